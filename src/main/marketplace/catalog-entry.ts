@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { attempt, GatehouseError, type Outcome } from '#shared/errors.ts'
+import { GatehouseError, type Outcome, toProblem } from '#shared/errors.ts'
 import { type Declarations, declarationsSchema } from '../manifest/manifest.ts'
 import { isAtOrUnder, type RelativePath, relativePath } from '../manifest/relative-path.ts'
 import { describeIssues, isTable } from '../storage/documents.ts'
@@ -51,16 +51,16 @@ export interface CatalogEntry {
   plan: Outcome<Plan>
 }
 
-export async function parseEntry(
-  written: unknown,
-  position: number,
-  pluginRoot: string,
-): Promise<CatalogEntry> {
+export function parseEntry(written: unknown, position: number, pluginRoot: string): CatalogEntry {
   const { name, tags, ...details } = detailsSchema.parse(isTable(written) ? written : {})
-  return {
+  const described = {
     name: name || `entry-${position + 1}`,
     details: { ...details, keywords: [...new Set([...details.keywords, ...tags])] },
-    plan: await attempt(() => planOf(written, pluginRoot)),
+  }
+  try {
+    return { ...described, plan: { ok: true, value: planOf(written, pluginRoot) } }
+  } catch (error) {
+    return { ...described, plan: { ok: false, problem: toProblem(error) } }
   }
 }
 

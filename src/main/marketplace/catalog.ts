@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { attempt, GatehouseError, type Problem, toProblem } from '#shared/errors.ts'
 import { readManifest } from '../manifest/manifest.ts'
 import { relativePath, resolveInside } from '../manifest/relative-path.ts'
-import { readJson } from '../storage/documents.ts'
+import { isTable, readJson } from '../storage/documents.ts'
 import { isFolder, listFolder } from '../storage/files.ts'
 import { type CatalogEntry, parseEntry } from './catalog-entry.ts'
 
@@ -26,7 +26,9 @@ type Index = z.infer<typeof indexSchema>
 export interface Catalog {
   name: string | undefined
   description: string | undefined
-  entries: CatalogEntry[]
+  entryCount: number
+  /** Parsed when first read: every start opens every catalog, and most need only its name and size. */
+  readonly entries: CatalogEntry[]
   /** From a plugin's former name to its present one. */
   renames: Index['renames']
   /** Why the index was passed over for a scan of `plugins/`. */
@@ -45,17 +47,12 @@ export async function readCatalog(root: string): Promise<Catalog> {
     )
   }
   const pluginRoot = index?.metadata.pluginRoot ?? index?.pluginRoot ?? ''
-  const entries = withoutRepeats(
-    await Promise.all(written.map((entry, position) => parseEntry(entry, position, pluginRoot))),
-  )
-  if (
-    !entries.some(({ name }) => name === 'default-skills') &&
-    (await isFolder(join(root, 'default-skills')))
-  ) {
-    entries.push(await parseEntry(defaultSkills, entries.length, ''))
-  }
+  const listsSkills = written.some((entry) => isTable(entry) && entry.name === defaultSkills.name)
+  const added = !listsSkills && (await isFolder(join(root, defaultSkills.source))) ? [defaultSkills] : []
+  const entryCount = written.length + added.length
+  let entries: CatalogEntry[] | undefined
 
-  if (!index && entries.length === 0) {
+  if (!index && entryCount === 0) {
     if (!read.ok) throw GatehouseError.from(read.problem)
     throw new GatehouseError(
       'not-found',
@@ -65,7 +62,13 @@ export async function readCatalog(root: string): Promise<Catalog> {
   return {
     name: index?.name?.trim() || undefined,
     description: index?.description ?? index?.metadata.description,
-    entries,
+    entryCount,
+    get entries() {
+      return (entries ??= withoutRepeats([
+        ...written.map((entry, position) => parseEntry(entry, position, pluginRoot)),
+        ...added.map((entry) => parseEntry(entry, written.length, '')),
+      ]))
+    },
     renames: index?.renames ?? {},
     problem: read.ok ? undefined : { ...read.problem, hint: 'The folders in plugins/ are listed instead.' },
   }

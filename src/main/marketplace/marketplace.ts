@@ -76,7 +76,7 @@ export function marketplaceStatus({ name, subscription: { source }, copy }: Mark
   return {
     ...identity,
     description: catalog.description,
-    entryCount: catalog.entries.length,
+    entryCount: catalog.entryCount,
     commit,
     fetchedAt,
     problem: catalog.problem,
