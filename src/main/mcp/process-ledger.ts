@@ -2,6 +2,7 @@ import type { ChildProcess } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { z } from 'zod'
 import { readJson } from '../storage/documents.ts'
 import { listFolder, removeTree } from '../storage/files.ts'
@@ -23,10 +24,16 @@ export class ProcessLedger {
   readonly #folder: string
   readonly #file: string
   readonly #owner = { pid: process.pid, started: startOf(process.pid) }
+  #lastTurn: Promise<void> = Promise.resolve()
 
   constructor(homes: Homes) {
     this.#folder = join(homes.gatehouse, 'processes')
     this.#file = join(this.#folder, `${randomUUID()}.json`)
+  }
+
+  /** Starting a process blocks the thread, which the window shares, so many at once go one turn each. */
+  turn(): Promise<void> {
+    return (this.#lastTurn = this.#lastTurn.then(() => nextTurn()))
   }
 
   /** The token is on disk before the process exists, so there is no moment at which it could be lost. */

@@ -44,6 +44,7 @@ export class StdioTransport implements Transport {
   }
 
   async start(): Promise<void> {
+    await this.#ledger.turn()
     if (this.#closed) throw new Error('The transport is closed.')
     const { command, args, env, cwd } = this.#target
     const { child, end } = this.#ledger.start((token) =>
