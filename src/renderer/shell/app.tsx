@@ -24,7 +24,7 @@ const views: Record<ScreenId, ComponentType> = {
 }
 
 export function App(): ReactNode {
-  // Nothing below is memoised, so drawing this again draws every phrase in the new language.
+  // Drawing this again draws every phrase in the new language. A memoised component has to listen for itself.
   useLanguage()
   return (
     <div className="flex h-screen">

@@ -1,8 +1,9 @@
 import { Wrench } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { memo, type ReactNode, useDeferredValue, useState } from 'react'
 import { useShallow } from 'zustand/react/shallow'
 import type { Tool } from '#shared/tools.ts'
 import { useHost } from '../host/mirror.ts'
+import { useLanguage } from '../i18n/language.ts'
 import { formatNumber, listOf, t } from '../i18n/translate.ts'
 import { goTo, useSelected } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
@@ -30,7 +31,12 @@ const columns: Column<Tool>[] = [
 ]
 
 export function ToolsScreen(): ReactNode {
-  const tools = useHost((state) => state.tools)
+  // Servers can change their tools many times a second. Deferred, the list is drawn in slices that yield to input.
+  return <ToolList tools={useDeferredValue(useHost((state) => state.tools))} />
+}
+
+const ToolList = memo(function ToolList({ tools }: { tools: readonly Tool[] }): ReactNode {
+  useLanguage()
   const selected = useSelected('tools', tools)
   const [filters, setFilters] = useState(noFilters)
   const { found, problem } = useToolSearch(tools, filters.query)
@@ -107,7 +113,7 @@ export function ToolsScreen(): ReactNode {
       )}
     </Screen>
   )
-}
+})
 
 function summarise(tools: readonly Tool[]): string {
   const offered = tools.filter(isOfferedToModel)
