@@ -11,8 +11,6 @@ type Blanks<Text> = Text extends `${string}{${infer Name}}${infer Rest}` ? Name 
 type Filling<Text> = [Blanks<Text>] extends [never] ? [] : [Record<Blanks<Text>, string | number>]
 
 const numbers = formatter((locale) => new Intl.NumberFormat(locale))
-const plurals = formatter((locale) => new Intl.PluralRules(locale))
-const lists = formatter((locale) => new Intl.ListFormat(locale, { style: 'narrow' }))
 
 /** In `{count} [file|files]`, the braces take a value and the brackets agree with the number before them. */
 export function t<Text extends Phrase>(phrase: Text, ...filling: Filling<Text>): string {
@@ -21,7 +19,7 @@ export function t<Text extends Phrase>(phrase: Text, ...filling: Filling<Text>):
   if (!values) return text
   let count = 0
   return text.replace(/\{(\w+)\}|\[(.*?)\|(.*?)\]/g, (_, name: string, one: string, other: string) => {
-    if (!name) return plurals().select(count) === 'one' ? one : other
+    if (!name) return count === 1 ? one : other
     const value = values[name] ?? ''
     if (typeof value === 'string') return value
     count = value
@@ -30,13 +28,14 @@ export function t<Text extends Phrase>(phrase: Text, ...filling: Filling<Text>):
 }
 
 export function formatNumber(value: number): string {
-  return numbers().format(value)
+  // Most numbers need no formatter, and making the first one would show in the app's start.
+  return Number.isInteger(value) && Math.abs(value) < 1000 ? String(value) : numbers().format(value)
 }
 
 type Optional = string | false | undefined
 
 export function listOf(items: readonly Optional[]): string {
-  return lists().format(items.flatMap((item) => item || []))
+  return items.filter(Boolean).join(useLanguage.getState().locale === 'zh-CN' ? '、' : ', ')
 }
 
 /** A Chinese full stop brings its own space. */

@@ -1,4 +1,3 @@
-import { Switch as Primitive } from 'radix-ui'
 import type { ReactNode } from 'react'
 import { visible } from '#shared/text.ts'
 
@@ -12,15 +11,17 @@ interface SwitchProps {
 
 export function Switch({ label, checked, disabled, describedBy, onChange }: SwitchProps): ReactNode {
   return (
-    <Primitive.Root
+    <button
+      type="button"
+      role="switch"
       aria-label={visible(label)}
       aria-describedby={describedBy}
-      checked={checked}
+      aria-checked={checked}
       disabled={disabled}
-      onCheckedChange={onChange}
+      onClick={() => onChange(!checked)}
       className="relative block h-4.5 w-8 shrink-0 rounded-full bg-track p-0.5 transition-colors before:absolute before:-inset-1.5 disabled:opacity-40 aria-checked:bg-accent"
     >
-      <Primitive.Thumb className="block size-3.5 rounded-full bg-white shadow-sm data-[state=checked]:translate-x-3.5 motion-safe:transition-transform" />
-    </Primitive.Root>
+      <span className="block size-3.5 rounded-full bg-white shadow-sm in-aria-checked:translate-x-3.5 motion-safe:transition-transform" />
+    </button>
   )
 }
