@@ -28,15 +28,19 @@ interface Start {
 /** Needs a display and a build. The servers' own processes count neither as the app's memory nor as its CPU. */
 export function benchDesktop(): Promise<Figure[]> {
   return inSandbox(async (sandbox) => {
-    const tools = ['echo', 'storm', ...Array.from({ length: 8 }, (_, index) => `tool_${index}`)]
     sandbox.configure({
-      mcp_servers: Object.fromEntries(
-        serverNames.map((name) => [name, fixture(sandbox, name, { tools }).entry]),
-      ),
+      mcp_servers: Object.fromEntries(serverNames.map((name) => [name, serverEntry(sandbox, name)])),
       marketplace: { sources: [{ name: 'large', path: writeCatalog(sandbox, 700) }] },
     })
     return [...(await benchStarts(sandbox)), ...(await benchStorm(sandbox))]
   })
+}
+
+function serverEntry(sandbox: Sandbox, name: string): object {
+  const tools = ['echo', 'storm', ...Array.from({ length: 8 }, (_, index) => `tool_${index}`)]
+  const { entry } = fixture(sandbox, name, { tools })
+  // Twenty copies of one program reach V8's optimiser at the same instant, and would stall any renderer.
+  return { ...entry, args: ['--no-opt', ...entry.args] }
 }
 
 async function start(

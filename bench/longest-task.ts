@@ -19,7 +19,8 @@ export async function longestTask(
   const events: TraceEvent[] = []
   session.on('Tracing.dataCollected', ({ value }) => events.push(...(value as unknown as TraceEvent[])))
   await session.send('Tracing.start', {
-    traceConfig: { includedCategories: ['disabled-by-default-devtools.timeline'] },
+    // Unless they are excluded, the default categories are recorded too, and that slows what is measured.
+    traceConfig: { includedCategories: ['disabled-by-default-devtools.timeline'], excludedCategories: ['*'] },
   })
   await work()
   await Promise.all([
