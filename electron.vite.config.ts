@@ -1,12 +1,35 @@
 import tailwindcss from '@tailwindcss/vite'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import type { Plugin } from 'vite'
 
 // What is bundled is shipped, and its licences have to go with it.
 const license = { fileName: 'third-party-licenses.md' }
 
+/** Between starts, Chromium keeps only the code that it compiled while loading a file. This makes it all of it. */
+const compileEagerly: Plugin = {
+  name: 'compile-eagerly',
+  generateBundle: {
+    // The hint counts only on the first line.
+    order: 'post',
+    handler(_options, bundle) {
+      for (const file of Object.values(bundle))
+        if (file.type === 'chunk' && file.isEntry) file.code = `//# allFunctionsCalledOnLoad\n${file.code}`
+    },
+  },
+}
+
+/** The package is of type `module`, and launchers name `cli.js`. */
+const markCommonJs: Plugin = {
+  name: 'mark-commonjs',
+  generateBundle() {
+    this.emitFile({ type: 'asset', fileName: 'package.json', source: '{ "type": "commonjs" }\n' })
+  },
+}
+
 export default defineConfig({
   main: {
+    plugins: [markCommonJs],
     build: {
       // The command line runs on plain Node, which may be older than Electron's.
       target: 'node20.19',
@@ -17,6 +40,10 @@ export default defineConfig({
         input: { desktop: 'src/main/desktop/main.ts', cli: 'src/main/cli/main.ts' },
         external: ['koffi', '@napi-rs/keyring', 'open'],
         output: {
+          // It loads faster, and does not run every getter of a built-in module as `import` does.
+          format: 'cjs',
+          strict: true,
+          entryFileNames: '[name].js',
           // Beside the entries, so that any module finds the package's root in the same way.
           chunkFileNames: '[name]-[hash].js',
           // V8 keeps the source in memory, at two bytes a character if even one is outside Latin-1.
@@ -38,7 +65,7 @@ export default defineConfig({
     },
   },
   renderer: {
-    plugins: [react(), tailwindcss()],
+    plugins: [react(), tailwindcss(), compileEagerly],
     build: { minify: true, license, assetsInlineLimit: 0, chunkSizeWarningLimit: 1000 },
   },
 })

@@ -1,11 +1,10 @@
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
-import type { IncomingMessage, ServerResponse } from 'node:http'
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { finished } from 'node:stream/promises'
 import { GatehouseError, toProblem } from '#shared/errors.ts'
 import { errorCode } from '../storage/files.ts'
 import { sha256 } from '../storage/hash.ts'
-import { createServer } from '../storage/http.ts'
 import { type Page, pageHeaders, renderPage } from './callback-page.ts'
 
 const host = '127.0.0.1'

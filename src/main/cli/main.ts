@@ -14,20 +14,25 @@ if (process.argv.includes('serve') || process.argv[2] === 'connect')
 // A reader such as `head` may leave early.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => stream.destroy())
 
-const program = createProgram()
-addConnectVerb(program)
-// Every agent keeps a `connect` running, so that verb loads none of the host.
-const session = process.argv[2] === 'connect' ? undefined : (await import('./all-verbs.ts')).addVerbs(program)
-try {
-  // Named, since commander would read the arguments in another way wherever Electron stands in for Node.
-  await program.parseAsync(process.argv)
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2
-  else if (session) session.fail(toProblem(error))
-  else {
-    tell(describeProblem(toProblem(error)))
-    process.exitCode = 1
+async function main(): Promise<void> {
+  const program = createProgram()
+  addConnectVerb(program)
+  // Every agent keeps a `connect` running, so that verb loads none of the host.
+  const session =
+    process.argv[2] === 'connect' ? undefined : (await import('./all-verbs.ts')).addVerbs(program)
+  try {
+    // Named, since commander would read the arguments in another way wherever Electron stands in for Node.
+    await program.parseAsync(process.argv)
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2
+    else if (session) session.fail(toProblem(error))
+    else {
+      tell(describeProblem(toProblem(error)))
+      process.exitCode = 1
+    }
+  } finally {
+    await session?.close()
   }
-} finally {
-  await session?.close()
 }
+
+void main()

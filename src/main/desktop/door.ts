@@ -21,6 +21,8 @@ export function windowDoor(host: Host): Attend {
       'desktop.exportActivity': (_host, { entries }) => exportActivity(window, entries),
     }
     const conversation = new Conversation(host, { name: doors.window, handlers, openBrowser, send })
+    // The page begins with a snapshot, and need not draw again for what happened before it.
+    host.feed.flush()
     const unsubscribe = host.feed.subscribe((events) => send({ type: 'events', events }))
     return {
       receive: (message) => void conversation.receive(message),

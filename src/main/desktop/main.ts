@@ -1,34 +1,14 @@
 import { existsSync } from 'node:fs'
+import { enableCompileCache } from 'node:module'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
-import { app, dialog, Menu } from 'electron'
-import { describeProblem, toProblem } from '#shared/errors.ts'
+import { app, Menu } from 'electron'
 import { readArguments } from './arguments.ts'
-import { MainWindow } from './main-window.ts'
 import { registerPageScheme } from './page.ts'
-import { report } from './report.ts'
-import { WindowMemory } from './window-memory.ts'
 
 const args = readArguments(process.argv.slice(1))
 Object.assign(process.env, args.variables)
 const home = resolve(process.env.GATEHOUSE_HOME || join(process.env.HOME || homedir(), '.gatehouse'))
-
-async function start(): Promise<void> {
-  const [memory] = await Promise.all([WindowMemory.open(home), app.whenReady()])
-  const window = new MainWindow(memory)
-  app.on(
-    'second-instance',
-    (_event, _argv, _folder, data) => (data as { hidden?: boolean } | null)?.hidden || window.show(),
-  )
-  app.on('activate', () => window.show())
-  const atLogin =
-    args.hidden || (process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin)
-  if (!atLogin) window.show()
-
-  // The host is most of the code. It loads while the page's own process starts.
-  const { takeResidence } = await import('./residency.ts')
-  await takeResidence(window, { ...args, hidden: atLogin })
-}
 
 // One app per Gatehouse home: the lock on a second instance lives in this folder.
 app.setPath('userData', join(home, 'window'))
@@ -42,11 +22,9 @@ Menu.setApplicationMenu(null)
 registerPageScheme()
 
 if (app.requestSingleInstanceLock({ hidden: args.hidden })) {
-  start().catch((error: unknown) => {
-    report(toProblem(error))
-    dialog.showErrorBox('Gatehouse could not start', describeProblem(toProblem(error)))
-    app.exit(1)
-  })
+  // It serves only code that is loaded after this line.
+  enableCompileCache(join(home, 'window', 'Main Code Cache'))
+  void import('./start.ts').then(({ start }) => start(home, args))
 } else {
   app.exit()
 }

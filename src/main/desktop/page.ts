@@ -1,6 +1,5 @@
-import { readFile } from 'node:fs/promises'
-import { extname, join } from 'node:path'
-import { protocol, session } from 'electron'
+import { join } from 'node:path'
+import { protocol, type ProtocolResponse, session } from 'electron'
 import { packageRoot } from '../storage/installation.ts'
 
 const scheme = 'gatehouse'
@@ -16,14 +15,7 @@ const policy = [
 ].join('; ')
 
 const builtFile = /^\/(index\.html|assets\/\w[\w.-]*)$/
-const types: Record<string, string> = {
-  '.html': 'text/html',
-  '.js': 'text/javascript',
-  '.css': 'text/css',
-  '.svg': 'image/svg+xml',
-  '.png': 'image/png',
-  '.woff2': 'font/woff2',
-}
+const fileNotFound = -6
 
 /** To be called before the app is ready. A scheme of its own gives the page an origin that covers no other file. */
 export function registerPageScheme(): void {
@@ -34,7 +26,8 @@ export function registerPageScheme(): void {
 
 /** Serves the built renderer, and returns its address. */
 export function servePage(): string {
-  protocol.handle(scheme, ({ url }) => respond(new URL(url).pathname))
+  // Deprecated for `protocol.handle`, which loads all of `fetch` and so delays the start by a tenth.
+  protocol.registerFileProtocol(scheme, ({ url }, answer) => answer(locate(new URL(url).pathname)))
   const allowed = (permission: string): boolean => permission === 'clipboard-sanitized-write'
   session.defaultSession.setPermissionRequestHandler((_contents, permission, answer) =>
     answer(allowed(permission)),
@@ -47,13 +40,7 @@ export function servePage(): string {
   return development ? new URL(development).href : `${scheme}://app/index.html`
 }
 
-async function respond(path: string): Promise<Response> {
-  const type = builtFile.test(path) && types[extname(path)]
-  const missing = new Response(null, { status: 404 })
-  if (!type) return missing
-  const headers = { 'Content-Type': type, 'Content-Security-Policy': policy }
-  return readFile(join(packageRoot, 'out', 'renderer', path)).then(
-    (body) => new Response(body, { headers }),
-    () => missing,
-  )
+function locate(path: string): ProtocolResponse {
+  if (!builtFile.test(path)) return { error: fileNotFound }
+  return { path: join(packageRoot, 'out', 'renderer', path), headers: { 'Content-Security-Policy': policy } }
 }

@@ -27,7 +27,7 @@ export interface HostOptions extends WorkspaceOptions {
    */
   role: 'resident' | 'visitor' | 'guest'
   clock?: Clock
-  /** No server is started before this, so that a window can have the processors first. */
+  /** Servers and background work wait for this, so that a window can have the processors first. */
   startAfter?: Promise<void>
   /** For a failure in the background, which no caller is waiting to hear of. */
   report: (problem: Problem) => void
@@ -177,6 +177,9 @@ export class Host {
   }
 
   #inBackground(work: () => Promise<void>): void {
-    void attempt(work).then((outcome) => outcome.ok || this.#stopped || this.options.report(outcome.problem))
+    void attempt(async () => {
+      await this.options.startAfter
+      if (!this.#stopped) await work()
+    }).then((outcome) => outcome.ok || this.#stopped || this.options.report(outcome.problem))
   }
 }

@@ -1,4 +1,3 @@
-import tls from 'node:tls'
 import type { Dispatcher } from 'undici'
 import type { Fetch } from '../auth/login.ts'
 import type { Variables } from '../config/variables.ts'
@@ -48,6 +47,7 @@ async function createDispatcher(env: Variables): Promise<Dispatcher> {
 async function authorities(env: Variables): Promise<string[]> {
   const files = [env.NODE_EXTRA_CA_CERTS, env.SSL_CERT_FILE].flatMap((file) => file || [])
   const extra = await Promise.all(files.map((file) => readText(file)))
+  const { default: tls } = await import('node:tls')
   const system = (tls as { getCACertificates?: (store: 'system') => string[] }).getCACertificates?.('system')
   return [...tls.rootCertificates, ...(system ?? []), ...extra.flatMap((text) => text ?? [])]
 }

@@ -4,6 +4,7 @@ import { invalidFile, readText, writeAtomically } from './files.ts'
 import { withLock } from './lock.ts'
 
 const formatVersion = 1
+const versioned = z.object({ version: z.int().positive() })
 
 /** One of our own JSON files: versioned, locked while it changes, and replaced in one step. */
 export class Store<Data extends object> {
@@ -20,7 +21,7 @@ export class Store<Data extends object> {
     const text = await readText(this.file)
     if (text === undefined) return this.#schema.parse({})
     const content = parseJson(text, this.file)
-    const { version } = check(z.object({ version: z.int().positive() }), content, this.file)
+    const { version } = check(versioned, content, this.file)
     if (version > formatVersion) {
       throw invalidFile(this.file, `it has format version ${version}, which needs a newer Gatehouse`)
     }
