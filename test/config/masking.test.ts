@@ -26,6 +26,12 @@ it('hides nothing that only stands near the word', () => {
   expect(show({ args: [...args, '--header', 'Authorization: Bearer ${TOKEN}'], env })).not.toContain('•')
 })
 
+it('shows a number that is named as a quantity, and no other', () => {
+  const env = { MAX_TOKENS: '4096', AUTH_TIMEOUT_MS: '30000', ADMIN_PASSWORD: '7351', MAX_API_KEY: 'planted' }
+  const shown = show({ env })
+  expect(Object.values(env).filter((value) => shown.includes(value))).toEqual(['4096', '30000'])
+})
+
 it("hides a script's secret, and not its commands", () => {
   expect(
     show({ command: 'sh', args: ['-c', 'API_KEY=planted;./setup && TOKEN=planted2 npx atlas'] }),

@@ -5,6 +5,8 @@ export const maskText = '••••••'
 
 const secretName =
   /key(?!board|word|map|ring)|token|secret|passw|passphrase|auth(?!or$|or_|ority)|credential|cookie|signature|(^|[_-])(pat|pass|sig)$/i
+/** As in `MAX_TOKENS=4096` and `AUTH_TIMEOUT_MS=30000`. */
+const quantity = /(^|[_-])(max|min|limit|timeout|ttl|count|size|length|budget)([_-]\w+)?=\d{1,9}$/i
 const randomLooking = /^(?=.*\d)(?=.*[a-z])[\w+=-]{24,}$/i
 const shortestSecret = 4
 /** An AWS key is 40 characters of Base64, and so may begin with a slash. */
@@ -63,7 +65,8 @@ export function secretValues(pairs: Variables): string[] {
   return Object.entries(pairs).flatMap(([name, value = '']) => {
     const secret = value.replace(/^(Bearer|Basic|Token) +/i, '')
     const exempt = secret.length < shortestSecret || /^(true|false)$/i.test(secret) || path.test(secret)
-    return !exempt && (secretName.test(name) || randomLooking.test(secret)) ? [secret] : []
+    if (exempt || quantity.test(`${name}=${value}`)) return []
+    return secretName.test(name) || randomLooking.test(secret) ? [secret] : []
   })
 }
 
