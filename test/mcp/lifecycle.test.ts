@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { fixture } from '../support/fixture.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 import { isAlive, until } from '../support/sandbox.ts'
@@ -209,4 +209,20 @@ describe('several servers', () => {
     await call('changed__echo')
     expect([kept.starts(), kept.alive().length, changed.alive().length]).toEqual([1, 1, 1])
   })
+})
+
+it('does not start a server that was disabled while the window was being drawn', async () => {
+  const sandbox = createSandbox()
+  const [ledger, atlas] = [fixture(sandbox, 'ledger'), fixture(sandbox, 'atlas')]
+  sandbox.configure({ mcp_servers: { ledger: ledger.entry, atlas: atlas.entry } })
+  // Loading it would take long enough to hide the race.
+  await import('#main/mcp/dial.ts')
+  let drawn = () => {}
+  const { host } = await startHost(sandbox, { startAfter: new Promise((resolve) => (drawn = resolve)) })
+  const spawns = vi.spyOn(host.services.ledger, 'start')
+  sandbox.configure({ mcp_servers: { ledger: { ...ledger.entry, enabled: false }, atlas: atlas.entry } })
+  drawn()
+
+  await until(() => atlas.starts())
+  expect([spawns.mock.calls.length, ledger.starts()]).toEqual([1, 0])
 })

@@ -72,7 +72,8 @@ export class Host {
       ...services,
       clock,
       supervised: resident,
-      startAfter: options.startAfter,
+      // The files are read once more first, since a change to them has had to wait as well.
+      startAfter: options.startAfter?.then(() => attempt(() => this.#live.reload())),
       roots: () => this.#roots,
       reread: () => this.#live.reload(),
       onChange: (server, change) => this.#onServerChange(server, change),

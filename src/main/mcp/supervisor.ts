@@ -18,9 +18,11 @@ export class Supervisor {
   readonly #stopWatching: Cancel | undefined
   #stopped = false
 
-  constructor(parts: InstanceParts & { startAfter?: Promise<void> }) {
+  constructor(parts: InstanceParts & { startAfter?: Promise<unknown> }) {
     this.#parts = parts
-    this.#swept = parts.ledger.endLeftovers().then(() => parts.startAfter)
+    this.#swept = parts.ledger.endLeftovers().then(async () => {
+      await parts.startAfter
+    })
     if (parts.supervised)
       this.#stopWatching = watchSurroundings(parts.clock, () =>
         this.all().forEach((instance) => instance.recheck()),
