@@ -87,6 +87,8 @@ test('changes the theme and the language in Settings, and keeps them', async ({ 
   const { page } = await launch()
   await page.keyboard.press('ControlOrMeta+,')
   await expectAccessible(page)
+  await page.getByText('Log the arguments of calls').click()
+  await expect(page.getByRole('switch', { name: 'Log the arguments of calls' })).toBeChecked()
   await page.getByRole('radio', { name: 'Dark' }).press('Space')
   await page.getByRole('combobox', { name: 'Language' }).selectOption('zh-CN')
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('设置')

@@ -9,14 +9,16 @@ interface SettingProps {
   label: string
   help?: string
   helpId?: string
+  /** The control that a click on the label works. */
+  controlId?: string
   children: ReactNode
 }
 
-export function Setting({ label, help, helpId, children }: SettingProps): ReactNode {
+export function Setting({ label, help, helpId, controlId, children }: SettingProps): ReactNode {
   return (
     <div className="flex items-center gap-4 px-3 py-2.5">
       <div className="min-w-0 flex-1">
-        <p className="font-medium">{label}</p>
+        <p className="font-medium">{controlId ? <label htmlFor={controlId}>{label}</label> : label}</p>
         {help && (
           <p id={helpId} className="text-xs text-muted">
             {help}
@@ -37,9 +39,10 @@ interface SwitchSettingProps {
 
 export function SwitchSetting({ help, ...control }: SwitchSettingProps): ReactNode {
   const helpId = useId()
+  const controlId = useId()
   return (
-    <Setting label={control.label} help={help} helpId={helpId}>
-      <Switch describedBy={helpId} {...control} />
+    <Setting label={control.label} help={help} helpId={helpId} controlId={controlId}>
+      <Switch id={controlId} describedBy={helpId} {...control} />
     </Setting>
   )
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { visible } from '#shared/text.ts'
 
 interface SwitchProps {
+  id?: string
   label: string
   checked: boolean
   disabled?: boolean
@@ -9,9 +10,10 @@ interface SwitchProps {
   onChange: (checked: boolean) => void
 }
 
-export function Switch({ label, checked, disabled, describedBy, onChange }: SwitchProps): ReactNode {
+export function Switch({ id, label, checked, disabled, describedBy, onChange }: SwitchProps): ReactNode {
   return (
     <button
+      id={id}
       type="button"
       role="switch"
       aria-label={visible(label)}
