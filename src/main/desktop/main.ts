@@ -2,13 +2,21 @@ import { existsSync } from 'node:fs'
 import { enableCompileCache } from 'node:module'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
-import { app, Menu } from 'electron'
+import { app, dialog, Menu } from 'electron'
 import { readArguments } from './arguments.ts'
 import { registerPageScheme } from './page.ts'
 
 const args = readArguments(process.argv.slice(1))
 Object.assign(process.env, args.variables)
 const home = resolve(process.env.GATEHOUSE_HOME || join(process.env.HOME || homedir(), '.gatehouse'))
+
+/** A process that stayed would hold the lock on a second instance, with no window to show for it. */
+function giveUp(error: unknown): void {
+  const cause = error instanceof Error ? error.message : String(error)
+  process.stderr.write(`${cause}\n`)
+  dialog.showErrorBox('Gatehouse could not start', cause)
+  app.exit(1)
+}
 
 // One app per Gatehouse home: the lock on a second instance lives in this folder.
 app.setPath('userData', join(home, 'window'))
@@ -24,7 +32,7 @@ registerPageScheme()
 if (app.requestSingleInstanceLock({ hidden: args.hidden })) {
   // It serves only code that is loaded after this line.
   enableCompileCache(join(home, 'window', 'Main Code Cache'))
-  void import('./start.ts').then(({ start }) => start(home, args))
+  import('./start.ts').then(({ start }) => start(home, args)).catch(giveUp)
 } else {
   app.exit()
 }

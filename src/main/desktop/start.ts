@@ -1,19 +1,16 @@
 import { flushCompileCache } from 'node:module'
-import { app, dialog } from 'electron'
+import { app } from 'electron'
 import { z } from 'zod'
 import { attempt, describeProblem } from '#shared/errors.ts'
 import type { Arguments } from './arguments.ts'
 import { MainWindow } from './main-window.ts'
-import { report } from './report.ts'
 import { WindowMemory } from './window-memory.ts'
 
-/** Opens the window and the host behind it, or says why not and exits. */
+/** Opens the window and the host behind it. A failure's message is complete, with what to do about it. */
 export async function start(home: string, args: Arguments): Promise<void> {
   const opened = await attempt(() => open(home, args))
-  if (opened.ok) return flushCompileCache()
-  report(opened.problem)
-  dialog.showErrorBox('Gatehouse could not start', describeProblem(opened.problem))
-  app.exit(1)
+  if (!opened.ok) throw new Error(describeProblem(opened.problem))
+  flushCompileCache()
 }
 
 async function open(home: string, args: Arguments): Promise<void> {
