@@ -19,6 +19,15 @@ const compileEagerly: Plugin = {
   },
 }
 
+/** Without it the first screen is laid out twice: in the system's font, and then in ours. */
+const preloadFont: Plugin = {
+  name: 'preload-font',
+  transformIndexHtml: (_html, { bundle = {} }) =>
+    Object.keys(bundle)
+      .filter((file) => file.includes('inter-latin-wght'))
+      .map((href) => ({ tag: 'link', attrs: { rel: 'preload', as: 'font', crossorigin: true, href } })),
+}
+
 /** The package is of type `module`, and launchers name `cli.js`. */
 const markCommonJs: Plugin = {
   name: 'mark-commonjs',
@@ -65,7 +74,7 @@ export default defineConfig({
     },
   },
   renderer: {
-    plugins: [react(), tailwindcss(), compileEagerly],
+    plugins: [react(), tailwindcss(), compileEagerly, preloadFont],
     build: { minify: true, license, assetsInlineLimit: 0, chunkSizeWarningLimit: 1000 },
   },
 })
