@@ -12,7 +12,7 @@ import { type Figure, median } from './figure.ts'
 import { longestTask } from './longest-task.ts'
 
 const serverNames = Array.from({ length: 20 }, (_, index) => `server-${index}`)
-const rounds = 9
+const rounds = 15
 const storm = { perSecond: 1000, seconds: 5 }
 /** Long enough for several health checks of every server, and for V8 to tidy up after the start. */
 const idle = { settleMs: 10_000, idleMs: 120_000 }
@@ -28,19 +28,23 @@ interface Start {
 /** Needs a display and a build. The servers' own processes count neither as the app's memory nor as its CPU. */
 export function benchDesktop(): Promise<Figure[]> {
   return inSandbox(async (sandbox) => {
-    sandbox.configure({
-      mcp_servers: Object.fromEntries(serverNames.map((name) => [name, serverEntry(sandbox, name)])),
-      marketplace: { sources: [{ name: 'large', path: writeCatalog(sandbox, 700) }] },
-    })
-    return [...(await benchStarts(sandbox)), ...(await benchStorm(sandbox))]
+    const marketplace = { sources: [{ name: 'large', path: writeCatalog(sandbox, 700) }] }
+    sandbox.configure({ marketplace, mcp_servers: servers(sandbox) })
+    const starts = await benchStarts(sandbox)
+    // Twenty copies of one program reach V8's optimiser at the same instant, and take the processors for it.
+    sandbox.configure({ marketplace, mcp_servers: servers(sandbox, '--no-opt') })
+    return [...starts, ...(await benchStorm(sandbox))]
   })
 }
 
-function serverEntry(sandbox: Sandbox, name: string): object {
+function servers(sandbox: Sandbox, ...nodeFlags: string[]): object {
   const tools = ['echo', 'storm', ...Array.from({ length: 8 }, (_, index) => `tool_${index}`)]
-  const { entry } = fixture(sandbox, name, { tools })
-  // Twenty copies of one program reach V8's optimiser at the same instant, and would stall any renderer.
-  return { ...entry, args: ['--no-opt', ...entry.args] }
+  return Object.fromEntries(
+    serverNames.map((name) => {
+      const { entry } = fixture(sandbox, name, { tools })
+      return [name, { ...entry, args: [...nodeFlags, ...entry.args] }]
+    }),
+  )
 }
 
 async function start(
