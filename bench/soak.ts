@@ -7,11 +7,18 @@ import { MockAuthority } from '../test/support/oauth-mock.ts'
 import { startProtectedServer } from '../test/support/oauth-resource.ts'
 import { builtCli, type Sandbox } from '../test/support/sandbox.ts'
 import { inSandbox } from './bench-host.ts'
-import { type Figure, report } from './figure.ts'
+import { type Figure, median, report } from './figure.ts'
 import { prepareTrouble } from './soak-trouble.ts'
 
 const durationMs = Number(process.argv[2] ?? 10) * 60_000
 const warmUpShare = 0.2
+
+/** Tokens keep expiring, and a single look may catch a refresh with a file open. */
+async function openDescriptors(pid: number): Promise<number> {
+  const counts: number[] = []
+  for (; counts.length < 9; await sleep(100)) counts.push(readdirSync(`/proc/${pid}/fd`).length)
+  return median(counts)
+}
 
 async function soak(sandbox: Sandbox): Promise<Figure[]> {
   const authority = await new MockAuthority().start()
@@ -41,7 +48,7 @@ async function soak(sandbox: Sandbox): Promise<Figure[]> {
     const heap = Number(await host.getOneMessage()) / 2 ** 20
     return {
       heap,
-      descriptors: readdirSync(`/proc/${host.pid}/fd`).length,
+      descriptors: await openDescriptors(host.pid!),
       processes: sandbox.processes().length,
     }
   }
