@@ -12,6 +12,7 @@ const home = resolve(process.env.GATEHOUSE_HOME || join(process.env.HOME || home
 
 /** A process that stayed would hold the lock on a second instance, with no window to show for it. */
 function giveUp(error: unknown): void {
+  // Importing `toProblem` here would load zod before the compile cache is on.
   const cause = error instanceof Error ? error.message : String(error)
   process.stderr.write(`${cause}\n`)
   dialog.showErrorBox('Gatehouse could not start', cause)
@@ -31,7 +32,7 @@ registerPageScheme()
 
 if (app.requestSingleInstanceLock({ hidden: args.hidden })) {
   // It serves only code that is loaded after this line.
-  enableCompileCache(join(home, 'window', 'Main Code Cache'))
+  enableCompileCache(join(app.getPath('userData'), 'Main Code Cache'))
   import('./start.ts').then(({ start }) => start(home, args)).catch(giveUp)
 } else {
   app.exit()
