@@ -39,7 +39,7 @@ test('previews, connects, imports and ejects by keyboard, and says when an agent
   await app.button('Any other client').press('Enter')
   await app.button('Copy token').press('Enter')
   const { token } = gatewayAccess(sandbox)
-  await expect.poll(() => app.electron.evaluate(({ clipboard }) => clipboard.readText())).toBe(token)
+  await expect.poll(() => app.electron.evaluate(async ({ clipboard }) => clipboard.readText())).toBe(token)
   expect(await page.content()).not.toContain(token)
   await expectAccessible(page)
 
@@ -96,5 +96,5 @@ test('changes the theme and the language in Settings, and keeps them', async ({ 
 
   const again = await launch()
   await expect(again.page.getByRole('heading', { level: 1 })).toHaveText('服务器')
-  expect(await again.electron.evaluate(({ nativeTheme }) => nativeTheme.themeSource)).toBe('dark')
+  expect(await again.electron.evaluate(async ({ nativeTheme }) => nativeTheme.themeSource)).toBe('dark')
 })

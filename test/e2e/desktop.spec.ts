@@ -41,11 +41,11 @@ test('quits with its window when told to, and opens again where it was', async (
   const bounds = { x: 40, y: 60, width: 950, height: 640 }
   let app = await launch()
   const boundsNow = () =>
-    app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]?.getBounds())
+    app.electron.evaluate(async ({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]?.getBounds())
   await expect(app.row('notes')).toContainText('Ready')
   await command(app, 'settings.update', { settings: { keepRunning: false } })
   await app.electron.evaluate(
-    ({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0]?.setBounds(to),
+    async ({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0]?.setBounds(to),
     bounds,
   )
   await app.page.waitForFunction((width) => innerWidth <= width, bounds.width)
@@ -106,9 +106,11 @@ test('says in the tray and by notification when a server needs the user', async 
 test('has a menu that leads to screens, and follows the language and the theme', async ({ launch }) => {
   const app = await launch()
   const menus = () =>
-    app.electron.evaluate(({ Menu }) => Menu.getApplicationMenu()?.items.map(({ label }) => label) ?? [])
+    app.electron.evaluate(
+      async ({ Menu }) => Menu.getApplicationMenu()?.items.map(({ label }) => label) ?? [],
+    )
   await expect.poll(menus).toContain('Go')
-  await app.electron.evaluate(({ Menu }) =>
+  await app.electron.evaluate(async ({ Menu }) =>
     Menu.getApplicationMenu()
       ?.items.flatMap(({ submenu }) => submenu?.items ?? [])
       .find(({ label }) => label === 'Trust')
@@ -163,7 +165,7 @@ test('exports activity in the format that the file is named for', async ({ sandb
   const entries = [{ at: 0, kind: 'call' as const, agent: '=1+1', subject: 'a__b', outcome: 'ok' as const }]
   const exportTo = async (file: string) => {
     await app.electron.evaluate(
-      ({ dialog }, filePath) => {
+      async ({ dialog }, filePath) => {
         dialog.showSaveDialog = async () => ({ canceled: filePath === '', filePath })
       },
       file && sandbox.path(file),

@@ -23,7 +23,7 @@ test('gives the page no Node, no network and nowhere to go', async ({ sandbox, l
   }, site.origin)
   expect(reach).toEqual({ globals: [], bridge: ['start', 'subscribe'], fetched: false, opened: false })
 
-  const attempt = await electron.evaluateHandle(({ BrowserWindow }) => ({
+  const attempt = await electron.evaluateHandle(async ({ BrowserWindow }) => ({
     prevented: new Promise((resolve) => {
       BrowserWindow.getAllWindows()[0]?.webContents.once('will-frame-navigate', (event) =>
         resolve(event.defaultPrevented),
@@ -31,7 +31,7 @@ test('gives the page no Node, no network and nowhere to go', async ({ sandbox, l
     }),
   }))
   await page.evaluate((url) => location.assign(url), site.origin)
-  expect(await attempt.evaluate(({ prevented }) => prevented)).toBe(true)
+  expect(await attempt.evaluate(async ({ prevented }) => prevented)).toBe(true)
   expect(page.url()).toBe(address)
   expect(requests).toEqual([])
 

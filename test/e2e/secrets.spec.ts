@@ -10,7 +10,7 @@ import { test } from './support/test.ts'
 
 /** Records all that main sends to the window, and reloads it so that the first snapshot is included. */
 async function recordMessages({ electron, page }: App): Promise<() => Promise<string>> {
-  const sent = await electron.evaluateHandle(({ BrowserWindow }) => {
+  const sent = await electron.evaluateHandle(async ({ BrowserWindow }) => {
     const messages: string[] = []
     for (const { webContents } of BrowserWindow.getAllWindows()) {
       const send = webContents.send.bind(webContents)
@@ -22,7 +22,7 @@ async function recordMessages({ electron, page }: App): Promise<() => Promise<st
     return messages
   })
   await page.reload()
-  return () => sent.evaluate((messages) => messages.join('\n'))
+  return () => sent.evaluate(async (messages) => messages.join('\n'))
 }
 
 function filesHolding(root: string, secrets: string[]): string[] {

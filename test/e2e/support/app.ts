@@ -4,6 +4,10 @@ import { repository, type Sandbox } from '../../support/sandbox.ts'
 
 /** The built app in real Electron, and the ways a person finds things in its window. */
 export class App {
+  /**
+   * What is evaluated here, or on a handle from here, has to be `async`. The inspector interrupts a busy main
+   * process, and a plain result can be garbage collected before it is sent.
+   */
   readonly electron: ElectronApplication
   readonly page: Page
   /** What the page logged as an error, or threw. */
@@ -95,7 +99,7 @@ export class App {
 
   /** Stands in for the system's folder dialog, which no test can click. */
   async answerFolderDialog(folder: string): Promise<void> {
-    await this.electron.evaluate(({ dialog }, chosen) => {
+    await this.electron.evaluate(async ({ dialog }, chosen) => {
       dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [chosen] })
     }, folder)
   }
@@ -112,7 +116,8 @@ export class App {
 
   async resize(width: number, height: number): Promise<void> {
     await this.electron.evaluate(
-      ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0]?.setContentSize(size.width, size.height),
+      async ({ BrowserWindow }, size) =>
+        BrowserWindow.getAllWindows()[0]?.setContentSize(size.width, size.height),
       { width, height },
     )
     await this.page.waitForFunction((wanted) => innerWidth === wanted, width)

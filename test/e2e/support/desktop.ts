@@ -15,13 +15,13 @@ export function command<Name extends CommandName>({ page }: App, name: Name, inp
 }
 
 export function windowCount({ electron }: App): Promise<number> {
-  return electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length)
+  return electron.evaluate(async ({ BrowserWindow }) => BrowserWindow.getAllWindows().length)
 }
 
 export async function closeWindow({ electron, page }: App): Promise<void> {
   const closed = page.waitForEvent('close')
   await electron.evaluate(
-    ({ BrowserWindow }) => void setImmediate(() => BrowserWindow.getAllWindows()[0]?.close()),
+    async ({ BrowserWindow }) => void setImmediate(() => BrowserWindow.getAllWindows()[0]?.close()),
   )
   await closed
 }
@@ -42,7 +42,7 @@ export function startAgain(sandbox: Sandbox, ...args: string[]) {
 
 /** No test can look at a tray or a notification, so this notes what the app hands to the system for them. */
 export async function watchSystem({ electron }: App) {
-  const seen = await electron.evaluateHandle(({ Notification, Tray }) => {
+  const seen = await electron.evaluateHandle(async ({ Notification, Tray }) => {
     const handed = { notifications: [] as Electron.Notification[], tray: [] as MenuItem[] }
     Notification.prototype.show = function () {
       handed.notifications.push(this)
@@ -51,10 +51,10 @@ export async function watchSystem({ electron }: App) {
     return handed
   })
   return {
-    notifications: () => seen.evaluate(({ notifications }) => notifications.map(({ title }) => title)),
-    clickNotification: () => seen.evaluate(({ notifications }) => notifications.at(-1)?.emit('click')),
-    tray: () => seen.evaluate(({ tray }) => tray.flatMap(({ label }) => label || [])),
+    notifications: () => seen.evaluate(async ({ notifications }) => notifications.map(({ title }) => title)),
+    clickNotification: () => seen.evaluate(async ({ notifications }) => notifications.at(-1)?.emit('click')),
+    tray: () => seen.evaluate(async ({ tray }) => tray.flatMap(({ label }) => label || [])),
     clickTray: (wanted: string) =>
-      seen.evaluate(({ tray }, label) => tray.find((item) => item.label === label)?.click(), wanted),
+      seen.evaluate(async ({ tray }, label) => tray.find((item) => item.label === label)?.click(), wanted),
   }
 }
