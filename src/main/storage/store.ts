@@ -1,46 +1,83 @@
 import { z } from 'zod'
-import { check, parseJson } from './documents.ts'
+import { check, parseJson, type Table } from './documents.ts'
 import { invalidFile, readText, writeAtomically } from './files.ts'
 import { withLock } from './lock.ts'
 
-const formatVersion = 1
-const versioned = z.object({ version: z.int().positive() })
+const versioned = z.looseObject({ version: z.int().positive() })
 
-/** One of our own JSON files: versioned, locked while it changes, and replaced in one step. */
+/** Turns a file's content into that of the next format version. It may be run again after a crash. */
+export type Migration = (content: Table) => Table | Promise<Table>
+
+interface Saved {
+  text: string
+  version: number
+  content: Table
+}
+
+/**
+ * One of our own JSON files: versioned, locked while it changes, and replaced in one step. A file of a later
+ * version is neither read nor written, which is what keeps an older Gatehouse from damaging it.
+ */
 export class Store<Data extends object> {
   readonly file: string
   readonly #schema: z.ZodType<Data>
+  readonly #migrations: readonly Migration[]
+  readonly #version: number
 
-  /** The schema's defaults describe the file before it exists. */
-  constructor(file: string, schema: z.ZodType<Data>) {
+  /**
+   * The schema's defaults describe the file before it exists. The first migration leads from version 1 to 2,
+   * and so on, so adding one is what raises this store's version.
+   */
+  constructor(file: string, schema: z.ZodType<Data>, migrations: readonly Migration[] = []) {
     this.file = file
     this.#schema = schema
+    this.#migrations = migrations
+    this.#version = migrations.length + 1
   }
 
+  /** A file of an earlier version is migrated first, once. */
   async read(): Promise<Data> {
-    const text = await readText(this.file)
-    if (text === undefined) return this.#schema.parse({})
-    const content = parseJson(text, this.file)
-    const { version } = check(versioned, content, this.file)
-    if (version > formatVersion) {
-      throw invalidFile(this.file, `it has format version ${version}, which needs a newer Gatehouse`)
-    }
-    return check(this.#schema, content, this.file)
+    const saved = await this.#load()
+    return saved && saved.version < this.#version ? this.update((data) => data) : this.#check(saved?.content)
   }
 
   /** Lets `change` edit what is on disk now. Nothing is written if it throws or changes nothing. */
   update<Result>(change: (data: Data) => Result | Promise<Result>): Promise<Result> {
     return withLock(this.file, async () => {
-      const data = await this.read()
-      const before = serialize(data)
+      const saved = await this.#load()
+      const data =
+        saved && saved.version < this.#version ? await this.#migrate(saved) : this.#check(saved?.content)
+      const before = this.#serialize(data)
       const result = await change(data)
-      const after = serialize(data)
+      const after = this.#serialize(data)
       if (after !== before) await writeAtomically(this.file, after)
       return result
     })
   }
-}
 
-function serialize(data: object): string {
-  return `${JSON.stringify({ version: formatVersion, ...data }, null, 2)}\n`
+  async #load(): Promise<Saved | undefined> {
+    const text = await readText(this.file)
+    if (text === undefined) return undefined
+    const { version, ...content } = check(versioned, parseJson(text, this.file), this.file)
+    if (version > this.#version)
+      throw invalidFile(this.file, `it has format version ${version}, which needs a newer Gatehouse`)
+    return { text, version, content }
+  }
+
+  async #migrate({ text, version, content }: Saved): Promise<Data> {
+    let migrated = content
+    for (const migration of this.#migrations.slice(version - 1)) migrated = await migration(migrated)
+    const data = this.#check(migrated)
+    await writeAtomically(`${this.file}.v${version}.backup`, text)
+    await writeAtomically(this.file, this.#serialize(data))
+    return data
+  }
+
+  #check(content: Table = {}): Data {
+    return check(this.#schema, content, this.file)
+  }
+
+  #serialize(data: Data): string {
+    return `${JSON.stringify({ version: this.#version, ...data }, null, 2)}\n`
+  }
 }
