@@ -1,9 +1,7 @@
 import { expect, it } from 'vitest'
 import { createSandbox } from '../support/host.ts'
 import { fullPlugin, hooks } from '../support/plugins.ts'
-import { loadedBy } from './agents.ts'
-
-type Agent = keyof typeof loadedBy
+import { type Agent, loadedBy } from './agents.ts'
 
 // Grok also loads what Claude Code has, so the two are tried together and apart.
 it.each<{ connected: Agent[] }>([

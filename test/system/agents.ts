@@ -11,19 +11,22 @@ const programs = {
   codex: join(modules, '.bin/codex'),
 }
 
+export type Agent = keyof typeof programs
+
 export function agentCommand(
-  agent: keyof typeof programs,
+  agent: Agent,
   homes: { user: string; grok: string },
   args: string[],
-  env: object = {},
+  { env = {}, cwd = homes.user }: { env?: object; cwd?: string } = {},
 ) {
   if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
     throw new Error('Agents are only run without a network. Start these tests with test/system/run.')
   return execa(programs[agent], args, {
-    cwd: homes.user,
+    cwd,
+    all: true,
     extendEnv: false,
     reject: false,
-    ...(agent !== 'codex' && { input: '' }),
+    ...(!args.includes('app-server') && { input: '' }),
     env: {
       ...env,
       PATH: process.env.PATH,
@@ -44,8 +47,8 @@ export interface Loaded {
   hooks: string
 }
 
-const start = (agent: keyof typeof programs, sandbox: Sandbox, ...args: string[]) =>
-  agentCommand(agent, { user: sandbox.home, grok: sandbox.grok }, args, sandbox.env)
+const start = (agent: Agent, sandbox: Sandbox, ...args: string[]) =>
+  agentCommand(agent, { user: sandbox.home, grok: sandbox.grok }, args, { env: sandbox.env })
 
 async function grok(sandbox: Sandbox): Promise<Loaded> {
   const doctor = JSON.parse((await start('grok', sandbox, 'mcp', 'doctor', '--json')).stdout)
