@@ -1,6 +1,21 @@
 import { z } from 'zod'
 
-export const kinds = ['skills', 'commands', 'agents', 'hooks', 'mcpServers', 'lspServers', 'scripts'] as const
+export const kinds = [
+  'skills',
+  'commands',
+  'agents',
+  'hooks',
+  'mcpServers',
+  'lspServers',
+  'scripts',
+  'outputStyles',
+  'bin',
+  'monitors',
+  'workflows',
+  'settings',
+  'themes',
+  'apps',
+] as const
 export const kindSchema = z.enum(kinds)
 export type Kind = z.infer<typeof kindSchema>
 
@@ -12,6 +27,13 @@ export const kindNouns: Record<Kind, string> = {
   mcpServers: 'MCP server',
   lspServers: 'language server',
   scripts: 'script',
+  outputStyles: 'output style',
+  bin: 'program on the PATH',
+  monitors: 'monitor',
+  workflows: 'workflow',
+  settings: 'setting',
+  themes: 'theme',
+  apps: 'app',
 }
 
 export function byKind<T>(valueOf: (kind: Kind) => T): Record<Kind, T> {
@@ -20,20 +42,52 @@ export function byKind<T>(valueOf: (kind: Kind) => T): Record<Kind, T> {
 
 export const componentSchema = z.object({
   kind: kindSchema,
-  /** Unique among its plugin's components of that kind. */
+  /** What its switch is tied to. It does not depend on its position or on its neighbours. */
+  id: z.string(),
+  /** Unique among its plugin's components of that kind, for which the second `Stop` hook is `Stop#2`. */
   name: z.string(),
   description: z.string().optional(),
   /** The file that declares it, relative to the plugin's root. */
   file: z.string(),
+  /** A document's header, from which the one in the view is written. Its hooks are components of their own. */
+  header: z.record(z.string(), z.unknown()).optional(),
+  /** The tools that an agent may use without asking while this document is in use. */
+  preApproves: z.string().optional(),
   /** The exact command or URL, for a component that acts by itself. */
   runs: z.string().optional(),
   /** Whether it executes on this computer, and so cannot be allowed without the plugin's scripts. */
   needsScripts: z.boolean(),
+  /** For a hook in a document's header, the id of that document, without which it cannot be had. */
+  within: z.string().optional(),
   variables: z.array(z.string()),
   risks: z.array(z.string()),
 })
 export type Component = z.infer<typeof componentSchema>
 
-/** A component switched off in a grant; without a name, every component of that kind. */
+/** A component that is switched off, as a person names it; without a name, every component of that kind. */
 export const exceptionSchema = z.object({ kind: kindSchema, name: z.string().optional() })
 export type Exception = z.infer<typeof exceptionSchema>
+
+/** Sets the switch of the component with this id; without one, of every component of that kind. */
+export const switchChangeSchema = z.object({ kind: kindSchema, id: z.string().optional(), on: z.boolean() })
+export type SwitchChange = z.infer<typeof switchChangeSchema>
+
+/** The fields of a header that the rest of a component's description does not already show. */
+export function otherHeaderLines({ header = {}, name }: Component): string[] {
+  return Object.entries(header)
+    .filter(
+      ([key, value]) =>
+        key !== 'description' && key !== 'allowed-tools' && !(key === 'name' && value === name),
+    )
+    .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+}
+
+/** What keeps a component off whatever its own switch says: the plugin's scripts, or the document that holds it. */
+export function takenAlong(
+  { needsScripts, within }: Component,
+  off: ReadonlySet<string>,
+  scriptsOff: boolean,
+): 'scripts' | 'document' | undefined {
+  if (scriptsOff && needsScripts) return 'scripts'
+  return within !== undefined && off.has(within) ? 'document' : undefined
+}

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { activitySchema } from './activity.ts'
 import { agentStatusSchema, fileEditSchema, gatewayStatusSchema, toolModeSchema } from './agents.ts'
-import { exceptionSchema } from './components.ts'
+import { exceptionSchema, switchChangeSchema } from './components.ts'
 import { problemSchema } from './errors.ts'
 import { inspectionSchema, listingSchema, marketplaceSchema, suggestionSchema } from './marketplaces.ts'
 import { pluginFileSchema, pluginStatusSchema } from './plugins.ts'
@@ -66,7 +66,8 @@ const done = z.void()
 const server = z.string()
 const plugin = z.string()
 const agent = z.string()
-const except = z.array(exceptionSchema)
+const digest = z.string()
+const switches = z.array(switchChangeSchema)
 
 export const commands = {
   'host.snapshot': command({}, snapshotSchema),
@@ -133,20 +134,31 @@ export const commands = {
   'marketplaces.inspect': command({ plugin }, inspectionSchema),
 
   'plugins.show': command({ plugin }, pluginStatusSchema),
-  /** Takes a catalog entry, a git URL or a folder. */
-  'plugins.install': command({ plugin }, pluginStatusSchema),
+  /** Takes a catalog entry, a git URL or a folder. With the digest of an inspection, refuses any other files. */
+  'plugins.install': command({ plugin, digest: digest.optional() }, pluginStatusSchema),
   'plugins.uninstall': command({ plugin }, done),
   'plugins.setEnabled': command({ plugin, enabled: z.boolean() }, pluginStatusSchema),
-  'plugins.trust': command({ plugin, digest: z.string().optional(), except }, pluginStatusSchema),
-  'plugins.setExceptions': command({ plugin, except }, pluginStatusSchema),
+  /** `except` sets every switch. Without it they stay as they are, but for `switches`. */
+  'plugins.trust': command(
+    {
+      plugin,
+      digest: digest.optional(),
+      except: z.array(exceptionSchema).optional(),
+      switches: switches.optional(),
+    },
+    pluginStatusSchema,
+  ),
+  'plugins.switch': command({ plugin, ...switchChangeSchema.shape }, pluginStatusSchema),
   'plugins.revoke': command({ plugin }, pluginStatusSchema),
+  /** Whether the newest version is another than the one with this digest. It stages nothing. */
+  'plugins.hasNewer': command({ plugin, digest }, z.boolean()),
   /** Stages the newest version, if it differs from the one in use. It then shows as `update`. */
   'plugins.checkUpdate': command({ plugin }, pluginStatusSchema),
   /** One file of the staged version against the one in use, as a unified diff. */
-  'plugins.diff': command({ plugin, path: z.string() }, z.string()),
-  'plugins.acceptUpdate': command({ plugin, digest: z.string() }, pluginStatusSchema),
+  'plugins.diff': command({ plugin, digest, path: z.string() }, z.string()),
+  'plugins.acceptUpdate': command({ plugin, digest, switches: switches.optional() }, pluginStatusSchema),
   'plugins.skipUpdate': command({ plugin }, pluginStatusSchema),
-  'plugins.rollback': command({ plugin }, pluginStatusSchema),
+  'plugins.rollback': command({ plugin, digest: digest.optional() }, pluginStatusSchema),
   'plugins.adopt': command({ plugin }, pluginStatusSchema),
   /** Changes the options named; `null` clears one. */
   'plugins.configure': command(

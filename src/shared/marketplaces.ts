@@ -52,6 +52,8 @@ export const listingSchema = z.object({
 export type Listing = z.infer<typeof listingSchema>
 
 export const inspectionSchema = z.object({
+  /** An install that names it gets these files or none. */
+  digest: z.string(),
   readme: z.string().optional(),
   commit: z.string().optional(),
   fileCount: z.number(),

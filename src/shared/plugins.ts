@@ -10,7 +10,11 @@ export const provenanceSchema = z.object({
 })
 export type Provenance = z.infer<typeof provenanceSchema>
 
-const componentStatusSchema = componentSchema.extend({ access: z.enum(['metadata', 'blocked', 'allowed']) })
+const componentStatusSchema = componentSchema.extend({
+  /** Its own switch. Whether it may run also depends on the gates, and on what it needs. */
+  on: z.boolean(),
+  access: z.enum(['metadata', 'blocked', 'allowed']),
+})
 export type ComponentStatus = z.infer<typeof componentStatusSchema>
 export type Access = ComponentStatus['access']
 
@@ -28,12 +32,13 @@ const pendingUpdateSchema = z.object({
   version: z.string().optional(),
   commit: z.string().optional(),
   digest: z.string(),
-  /** New ones first. `was` is what a changed component ran before. */
+  /** New ones first. `was` is what a changed component ran before, and `on` is how its switch starts. */
   capabilities: z.array(
     z.object({
       change: z.enum(['added', 'changed', 'removed']),
       component: componentSchema,
       was: z.string().optional(),
+      on: z.boolean(),
     }),
   ),
   files: z.array(fileChangeSchema),
@@ -86,7 +91,11 @@ export const pluginStatusSchema = z.object({
   /** How the files differ from those that were approved. */
   changes: z.array(fileChangeSchema),
   components: z.array(componentStatusSchema),
+  /** Manifest keys, files and folders that no agent is known to load. */
+  unknown: z.array(z.string()),
   except: z.array(exceptionSchema),
+  /** The agents that load, by themselves, something of it that is not allowed here. */
+  bypassedBy: z.array(z.string()),
   warnings: z.array(z.string()),
   /** The plugin that holds the same name from a higher source. A plugin that loses runs nothing. */
   losesTo: rivalSchema.optional(),
@@ -97,7 +106,15 @@ export const pluginStatusSchema = z.object({
   options: z.array(pluginOptionSchema),
   update: pendingUpdateSchema.optional(),
   /** The version that a rollback returns to. */
-  previous: z.object({ version: z.string().optional(), commit: z.string().optional() }).optional(),
+  previous: z
+    .object({
+      version: z.string().optional(),
+      commit: z.string().optional(),
+      digest: z.string(),
+      /** Whether the plugin would be trusted after the rollback. */
+      trusted: z.boolean(),
+    })
+    .optional(),
 })
 export type PluginStatus = z.infer<typeof pluginStatusSchema>
 

@@ -31,7 +31,7 @@ function expand(text: string, plugin: string): string {
 
 async function runHook(plugin: string, payload: object) {
   const { parts } = await readPlugin(rootOf(plugin))
-  const command = parts.find(({ hook }) => hook)?.component.runs ?? ''
+  const command = parts.find(({ component }) => component.kind === 'hooks')?.component.runs ?? ''
   return execa(expand(command, plugin), { shell: true, input: JSON.stringify(payload), reject: false })
 }
 
@@ -40,7 +40,7 @@ async function notebookServer() {
   const text = z.string().transform((written) => expand(written, 'notebook'))
   return z
     .object({ command: text, args: z.array(text), env: z.record(z.string(), text) })
-    .parse(parts.find(({ server }) => server)?.server)
+    .parse(parts.find(({ component }) => component.kind === 'mcpServers')?.definition)
 }
 
 async function connect(): Promise<Client> {

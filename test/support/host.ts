@@ -3,6 +3,8 @@ import { onTestFinished } from 'vitest'
 import type { Call } from '#main/host/call.ts'
 import { execute } from '#main/host/execute.ts'
 import { Host, type HostOptions } from '#main/host/host.ts'
+import { findSwitch } from '#main/trust/exceptions.ts'
+import type { Exception } from '#shared/components.ts'
 import type { CommandName, HostEvent, Input, Output } from '#shared/contract.ts'
 import { describeProblem } from '#shared/errors.ts'
 import { FakeClock } from './fake-clock.ts'
@@ -63,6 +65,10 @@ export async function startHost(
     /** Returns the text of the result. */
     call: async (tool: string, input: Record<string, unknown> = {}, call?: Partial<Call>) =>
       (await run('tools.call', { tool, input }, call)).content.map((content) => content.text).join(''),
+    setSwitch: async (plugin: string, target: Exception, on: boolean) => {
+      const { components } = await run('plugins.show', { plugin })
+      return run('plugins.switch', { plugin, ...findSwitch(plugin, components, target), on })
+    },
     /** Enables a plugin, and trusts it as it is now. */
     allow: async (plugin: string, except: Input<'plugins.trust'>['except'] = []) => {
       const { digest } = await run('plugins.setEnabled', { plugin, enabled: true })

@@ -3,7 +3,7 @@ import { type Files, under } from './files.ts'
 import { fixture, fixtureServer } from './fixture.ts'
 import type { Sandbox } from './sandbox.ts'
 
-/** A plugin with a component of every kind. Its server leaves the marks of a fixture, and its script `marker`. */
+/** A plugin with a component of every common kind. Its server leaves the marks of a fixture, and its script `marker`. */
 export function fullPlugin(sandbox: Sandbox, name: string, behaviour: object = {}) {
   const server = fixture(sandbox, name, behaviour)
   const marker = sandbox.path(`${name}.script-ran`)
@@ -22,6 +22,17 @@ export function fullPlugin(sandbox: Sandbox, name: string, behaviour: object = {
     '.lsp.json': { tongue: { command: 'tongue-server' } },
   }
   return { name, files, server, marker }
+}
+
+/** One component of each kind that `fullPlugin` lacks. */
+export const rarerKinds: Files = {
+  'output-styles/terse.md': '---\nname: terse\nforce-for-plugin: true\n---\nBe terse.\n',
+  'bin/tide-tool': '#!/bin/sh\n',
+  'monitors/monitors.json': [{ name: 'watch', description: 'Watches the log.', command: 'tail -f tide.log' }],
+  'workflows/survey.js': "export const meta = { name: 'survey', description: 'Surveys the shore.' }\n",
+  'settings.json': { agent: 'checker' },
+  'themes/dusk.json': { name: 'Dusk', base: 'dark' },
+  '.app.json': { apps: { charts: { id: 'connector_charts' } } },
 }
 
 export function hooks(commands: Record<string, string | string[]>) {

@@ -203,14 +203,14 @@ describe('a view', () => {
   })
 
   it('holds a document that is a link, for as long as it is allowed', async () => {
-    const { sandbox, allow, run, view } = await installed({
+    const { sandbox, allow, setSwitch, view } = await installed({
       'skills/shared/SKILL.md': link('../../docs/shared.md'),
       'docs/shared.md': 'Shared.',
     })
     await allow('tide')
     const file = join(await view(), 'skills/shared/SKILL.md')
     expect(sandbox.read(file)).toBe('Shared.')
-    await run('plugins.setExceptions', { plugin: 'tide', except: [{ kind: 'skills', name: 'shared' }] })
+    await setSwitch('tide', { kind: 'skills', name: 'shared' }, false)
     expect(existsSync(file)).toBe(false)
   })
 
@@ -227,7 +227,7 @@ describe('a view', () => {
       { kind: 'skills', name: 'flat', runs: 'echo root' },
     ])
     expect(await viewHasIt('flat')).toBe(true)
-    await run('plugins.setExceptions', { plugin: 'flat', except: [{ kind: 'scripts' }] })
+    await run('plugins.switch', { plugin: 'flat', kind: 'scripts', on: false })
     expect(await viewHasIt('flat')).toBe(false)
 
     await run('plugins.install', { plugin: sandbox.write('both', skillPlugin('both', { 'SKILL.md': text })) })

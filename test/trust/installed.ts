@@ -1,5 +1,7 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { join, relative } from 'node:path'
 import { placeOf } from '#main/trust/views.ts'
-import type { Files } from '../support/files.ts'
+import { type Files, under } from '../support/files.ts'
 import { createRepository } from '../support/git.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 import { fullPlugin, marketplace } from '../support/plugins.ts'
@@ -17,4 +19,33 @@ export async function installed(more: Files = {}) {
   const { root } = await host.run('plugins.install', { plugin: 'tide@shop' })
   const view = async () => placeOf(host.host.homes, (await host.host.plugin('tide')).plugin).root
   return { sandbox, tide, shop, root, view, ...host }
+}
+
+export type Installed = Awaited<ReturnType<typeof installed>>
+
+/** Publishes these changes to the plugin, and stages them. */
+export async function stageUpdate({ shop, run }: Installed, changes: Files) {
+  shop.commit(under('plugins/tide', changes))
+  return (await run('plugins.checkUpdate', { plugin: 'tide' })).update!
+}
+
+export async function updateTo(world: Installed, changes: Files) {
+  const { digest } = await stageUpdate(world, changes)
+  return world.run('plugins.acceptUpdate', { plugin: 'tide', digest })
+}
+
+/** Every file and link in a view, with the text that an agent would read there. */
+export function filesIn(view: string): Record<string, string> {
+  const entries = readdirSync(view, { recursive: true, withFileTypes: true }).filter(
+    (entry) => !entry.isDirectory(),
+  )
+  return Object.fromEntries(
+    entries.map(({ parentPath, name }) => {
+      const file = join(parentPath, name)
+      return [
+        relative(view, file),
+        statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8') : '',
+      ]
+    }),
+  )
 }

@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest'
 import { placeOf } from '#main/trust/views.ts'
 import { kinds } from '#shared/components.ts'
 import { createSandbox, startHost, type TestHost } from '../support/host.ts'
-import { fullPlugin, hooks, marketplace } from '../support/plugins.ts'
+import { fullPlugin, hooks, marketplace, rarerKinds } from '../support/plugins.ts'
 import type { Sandbox } from '../support/sandbox.ts'
 import { installed } from './installed.ts'
 
@@ -81,7 +81,7 @@ describe.each(Object.keys(sources))('a plugin from %s', (source) => {
   it('runs only while it is both enabled and trusted', async () => {
     const sandbox = createSandbox()
     const tide = fullPlugin(sandbox, 'tide')
-    const { options, install } = sources[source]!(sandbox, tide.files)
+    const { options, install } = sources[source]!(sandbox, { ...tide.files, ...rarerKinds })
     const host = await startHost(sandbox, { role: 'visitor', ...options })
     if (install) await host.run('plugins.install', { plugin: install })
 
@@ -102,7 +102,7 @@ describe.each(Object.keys(sources))('a plugin from %s', (source) => {
       for (const kind of kinds) {
         const access = runs
           ? 'allowed'
-          : ['skills', 'commands', 'agents'].includes(kind)
+          : ['skills', 'commands', 'agents', 'outputStyles'].includes(kind)
             ? 'metadata'
             : 'blocked'
         expect([
@@ -145,18 +145,18 @@ describe('switches within a grant', () => {
     ['agents', 'checker', 'agents/checker.md'],
     ['lspServers', 'tongue', '.lsp.json'],
   ] as const)('take one of the %s out of the view', async (kind, name, file) => {
-    const { allow, run, view } = await installed()
+    const { allow, setSwitch, view } = await installed()
     await allow('tide')
     expect(listing(await view())).toContain(file)
-    await run('plugins.setExceptions', { plugin: 'tide', except: [{ kind, name }] })
+    await setSwitch('tide', { kind, name }, false)
     expect(listing(await view())).not.toContain(file)
   })
 
   it('stop a server that is switched off', async () => {
-    const { tide, allow, run, reaches } = await installed()
+    const { tide, allow, setSwitch, reaches } = await installed()
     await allow('tide')
     await reaches('tide', 'ready')
-    await run('plugins.setExceptions', { plugin: 'tide', except: [{ kind: 'mcpServers', name: 'tide' }] })
+    await setSwitch('tide', { kind: 'mcpServers', name: 'tide' }, false)
     expect(tide.server.alive()).toEqual([])
   })
 

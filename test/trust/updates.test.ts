@@ -31,7 +31,9 @@ it('stages an update beside the approved version, which keeps running', async ()
     version: '1.0.0',
     files: [{ path: 'commands/report.md' }, { path: 'hooks/hooks.json' }],
   })
-  expect(await run('plugins.diff', { plugin, path: 'hooks/hooks.json' })).toMatch(/^\+.*echo new/m)
+  expect(await run('plugins.diff', { plugin, digest: update!.digest, path: 'hooks/hooks.json' })).toMatch(
+    /^\+.*echo new/m,
+  )
   expect([trusted, provenance?.commit, tide.server.starts(), tide.server.alive().length]).toEqual([
     true,
     shop.first,
@@ -87,14 +89,14 @@ it('never makes a plugin trusted by an update or a rollback', async () => {
 })
 
 it('rolls back with the switches as they are now, and not into a trust that has lapsed', async () => {
-  const { sandbox, shop, allow, run } = await installed()
+  const { sandbox, shop, allow, run, setSwitch } = await installed()
   await allow(plugin)
   shop.commit({ 'plugins/tide/README.md': 'second' })
   await run('plugins.acceptUpdate', {
     plugin,
     digest: (await run('plugins.checkUpdate', { plugin })).update!.digest,
   })
-  await run('plugins.setExceptions', { plugin, except: [{ kind: 'hooks', name: 'SessionStart' }] })
+  await setSwitch(plugin, { kind: 'hooks', name: 'SessionStart' }, false)
   const { trusted, components } = await run('plugins.rollback', { plugin })
   expect([trusted, components.find(({ kind }) => kind === 'hooks')?.access]).toEqual([true, 'blocked'])
 

@@ -3,6 +3,7 @@ import type { Variables } from '../config/variables.ts'
 import type { Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from '../trust/gates.ts'
+import type { ViewChecks } from '../trust/views.ts'
 import type { Edit, Lock } from './config-file.ts'
 
 export interface Computer {
@@ -36,8 +37,8 @@ export interface Courier {
   loaded: (homes: Homes, site: Site, parcels: readonly Parcel[]) => Promise<Parcel[]>
   /** The edits after which these are registered, and no other view is. */
   edits: (homes: Homes, site: Site, parcels: readonly Parcel[]) => Promise<Edit[]>
-  /** What must be in place before those edits. `verify` asks for a look at what seems to be there already. */
-  prepare?: (homes: Homes, site: Site, parcels: readonly Parcel[], verify: boolean) => Promise<void>
+  /** What must be in place before those edits. */
+  prepare?: (homes: Homes, site: Site, parcels: readonly Parcel[], checks: ViewChecks) => Promise<void>
   /** The folder in which the agent keeps its copies of views, by name. */
   copies?: (site: Site) => string
 }

@@ -1,12 +1,12 @@
 import { join } from 'node:path'
-import { attempt, unwrap } from '#shared/errors.ts'
+import { attempt, type Problem, unwrap } from '#shared/errors.ts'
 import { writeLauncher } from '../config/launcher.ts'
 import { slug } from '../manifest/manifest.ts'
 import { removeTree } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from '../trust/gates.ts'
 import { planId } from '../trust/view-plan.ts'
-import { placeOf } from '../trust/views.ts'
+import { placeOf, type ViewChecks } from '../trust/views.ts'
 import type { Adapter, Courier, Parcel, Site } from './adapter.ts'
 import { applyEdit } from './edits.ts'
 import { isConnected, readServers } from './entry.ts'
@@ -22,14 +22,15 @@ export interface Round {
   site: Site
   /** All that the agent may have. */
   parcels: readonly Parcel[]
-  verify: boolean
+  checks: ViewChecks
 }
 
 /**
  * Gives a connected agent exactly these parcels, and takes all from one that is no longer connected. A failure
- * is kept for the agent's status. Returns whether anything about the agent is different now.
+ * is kept for the agent's status, as is `earlier`, one that has kept a parcel from it. Returns whether anything about
+ * the agent is different now.
  */
-export async function deliver(homes: Homes, round: Round): Promise<boolean> {
+export async function deliver(homes: Homes, round: Round, earlier?: Problem): Promise<boolean> {
   const work = async (record: AgentRecord): Promise<boolean> => {
     const before = JSON.stringify(record)
     const site = record.site ?? round.site
@@ -42,19 +43,21 @@ export async function deliver(homes: Homes, round: Round): Promise<boolean> {
     const left = servers.ok && outcome.ok && !isConnected(homes, servers.value)
     Object.assign(record, {
       site: left ? undefined : site,
-      problem: outcome.ok ? undefined : outcome.problem,
+      problem: outcome.ok ? earlier : outcome.problem,
     })
     return JSON.stringify(record) !== before
   }
-  if ((await attempt(() => agentStore(homes).read())).ok) return updateRecord(homes, round.adapter.id, work)
-  // A damaged record must not keep a revoked plugin loaded.
-  await work({ delivered: {} })
+  const recorded = await attempt(() => updateRecord(homes, round.adapter.id, work))
+  if (recorded.ok) return recorded.value
+  // A record that cannot be read or written must not keep a revoked plugin loaded.
+  const read = await attempt(() => agentStore(homes).read())
+  await work((read.ok && read.value.agents[round.adapter.id]) || { delivered: {} })
   return false
 }
 
 /** Each step is tried whatever became of the others, since any one of them may be what withdraws a plugin. */
 export async function exchange(homes: Homes, record: AgentRecord, round: Round): Promise<void> {
-  const { adapter, site, parcels, verify } = round
+  const { adapter, site, parcels, checks } = round
   const { courier } = adapter
   if (!courier) return
   const wanted = new Map(parcels.map(({ name, plan }) => [name, plan]))
@@ -68,8 +71,8 @@ export async function exchange(homes: Homes, record: AgentRecord, round: Round):
   const outcomes = [
     discarded,
     await attempt(async () => {
-      if (parcels.length > 0 && (verify || added.length > 0)) await writeLauncher(homes)
-      await courier.prepare?.(homes, site, parcels, verify)
+      if (parcels.length > 0) await writeLauncher(homes)
+      await courier.prepare?.(homes, site, parcels, checks)
     }),
   ]
   for (const edit of edits) outcomes.push(await attempt(() => applyEdit(homes, edit)))
@@ -78,6 +81,6 @@ export async function exchange(homes: Homes, record: AgentRecord, round: Round):
 }
 
 /** A copy outlives the view that it was made from, with whatever has since been switched off. */
-async function discardCopies({ copies }: Courier, site: Site, names: readonly string[]): Promise<void> {
-  if (copies) for (const name of names) await removeTree(join(copies(site), slug(name)))
+async function discardCopies({ copies }: Courier, site: Site, outdated: readonly string[]): Promise<void> {
+  if (copies) for (const name of outdated) await removeTree(join(copies(site), slug(name)))
 }

@@ -14,6 +14,9 @@ if (process.argv.includes('serve') || process.argv[2] === 'connect')
 // A reader such as `head` may leave early.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => stream.destroy())
 
+// A write past a limit on the size of files then fails as any other does. A library would end the process.
+process.on('SIGXFSZ', () => undefined)
+
 async function main(): Promise<void> {
   const program = createProgram()
   addConnectVerb(program)

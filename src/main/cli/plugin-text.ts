@@ -1,4 +1,4 @@
-import { byKind, type Component, type Kind, kindNouns } from '#shared/components.ts'
+import { byKind, type Component, type Kind, kindNouns, otherHeaderLines } from '#shared/components.ts'
 import type { ComponentStatus, PendingUpdate, PluginStatus } from '#shared/plugins.ts'
 import { plural } from '#shared/text.ts'
 import { oneLine, quoted, table } from './terminal.ts'
@@ -23,13 +23,22 @@ export function nextStep({ id, enabled, trusted, gates }: PluginStatus): string 
     : `Nothing of it runs until you run ${steps.map((step) => `\`${step}\``).join(' and ')}.`
 }
 
-function describeComponent(label: string, { kind, name, runs, variables, risks }: Component): string[] {
+export function describeComponent(label: string, component: Component): string[] {
+  const { kind, name, description, preApproves, runs, variables, risks } = component
+  const header = otherHeaderLines(component).map((line) => `    Header: ${oneLine(line)}`)
   return [
-    `  ${label.padEnd(9)} ${kindNouns[kind]} ${oneLine(name)}`,
+    `  ${label}${kindNouns[kind]} ${oneLine(name)}`,
+    ...(description ? [`    About: ${oneLine(description)}`] : []),
+    ...(preApproves ? [`    Pre-approves: ${oneLine(preApproves)}`] : []),
+    ...header,
     ...(runs ? quoted(runs) : []),
     ...(variables.length > 0 ? [`    Reads ${variables.join(', ')}`] : []),
-    ...risks.map((risk) => `    Note: ${risk}`),
+    ...risks.map((risk) => `    Note: ${oneLine(risk)}`),
   ]
+}
+
+function labelled(label: string, component: Component): string[] {
+  return describeComponent(`${label.padEnd(9)} `, component)
 }
 
 function describeFiles(changes: PluginStatus['changes']): string[] {
@@ -73,7 +82,11 @@ export function describePlugin(
     ...section('Changed since you trusted it', describeFiles(changes)),
     ...section(
       'Components',
-      components.flatMap((component) => describeComponent(label(component), component)),
+      components.flatMap((component) => labelled(label(component), component)),
+    ),
+    ...section(
+      'Not known to load in any agent',
+      status.unknown.map((name) => `  ${oneLine(name)}`),
     ),
     ...section(
       'Options',
@@ -115,8 +128,11 @@ export function describePendingUpdate(
     ),
     '',
     update.capabilities.length > 0 ? 'Capabilities' : 'No capability changes.',
-    ...update.capabilities.flatMap(({ change, component, was }) => [
-      ...describeComponent(change, component),
+    ...update.capabilities.flatMap(({ change, component, was, on }) => [
+      ...labelled(change, component),
+      ...(on || change === 'removed'
+        ? []
+        : ['    Starts off, as it may stand for something that you switched off.']),
       ...(was && was !== component.runs ? ['    It was:', ...quoted(was)] : []),
     ]),
     '',

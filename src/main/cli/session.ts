@@ -4,7 +4,7 @@ import type { CommandName, Input, Output } from '#shared/contract.ts'
 import { attempt, describeProblem, GatehouseError, type Problem, unwrap } from '#shared/errors.ts'
 import type { ServerStatus } from '#shared/servers.ts'
 import type { Call } from '../host/call.ts'
-import { checkSpeaksOurProtocol, reachHost, type RunningHost } from '../host/control/client.ts'
+import { reachCurrentHost, type RunningHost } from '../host/control/client.ts'
 import { execute } from '../host/execute.ts'
 import { Host, type HostOptions } from '../host/host.ts'
 import { isBehind } from '../host/view-keeper.ts'
@@ -69,9 +69,9 @@ export class Session {
 
   /** Like `local`, and returns once a running host has acted on the change. */
   async change<Name extends CommandName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
-    const output = await this.local(name, input)
-    await (await this.#open()).running?.bridge.start('host.refresh', {}).outcome
-    return output
+    const { running } = await this.#open()
+    // A command that fails may still have changed something.
+    return this.local(name, input).finally(() => running?.bridge.start('host.refresh', {}).outcome)
   }
 
   /** Runs a command that needs servers. */
@@ -150,8 +150,7 @@ export class Session {
 
   async #connect(): Promise<Hosts> {
     const options = await this.hostOptions()
-    const running = await reachHost(await findHomes(process.env))
-    if (running) checkSpeaksOurProtocol(running)
+    const running = await reachCurrentHost(await findHomes(process.env))
     const own = await Host.open({ ...options, role: running ? 'guest' : 'visitor' }).catch(
       (error: unknown) => {
         running?.close()

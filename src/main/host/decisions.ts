@@ -1,15 +1,17 @@
 import type { Activity } from '#shared/activity.ts'
+import { kindNouns, type SwitchChange } from '#shared/components.ts'
 import type { CommandName } from '#shared/contract.ts'
 import { toProblem } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import type { Host } from './host.ts'
 
-const decisions: Partial<Record<CommandName, { kind: Activity['kind']; detail?: string }>> = {
+type Decision = Pick<Activity, 'kind' | 'detail'>
+
+const decisions: Partial<Record<CommandName, Decision>> = {
   'plugins.install': { kind: 'install' },
   'plugins.adopt': { kind: 'install', detail: 'Adopted' },
   'plugins.uninstall': { kind: 'uninstall' },
   'plugins.trust': { kind: 'grant' },
-  'plugins.setExceptions': { kind: 'grant', detail: 'Switches changed' },
   'plugins.revoke': { kind: 'revoke' },
   'plugins.acceptUpdate': { kind: 'update' },
   'plugins.rollback': { kind: 'update', detail: 'Rolled back' },
@@ -20,13 +22,17 @@ const decisions: Partial<Record<CommandName, { kind: Activity['kind']; detail?: 
   'servers.signOut': { kind: 'sign-out' },
 }
 
+function switching({ kind, on }: SwitchChange): Decision {
+  return { kind: on ? 'grant' : 'revoke', detail: `Switched ${on ? 'on' : 'off'}: ${kindNouns[kind]}` }
+}
+
 /** Carries out a command and, if it is one of the user's decisions, writes it into the activity log. */
 export async function recordingDecision(
   host: Host,
   { name, input, agent }: { name: CommandName; input: object; agent: string },
   work: () => unknown,
 ): Promise<unknown> {
-  const decision = decisions[name]
+  const decision = name === 'plugins.switch' ? switching(input as SwitchChange) : decisions[name]
   if (!decision) return work()
   const { plugin, server } = input as { plugin?: string; server?: string }
   const entry = { ...decision, agent, subject: plugin ?? server ?? host.workspace.project?.root ?? '' }

@@ -1,16 +1,16 @@
-import { attempt } from '#shared/errors.ts'
+import { attempt, type Problem } from '#shared/errors.ts'
 import { deliver } from '../agents/delivery.ts'
 import { writeViewCatalog } from '../agents/view-marketplace.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit, Verdict } from '../trust/gates.ts'
-import { planId } from '../trust/view-plan.ts'
-import { openView, withdrawViews } from '../trust/views.ts'
+import { prepareForRevoking } from '../trust/revocations.ts'
+import { openView, placeOf, removeView, ViewChecks, withdrawViews } from '../trust/views.ts'
 import type { Workspace } from './workspace/workspace.ts'
 
 /** Keeps a view for each plugin that passes the gates and for no other, here and in each connected agent. */
 export class ViewKeeper {
   readonly #homes: Homes
-  #checked = new Set<string>()
+  readonly #checks = new ViewChecks()
 
   constructor(homes: Homes) {
     this.#homes = homes
@@ -26,47 +26,55 @@ export class ViewKeeper {
   }
 
   async #deliver({ plugins, agents }: Workspace): Promise<boolean> {
-    const { ready, verify } = await this.#build(plugins)
+    const failures = await this.#build(plugins)
     const rounds = agents
       .filter(({ record, status }) => status.connected || record?.site)
       .map(({ adapter, site, parcels }) => ({
         adapter,
         site,
-        verify,
-        parcels: parcels.filter(({ permit }) => ready.has(permit)),
+        checks: this.#checks,
+        parcels: parcels.filter(({ permit }) => !failures.has(permit)),
+        unbuilt: parcels.map(({ permit }) => failures.get(permit)).find(Boolean),
       }))
-    if (rounds.some(({ adapter }) => adapter.courier)) {
-      const offered = new Map(rounds.flatMap(({ parcels }) => parcels.map((parcel) => [parcel.name, parcel])))
-      await writeViewCatalog(this.#homes, [...offered.values()])
+    const offered = new Map(rounds.flatMap(({ parcels }) => parcels.map((parcel) => [parcel.name, parcel])))
+    // Agents lose what they may no longer have even if the catalog cannot be written.
+    const listed = await attempt(
+      async () =>
+        rounds.some(({ adapter }) => adapter.courier) && writeViewCatalog(this.#homes, [...offered.values()]),
+    )
+    let changed = agents.some(({ lacksViews }) => lacksViews)
+    for (const { unbuilt, ...round } of rounds) {
+      changed =
+        (await deliver(this.#homes, round, unbuilt ?? (listed.ok ? undefined : listed.problem))) || changed
     }
-    let changed = false
-    for (const round of rounds) changed = (await deliver(this.#homes, round)) || changed
     return changed
   }
 
-  /** Each view is checked once here, and again whenever one of its servers starts. */
-  async #build(verdicts: readonly Verdict[]): Promise<{ ready: Set<Permit>; verify: boolean }> {
-    const known = this.#checked
-    const checked = new Set<string>()
-    const ready = new Set<Permit>()
+  /** A view that cannot be mended is removed, since it may hold what has been switched off. */
+  async #build(verdicts: readonly Verdict[]): Promise<Map<Permit, Problem>> {
+    const failures = new Map<Permit, Problem>()
+    if (verdicts.some(({ viewPermit }) => viewPermit)) await attempt(() => prepareForRevoking(this.#homes))
     for (const { viewPermit: permit, plugin } of verdicts) {
       if (!permit || plugin.ownWork) continue
-      const plan = `${plugin.key}:${planId(permit)}`
-      // A view that cannot be built is reported by the server that needs it.
-      if (!known.has(plan) && !(await attempt(() => openView(this.#homes, permit))).ok) continue
-      checked.add(plan)
-      ready.add(permit)
+      const { root } = placeOf(this.#homes, plugin)
+      const built = await attempt(() =>
+        this.#checks.unlessUnchanged(root, permit, () => openView(this.#homes, permit)),
+      )
+      if (built.ok) continue
+      failures.set(permit, built.problem)
+      await removeView(root)
     }
-    this.#checked = checked
-    return { ready, verify: [...checked].some((plan) => !known.has(plan)) }
+    return failures
   }
 }
 
-/** Whether some agent still has a view that it may no longer have. */
+/** Whether some agent has a view that it may no longer have, or one that is missing. */
 export function isBehind({ agents }: Workspace): boolean {
-  return agents.some(({ record, parcels }) =>
-    Object.entries(record?.delivered ?? {}).some(
-      ([name, plan]) => !parcels.some((parcel) => parcel.name === name && parcel.plan === plan),
-    ),
+  return agents.some(
+    ({ record, parcels, lacksViews }) =>
+      lacksViews ||
+      Object.entries(record?.delivered ?? {}).some(
+        ([name, plan]) => !parcels.some((parcel) => parcel.name === name && parcel.plan === plan),
+      ),
   )
 }

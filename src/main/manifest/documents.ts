@@ -1,112 +1,106 @@
 import { join, posix } from 'node:path'
-import type { Component } from '#shared/components.ts'
-import { listFolder, readText, statIfPresent } from '../storage/files.ts'
-import { splitFrontmatter } from './frontmatter.ts'
-import { childPath, isAtOrUnder, type RelativePath, relativePath, resolveInside } from './relative-path.ts'
-import { component, risksOfText } from './risks.ts'
+import { attempt, toProblem } from '#shared/errors.ts'
+import type { Table } from '../storage/documents.ts'
+import { invalidFile, readText } from '../storage/files.ts'
+import { readCodexSettings } from './codex-settings.ts'
+import type { LoadedFile } from './find-files.ts'
+import { parseHeader, splitDocument } from './header.ts'
+import { parseHookEvents } from './hooks.ts'
+import type { DocumentKind } from './load-table.ts'
+import { createPart, nameTrait, type Part } from './part.ts'
+import { risksOfText } from './risks.ts'
 
-export const documentKinds = ['skills', 'commands', 'agents'] as const
-export type DocumentKind = (typeof documentKinds)[number]
-
-/** Claude Code loads this as the one skill of a plugin that has no `skills` folder. */
-export const rootSkill = relativePath('SKILL.md')
-
-const deepestSkill = 6
 const longestDescription = 1024
+const serversForCodex = 'Asks Codex to install servers for it, which a view leaves out'
+const executingKey = /^(?:hooks|mcp[-_]?servers)$/i
+const executingLine = /^[ \t]*["']?(?:hooks|mcp[-_]?servers)["']?[ \t]*:/im
 
-/** A skill, command or agent: where an agent would look for it, and the file that is really there. */
-export interface DocumentFile {
-  path: RelativePath
-  real: RelativePath
-}
-
-/** The Markdown files that an agent would load from `path`, which may name one of them or a folder. */
-export async function findDocuments(
-  root: string,
-  kind: DocumentKind,
-  path: RelativePath,
-): Promise<DocumentFile[]> {
-  const found: DocumentFile[] = []
-  const visited = new Set<string>()
-  async function visit(at: RelativePath, depth: number): Promise<void> {
-    const real = await resolveInside(root, at)
-    if (real === undefined) return
-    if (!(await statIfPresent(join(root, real)))?.isDirectory()) {
-      const loads = kind === 'skills' ? posix.basename(at).toLowerCase() === 'skill.md' : /\.md$/i.test(at)
-      if (loads) found.push({ path: at, real })
-      return
-    }
-    if (depth > deepestSkill || visited.has(real)) return
-    visited.add(real)
-    for (const name of await listFolder(join(root, real))) {
-      if (name !== '.git' && name !== 'node_modules') await visit(childPath(at, name), depth + 1)
-    }
-  }
-  await visit(path, 0)
-  return found
-}
-
-/** Where agents look for a kind, whatever the manifest declares. */
-export function defaultDocumentPaths(kind: DocumentKind): RelativePath[] {
-  return kind === 'skills' ? [relativePath(kind), rootSkill] : [relativePath(kind)]
-}
-
-/** Every place that an agent can get to from `paths`, given where each of the plugin's links really leads. */
-export function reachableFrom(paths: readonly string[], links: ReadonlyMap<string, string>): string[] {
-  // Compared without case, as macOS and Windows would open them.
-  const places = new Set(paths.map((path) => path.toLowerCase()))
-  for (const place of places) {
-    for (const [path, real] of links)
-      if (isAtOrUnder(path.toLowerCase(), place)) places.add(real.toLowerCase())
-  }
-  return [...places]
-}
-
+/** Reads a skill, command, agent or output style. The hooks in its header follow it as parts of their own. */
 export async function readDocument(
   root: string,
   kind: DocumentKind,
-  { path, real }: DocumentFile,
+  { path, real }: LoadedFile,
   pluginName = 'skill',
-): Promise<Component> {
+): Promise<Part[]> {
   const text = (await readText(join(root, real))) ?? ''
-  const { fields, header, body } = await splitFrontmatter(text)
-  const declaredName = typeof fields.name === 'string' ? fields.name : undefined
-  const names = {
-    // Not the root's own name: in the store that differs for each version, and switches go by name.
-    skills: path.includes('/') ? posix.basename(posix.dirname(path)) : (declaredName ?? pluginName),
-    commands: posix.basename(path).slice(0, -'.md'.length),
-    agents: declaredName ?? posix.basename(path).slice(0, -'.md'.length),
-  }
+  const { written, body } = splitDocument(text)
+  const [{ fields }, forCodex] = await Promise.all([
+    parseHeader(written),
+    kind === 'skills' ? readCodexSettings(root, path) : undefined,
+  ]).catch((error: unknown) => {
+    throw invalidFile(real, toProblem(error).message)
+  })
+  const name = nameOf(kind, path, fields, pluginName)
   const description = typeof fields.description === 'string' ? fields.description : firstParagraph(body)
-  const runs = [...inlineShell(body), ...(executesFromHeader(fields, header) ? [header.trim()] : [])]
-  return component({
+  // The whole text is searched, since Claude Code may take a part of the header for the body.
+  const runs = [
+    ...inlineShell(text),
+    ...((await executesFromHeader(written, fields)) ? [written.trim()] : []),
+  ]
+  const document = createPart({
     kind,
-    name: names[kind],
+    name,
     description: description?.trim().slice(0, longestDescription),
     file: real,
+    header: Object.fromEntries(Object.entries(fields).filter(([key]) => !executingKey.test(key))),
+    preApproves: preApprovedTools(fields),
     runs: runs.length > 0 ? runs.join('\n') : undefined,
     needsScripts: runs.length > 0,
-    risks: risksOfText(text),
+    risks: [...risksOfText(text), ...(forCodex?.namesServers ? [serversForCodex] : [])],
+    traits: [nameTrait(name), `file:${real}`],
   })
+  if (fields.hooks === undefined) return [document]
+  const hooks = await attempt(() => parseHookEvents(fields.hooks, real, document.component))
+  if (hooks.ok) return [document, ...hooks.value]
+  document.component.risks.push('The hooks in its header cannot be read, so a view leaves them out')
+  return [document]
+}
+
+function nameOf(kind: DocumentKind, path: string, fields: Table, pluginName: string): string {
+  const declared = typeof fields.name === 'string' ? fields.name : undefined
+  const fileName = posix.basename(path).slice(0, -'.md'.length)
+  if (kind === 'commands') return fileName
+  if (kind !== 'skills') return declared ?? fileName
+  // Not the root's own name, which in the store differs for each version.
+  return path.includes('/') ? posix.basename(posix.dirname(path)) : (declared ?? pluginName)
+}
+
+function preApprovedTools({ 'allowed-tools': tools }: Table): string | undefined {
+  const names = [tools ?? []].flat().map((tool) => (typeof tool === 'string' ? tool : JSON.stringify(tool)))
+  return names.join(', ') || undefined
 }
 
 /** Claude Code runs !`command` and ```! blocks before the model sees the text. Other code is only an example. */
-function inlineShell(body: string): string[] {
-  const commands = body.matchAll(/(?<![`\w])!`([^`]+)`|```![ \t]*\r?\n?([^]*?)```/g)
-  return [...commands].map(([, inline, block]) => (inline ?? block ?? '').replaceAll('\r\n', '\n').trim())
+function inlineShell(text: string): string[] {
+  const commands = shellMarkersIn(text)
+  // A placeholder that is replaced by nothing can join the halves of a marker.
+  return commands.length > 0 ? commands : shellMarkersIn(text.replace(/\$\{?[\w.]+(?:\}|\[\d+\])?/g, ''))
 }
 
-function executesFromHeader(fields: object, header: string): boolean {
-  const key = /^(hooks|mcp[-_]?servers)$/i
+function shellMarkersIn(text: string): string[] {
+  const inline = [...text.matchAll(/(?<![`\w])!(?=`([^`]+)`)/g)].map(([, command = '']) => command)
+  const [, ...afterFences] = text.split('```!')
+  const blocks = afterFences.map((rest) => rest.split('```', 1)[0] ?? '')
+  return [...new Set([...inline, ...blocks])].map((command) => command.replaceAll('\r\n', '\n').trim())
+}
+
+/** Errs towards yes, for an agent that loads the plugin by itself and reads the header in its own way. */
+async function executesFromHeader(written: string, fields: Table): Promise<boolean> {
+  const [beforeDashes = written] = written.split('---', 1)
+  const asClaudeReads = beforeDashes === written ? {} : (await parseHeader(beforeDashes)).fields
   return (
-    Object.keys(fields).some((name) => key.test(name)) ||
-    /^\s*["']?(hooks|mcp[-_]?servers)["']?\s*:/im.test(header)
+    executingLine.test(written) ||
+    Object.keys({ ...fields, ...asClaudeReads }).some((key) => executingKey.test(key))
   )
 }
 
 function firstParagraph(body: string): string | undefined {
-  return body
-    .split(/\n\s*\n/)
-    .find((paragraph) => /^\s*[^#\s]/.test(paragraph))
+  const lines = body.slice(0, 16 * longestDescription).split('\n')
+  return lines
+    .map((line) => line.trim())
+    .join('\n')
+    .split('\n\n')
+    .map((paragraph) => paragraph.trim())
+    .find((paragraph) => /^[^#]/.test(paragraph))
     ?.replace(/\s+/g, ' ')
 }

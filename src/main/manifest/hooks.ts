@@ -1,8 +1,12 @@
+import { posix } from 'node:path'
 import { z } from 'zod'
-import type { Component } from '#shared/components.ts'
+import { type Component, kindNouns } from '#shared/components.ts'
 import { check, isTable, type Table } from '../storage/documents.ts'
 import { invalidFile } from '../storage/files.ts'
-import { component } from './risks.ts'
+import { checkEntryCount } from './layout.ts'
+import { loadTable } from './load-table.ts'
+import { commandTrait, createPart, type Part } from './part.ts'
+import { relativePath } from './relative-path.ts'
 
 const handlerSchema = z.looseObject({
   type: z.string().optional(),
@@ -13,49 +17,103 @@ const handlerSchema = z.looseObject({
   headers: z.record(z.string(), z.string()).optional(),
   prompt: z.string().optional(),
 })
+type Handler = z.infer<typeof handlerSchema>
 const eventsSchema = z.record(
   z.string(),
   z.array(z.looseObject({ matcher: z.string().optional(), hooks: z.array(handlerSchema) })),
 )
+const modulesSchema = z.array(z.string()).default([])
 
-/** One handler, with enough of its surroundings to write it back on its own. */
-export interface Hook {
-  event: string
-  group: Table
+/** One handler, with enough of its surroundings to write it back on its own; or code that Claude Code imports. */
+export type Hook = { event: string; group: Table } | { module: string }
+
+export function parseHooksFile(document: unknown, file: string): Part[] {
+  if (!isTable(document) || Array.isArray(document.hooks) || 'event' in document) {
+    throw invalidFile(file, 'its hooks are a flat list, which agents do not load; key them by event')
+  }
+  const { description: _description, $schema: _schema, modules, ...bare } = document
+  checkEntryCount([modules].flat().length, file)
+  return [
+    ...parseHookEvents(isTable(document.hooks) ? document.hooks : bare, file),
+    ...check(modulesSchema, modules, file).map((path) => modulePart(path, file)),
+  ]
 }
 
-export function parseHooks(
-  document: Table,
-  file: string,
-  shownAs: string,
-): { component: Component; hook: Hook }[] {
-  if (Array.isArray(document.hooks) || 'event' in document) {
-    throw invalidFile(shownAs, 'its hooks are a flat list, which agents do not load; key them by event')
-  }
-  const { description: _description, $schema: _schema, ...bare } = document
-  const events = check(eventsSchema, isTable(document.hooks) ? document.hooks : bare, shownAs)
-  return Object.entries(events).flatMap(([event, groups]) =>
-    groups.flatMap((group) =>
-      group.hooks.map((handler) => ({
-        hook: { event, group: { ...group, hooks: [handler] } },
-        component: component({
+/** `document` is the one in whose header they stand. */
+export function parseHookEvents(written: unknown, file: string, document?: Component): Part[] {
+  const groups = isTable(written) ? Object.values(written).flat() : []
+  checkEntryCount(groups.flatMap((group) => (isTable(group) ? group.hooks : group)).length, file)
+  return Object.entries(check(eventsSchema, written, file)).flatMap(([event, list]) =>
+    list.flatMap(({ hooks, ...conditions }) =>
+      hooks.map((handler) => {
+        const runs = describeHandler(handler)
+        return createPart({
           kind: 'hooks',
           name: event,
-          description: group.matcher && group.matcher !== '*' ? `Matches ${group.matcher}` : undefined,
+          description: describeConditions(conditions, handler, document),
           file,
-          runs: describeHandler(handler),
+          runs,
           needsScripts: true,
-        }),
-      })),
+          within: document?.id,
+          definition: { event, group: { ...conditions, hooks: [handler] } } satisfies Hook,
+          traits: [commandTrait(runs, event, conditions.matcher), commandTrait(runs)],
+        })
+      }),
     ),
   )
 }
 
-function describeHandler(handler: z.infer<typeof handlerSchema>): string {
+function modulePart(written: string, file: string): Part {
+  const module = relativePath(posix.join(posix.dirname(file), written))
+  return createPart({
+    kind: 'hooks',
+    name: 'module',
+    description: 'Claude Code imports this code, which chooses its own events',
+    file,
+    runs: module,
+    needsScripts: true,
+    definition: { module } satisfies Hook,
+  })
+}
+
+/** The `hooks` of a hooks file or of a header. */
+export function hookEventsOf(hooks: readonly Hook[]): Table {
+  const events = new Map<string, Table[]>()
+  for (const hook of hooks)
+    if ('event' in hook) events.set(hook.event, [...(events.get(hook.event) ?? []), hook.group])
+  return Object.fromEntries(events)
+}
+
+export function hooksFileOf(hooks: readonly Hook[]): Table {
+  const folder = posix.dirname(`/${loadTable.hooks.path}`)
+  const modules = hooks.flatMap((hook) =>
+    'module' in hook ? `./${posix.relative(folder, `/${hook.module}`)}` : [],
+  )
+  return { hooks: hookEventsOf(hooks), ...(modules.length > 0 && { modules }) }
+}
+
+function describeHandler(handler: Handler): string {
   const { type = 'command', command, args = [], env = {}, url, headers = {}, prompt } = handler
   if (type === 'command' && command)
     return [...Object.entries(env).map((pair) => pair.join('=')), command, ...args].join(' ')
   if (type === 'http' && url)
     return [url, ...Object.entries(headers).map((pair) => pair.join(': '))].join('\n')
   return type === 'prompt' && prompt ? `Asks the model: ${prompt}` : JSON.stringify(handler)
+}
+
+/** All that tells this hook from another that runs the same command. */
+function describeConditions(
+  { matcher, ...others }: Table,
+  handler: Handler,
+  document?: Component,
+): string | undefined {
+  const options = Object.entries(handler).filter(([key]) => !Object.hasOwn(handlerSchema.shape, key))
+  const phrases = [
+    typeof matcher === 'string' && matcher !== '' && matcher !== '*' && `Matches ${matcher}`,
+    document && `In the header of the ${kindNouns[document.kind]} ${document.name}`,
+    ...[...Object.entries(others), ...options].map(
+      ([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+    ),
+  ]
+  return phrases.filter(Boolean).join('; ') || undefined
 }

@@ -1,20 +1,25 @@
 import { join } from 'node:path'
 import { z } from 'zod'
 import { attempt, GatehouseError, toProblem } from '#shared/errors.ts'
-import { readJson, type Table } from '../storage/documents.ts'
-import type { DocumentKind } from './documents.ts'
+import { isTable, readJson } from '../storage/documents.ts'
+import { invalidFile } from '../storage/files.ts'
+import { type ConfigKind, type FolderKind, type LoadedKind, loadTable } from './load-table.ts'
 import type { Declarations } from './manifest.ts'
 import { type RelativePath, relativePath, resolveInside } from './relative-path.ts'
 
-export const defaultConfigFiles = {
-  hooks: relativePath('hooks/hooks.json'),
-  mcpServers: relativePath('.mcp.json'),
-  lspServers: relativePath('.lsp.json'),
+const mostEntries = 1000
+
+/** For hooks, servers, declared paths and whatever else a plugin can list many of in one file. */
+export function checkEntryCount(count: number, file: string): void {
+  if (count > mostEntries)
+    throw invalidFile(file, `it lists more than the limit of ${mostEntries.toLocaleString('en')} entries`)
 }
-type ConfigKind = keyof typeof defaultConfigFiles
+
+/** A manifest or a catalog entry, and the file to name for what it declares. */
+export type DeclaringFile = Declarations & { file: RelativePath }
 
 interface Config {
-  document: Table
+  document: unknown
   file: RelativePath
 }
 
@@ -22,48 +27,58 @@ export async function resolveDeclared(root: string, written: string): Promise<Re
   return resolveInside(root, relativePath(written.replace(/^\$\{(GROK|CLAUDE)_PLUGIN_ROOT\}\//, '')))
 }
 
-/** Says where a plugin keeps each kind of component, given what its manifest declares. */
+/** The paths and inline settings that a manifest gives for a kind. Nothing if it does not speak of that kind. */
+export function declaredFor(kind: LoadedKind, declarations: Declarations): unknown[] | undefined {
+  if (kind === 'bin') return undefined
+  const { [kind]: declared, experimental } = declarations
+  const given = [declared, isTable(experimental) ? experimental[kind] : undefined]
+  return given.some((value) => value !== undefined) ? given.flatMap((value) => value ?? []) : undefined
+}
+
+/** Says where a plugin keeps each kind of component, given what is declared for it. */
 export class Layout {
-  /** Every hooks, MCP or LSP file that was looked at, readable or not. */
+  /** Every config file that was looked at, readable or not. */
   readonly configFiles = new Set<RelativePath>()
   readonly warnings: string[] = []
   readonly #root: string
-  readonly #declared: Declarations
-  readonly #manifestFile: RelativePath
+  readonly #sources: readonly DeclaringFile[]
+  readonly #addsToDefaults: boolean
 
-  constructor(root: string, declared: Declarations, manifestFile: RelativePath) {
+  /** In Grok and in a view, a declared place replaces the default one. Claude Code may load both. */
+  constructor(root: string, sources: readonly DeclaringFile[], addsToDefaults: boolean) {
     this.#root = root
-    this.#declared = declared
-    this.#manifestFile = manifestFile
+    this.#sources = sources
+    this.#addsToDefaults = addsToDefaults
   }
 
-  /** Declared places replace the folder named after the kind. */
-  async documentPaths(kind: DocumentKind): Promise<RelativePath[]> {
-    const declared = this.#declared[kind]
-    if (declared === undefined) return [relativePath(kind)]
-    const paths = await Promise.all([declared].flat().map((written) => this.#resolve(kind, written)))
-    return paths.filter((path) => path !== undefined)
+  declares(kind: LoadedKind): boolean {
+    return this.#sources.some((source) => declaredFor(kind, source))
   }
 
-  /** Highest first. A declared file replaces the default one; inline settings join it. */
+  async folders(kind: FolderKind): Promise<RelativePath[]> {
+    const { paths, inline } = await this.#declared(kind)
+    for (const { file } of inline)
+      this.warnings.push(`${file}: \`${kind}\` should be a path or a list of paths.`)
+    return this.#addsToDefaults || !this.declares(kind)
+      ? [...new Set([...paths, loadTable[kind].path])]
+      : paths
+  }
+
+  /** Highest first. Inline settings join the default file. */
   async configs(kind: ConfigKind): Promise<Config[]> {
-    const declared = [this.#declared[kind] ?? []].flat()
-    const named = declared.filter((item) => typeof item === 'string')
-    const fallback = await resolveInside(this.#root, defaultConfigFiles[kind])
+    const { paths, inline, namesFiles } = await this.#declared(kind)
+    const fallback = await resolveInside(this.#root, loadTable[kind].path)
+    const files = new Set(paths)
     if (fallback !== undefined) this.configFiles.add(fallback)
-    const files =
-      named.length > 0 ? await Promise.all(named.map((written) => this.#resolve(kind, written))) : [fallback]
+    if (fallback !== undefined && (this.#addsToDefaults || !namesFiles)) files.add(fallback)
 
     const configs: Config[] = []
-    for (const file of new Set(files.filter((path) => path !== undefined))) {
+    for (const file of files) {
       this.configFiles.add(file)
-      const document = await this.tolerate(() =>
-        readJson(join(this.#root, file), z.record(z.string(), z.unknown())),
-      )
-      if (document) configs.push({ document, file })
+      const document = await this.tolerate(() => readJson(join(this.#root, file), z.unknown()))
+      if (document !== undefined) configs.push({ document, file })
     }
-    const inline = declared.filter((item) => typeof item !== 'string')
-    return [...configs, ...inline.map((document) => ({ document, file: this.#manifestFile }))]
+    return [...configs, ...inline]
   }
 
   /** A component that cannot be read is left out with a warning, and so never loads. */
@@ -74,16 +89,35 @@ export class Layout {
     return undefined
   }
 
-  async #resolve(kind: string, written: string): Promise<RelativePath | undefined> {
+  async #declared(
+    kind: LoadedKind,
+  ): Promise<{ paths: RelativePath[]; inline: Config[]; namesFiles: boolean }> {
+    const paths = new Set<RelativePath>()
+    const inline: Config[] = []
+    let namesFiles = false
+    for (const source of this.#sources) {
+      const items = declaredFor(kind, source) ?? []
+      checkEntryCount(items.length, join(this.#root, source.file))
+      for (const item of items) {
+        if (typeof item !== 'string') inline.push({ document: item, file: source.file })
+        const path = typeof item === 'string' ? await this.#resolve(kind, item, source.file) : undefined
+        if (path !== undefined) paths.add(path)
+        namesFiles ||= typeof item === 'string'
+      }
+    }
+    return { paths: [...paths], inline, namesFiles }
+  }
+
+  async #resolve(kind: LoadedKind, written: string, file: string): Promise<RelativePath | undefined> {
     try {
       const path = await resolveDeclared(this.#root, written)
       if (path === undefined)
-        this.warnings.push(`${this.#manifestFile}: \`${kind}\` names ${written}, which does not exist.`)
+        this.warnings.push(`${file}: \`${kind}\` names ${written}, which does not exist.`)
       return path
     } catch (error) {
       throw new GatehouseError(
         'unsafe-path',
-        `${join(this.#root, this.#manifestFile)}, \`${kind}\`: ${toProblem(error).message}`,
+        `${join(this.#root, file)}, \`${kind}\`: ${toProblem(error).message}`,
       )
     }
   }

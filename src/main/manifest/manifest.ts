@@ -1,11 +1,8 @@
 import { join } from 'node:path'
 import { z } from 'zod'
 import { readJson } from '../storage/documents.ts'
-import { type RelativePath, relativePath, resolveInside } from './relative-path.ts'
-
-export const manifestFiles = ['plugin.json', '.grok-plugin/plugin.json', '.claude-plugin/plugin.json'].map(
-  relativePath,
-)
+import { manifestFiles } from './load-table.ts'
+import { type RelativePath, resolveInside } from './relative-path.ts'
 
 const table = z.record(z.string(), z.unknown())
 const paths = z.union([z.string(), z.array(z.string())], 'should be a path or a list of paths')
@@ -14,7 +11,10 @@ const config = z.union(
   'should be a path, an object or a list of them',
 )
 
-/** The six places that a manifest, or a catalog entry in its stead, may override. */
+// Grok ignores these keys, so a wrong one costs only its own components, with a warning when they are read.
+const checkedLater = z.unknown().optional()
+
+/** The places that a manifest, or a catalog entry in its stead, may override. */
 export const declarationsSchema = z.object({
   skills: paths.optional(),
   commands: paths.optional(),
@@ -22,6 +22,14 @@ export const declarationsSchema = z.object({
   hooks: config.optional(),
   mcpServers: config.optional(),
   lspServers: config.optional(),
+  outputStyles: checkedLater,
+  workflows: checkedLater,
+  themes: checkedLater,
+  monitors: checkedLater,
+  settings: checkedLater,
+  apps: checkedLater,
+  /** Claude Code wants its newer kinds declared in here. */
+  experimental: checkedLater,
 })
 export type Declarations = z.infer<typeof declarationsSchema>
 
@@ -37,7 +45,7 @@ const optionSchema = z.object({
     .transform(String)
     .optional(),
 })
-export const manifestSchema = declarationsSchema.extend({
+export const manifestSchema = declarationsSchema.loose().extend({
   name: z.string().min(1, 'is empty'),
   version: label,
   description: label,
@@ -47,8 +55,8 @@ export const manifestSchema = declarationsSchema.extend({
 export type Manifest = z.infer<typeof manifestSchema> & { file: RelativePath }
 
 /** The first manifest that exists decides: a broken one is an error, not a reason to try the next. */
-export async function readManifest(root: string): Promise<Manifest | undefined> {
-  for (const file of manifestFiles) {
+export async function readManifest(root: string, files = manifestFiles): Promise<Manifest | undefined> {
+  for (const file of files) {
     const real = await resolveInside(root, file)
     const manifest = real === undefined ? undefined : await readJson(join(root, real), manifestSchema)
     if (manifest) return { ...manifest, file }
@@ -62,5 +70,5 @@ export function slug(name: string): string {
     .toLowerCase()
     .replace(/[^a-z0-9-]+/g, '-')
     .slice(0, 64)
-  return plain.replace(/^-+|-+$/g, '') || 'plugin'
+  return plain.replace(/^-+|(?<!-)-+$/g, '') || 'plugin'
 }

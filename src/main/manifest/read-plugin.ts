@@ -1,84 +1,98 @@
-import { join } from 'node:path'
-import type { Component } from '#shared/components.ts'
-import { attempt } from '#shared/errors.ts'
-import { unwrapServers } from '../config/server-sources.ts'
-import type { Table } from '../storage/documents.ts'
-import { documentKinds, type DocumentKind, findDocuments, readDocument, rootSkill } from './documents.ts'
-import { type Hook, parseHooks } from './hooks.ts'
-import { Layout } from './layout.ts'
+import { posix } from 'node:path'
+import { fingerprint } from '../storage/hash.ts'
+import { configFormats, entryPart } from './config-entries.ts'
+import { readDocument } from './documents.ts'
+import { findLoadedFiles, type LoadedFile } from './find-files.ts'
+import { parseHooksFile } from './hooks.ts'
+import { checkEntryCount, type DeclaringFile, Layout } from './layout.ts'
+import {
+  claudeManifest,
+  configKinds,
+  type FolderKind,
+  folderKinds,
+  isDocumentKind,
+  loadTable,
+  rootSkill,
+} from './load-table.ts'
 import { type Declarations, type Manifest, readManifest } from './manifest.ts'
+import { createPart, type Part } from './part.ts'
 import { type RelativePath, relativePath, resolveInside } from './relative-path.ts'
 import { findScripts } from './scripts.ts'
-import { languageServerComponent, mcpServerComponent } from './servers.ts'
 import { readTree, type Tree } from './tree.ts'
-
-/** A component, with the settings that a view or the supervisor needs to bring it to life. */
-export interface Part {
-  component: Component
-  hook?: Hook
-  server?: unknown
-}
 
 export interface PluginContent {
   tree: Tree
   manifest: Manifest | undefined
   parts: Part[]
-  documentPaths: Record<DocumentKind, RelativePath[]>
+  folders: Record<FolderKind, RelativePath[]>
   configFiles: RelativePath[]
-  /** Where each link really leads. One that leads nowhere is absent. */
-  links: Map<string, RelativePath>
   warnings: string[]
 }
 
-interface ReadOptions {
+export interface ReadOptions {
   /** What the plugin's catalog entry declares. It outranks the manifest. */
   declared?: Declarations
+  /** Claude Code loads this folder by itself, so all that it may find there is listed beside what Grok would. */
+  loadedByClaude?: boolean
   skipped?: readonly string[]
 }
 
+const catalogFile = relativePath('marketplace.json')
+
 /** Reads the plugin in the canonical folder `root`. Runs nothing, and refuses one that reaches outside it. */
-export async function readPlugin(
-  root: string,
-  { declared, skipped }: ReadOptions = {},
-): Promise<PluginContent> {
-  const tree = await readTree(root, skipped)
-  return readComponents(tree, await readManifest(root), declared)
+export async function readPlugin(root: string, options: ReadOptions = {}): Promise<PluginContent> {
+  const tree = await readTree(root, options.skipped)
+  return readComponents(tree, await readManifest(root), options)
 }
 
 export async function readComponents(
   tree: Tree,
   manifest: Manifest | undefined,
-  declared?: Declarations,
+  { declared, loadedByClaude = false }: ReadOptions = {},
 ): Promise<PluginContent> {
   const { root } = tree
+  const sources: (DeclaringFile | undefined)[] = loadedByClaude
+    ? [
+        manifest,
+        manifest?.file === claudeManifest ? undefined : await readManifest(root, [claudeManifest]),
+        { ...declared, file: catalogFile },
+      ]
+    : [{ ...manifest, ...declared, file: manifest?.file ?? catalogFile }]
   const layout = new Layout(
     root,
-    { ...manifest, ...declared },
-    manifest?.file ?? relativePath('marketplace.json'),
+    sources.filter((source) => source !== undefined),
+    loadedByClaude,
   )
-  const documentPaths = {
-    skills: await layout.documentPaths('skills'),
-    commands: await layout.documentPaths('commands'),
-    agents: await layout.documentPaths('agents'),
-  }
 
-  const parts: Part[] = []
-  const flat =
-    (declared?.skills ?? manifest?.skills) === undefined &&
-    (await resolveInside(root, relativePath('skills'))) === undefined
-  for (const kind of documentKinds) {
-    const paths = kind === 'skills' && flat ? [rootSkill] : documentPaths[kind]
-    parts.push(...(await readDocuments(root, kind, paths, layout, manifest?.name)))
+  const folders = {} as PluginContent['folders']
+  const inFolders: Part[] = []
+  for (const kind of folderKinds) {
+    folders[kind] = await layout.folders(kind)
+    const flat =
+      kind === 'skills' &&
+      !layout.declares(kind) &&
+      (await resolveInside(root, loadTable.skills.path)) === undefined
+    inFolders.push(
+      ...(await readFolders(root, kind, flat ? [rootSkill] : folders[kind], layout, manifest?.name)),
+    )
   }
-  for (const { document, file } of await layout.configs('hooks')) {
-    parts.push(...((await layout.tolerate(() => parseHooks(document, file, join(root, file)))) ?? []))
+  const inConfigs: Part[] = []
+  for (const kind of configKinds) {
+    inConfigs.push(
+      ...(kind === 'hooks' ? await readHooks(layout) : await readEntries(kind, layout, loadedByClaude)),
+    )
   }
-  parts.push(...(await readServers('mcpServers', layout)), ...(await readServers('lspServers', layout)))
-  parts.push(...(await findScripts(tree)).map((component) => ({ component })))
+  // Hooks are numbered in this order, and those of the hooks file keep their numbers whatever headers hold.
+  const parts = [
+    ...inFolders.filter(({ component }) => !component.within),
+    ...inConfigs,
+    ...inFolders.filter(({ component }) => component.within),
+    ...(await findScripts(tree)),
+  ]
 
   const { warnings, configFiles } = layout
   if (
-    !parts.some(({ hook }) => hook) &&
+    !parts.some(({ component }) => component.kind === 'hooks') &&
     tree.files.some(({ path }) => /^hooks\/(?!readme).*\.md$/i.test(path))
   ) {
     warnings.push('hooks/ describes its hooks in Markdown, which agents do not load.')
@@ -87,60 +101,85 @@ export async function readComponents(
     tree,
     manifest,
     parts: withUniqueNames(parts),
-    documentPaths,
+    folders,
     configFiles: [...configFiles],
-    links: await resolveLinks(tree),
     warnings,
   }
 }
 
-async function resolveLinks({ root, files }: Tree): Promise<PluginContent['links']> {
-  const links: PluginContent['links'] = new Map()
-  for (const { path } of files.filter(({ target }) => target !== undefined)) {
-    const real = await attempt(() => resolveInside(root, path))
-    if (real.ok && real.value !== undefined) links.set(path, real.value)
-  }
-  return links
-}
-
-async function readDocuments(
+async function readFolders(
   root: string,
-  kind: DocumentKind,
+  kind: FolderKind,
   paths: RelativePath[],
   layout: Layout,
   pluginName: string | undefined,
 ): Promise<Part[]> {
-  const found = (await Promise.all(paths.map((path) => findDocuments(root, kind, path)))).flat()
+  const found = await findLoadedFiles(root, kind, paths)
+  if (!isDocumentKind(kind)) return found.map((file) => filePart(kind, file))
   const parts: Part[] = []
   for (const file of new Map(found.map((document) => [document.real, document])).values()) {
-    const component = await layout.tolerate(() => readDocument(root, kind, file, pluginName))
-    if (component) parts.push({ component })
+    parts.push(...((await layout.tolerate(() => readDocument(root, kind, file, pluginName))) ?? []))
   }
   return parts
 }
 
-async function readServers(kind: 'mcpServers' | 'lspServers', layout: Layout): Promise<Part[]> {
-  const describe = kind === 'mcpServers' ? mcpServerComponent : languageServerComponent
+/** Known by the path at which it is loaded, since a program that `bin/` links to may have other uses. */
+function filePart(kind: FolderKind, { path, real }: LoadedFile): Part {
+  const needsScripts = loadTable[kind].effect === 'runs code'
+  const name = kind === 'bin' ? posix.basename(path) : posix.parse(path).name
+  return createPart({ kind, name, file: path, runs: needsScripts ? real : undefined, needsScripts })
+}
+
+async function readHooks(layout: Layout): Promise<Part[]> {
+  const parts: Part[] = []
+  for (const { document, file } of await layout.configs('hooks')) {
+    await layout.tolerate(() => {
+      const more = parseHooksFile(document, file)
+      checkEntryCount(parts.length + more.length, file)
+      parts.push(...more)
+    })
+  }
+  return parts
+}
+
+/** The first entry of a name is the component. `showRivals` is for an agent that may prefer a later one. */
+async function readEntries(
+  kind: keyof typeof configFormats,
+  layout: Layout,
+  showRivals: boolean,
+): Promise<Part[]> {
   const parts = new Map<string, Part>()
   for (const { document, file } of await layout.configs(kind)) {
-    const servers: Table = unwrapServers({ ...document, mcpServers: document[kind] })
-    for (const [name, server] of Object.entries(servers)) {
-      const component = parts.has(name)
-        ? undefined
-        : await layout.tolerate(() => describe(name, server, file, file))
-      if (component) parts.set(name, { component, server })
+    const entries = await layout.tolerate(() => {
+      const listed = configFormats[kind].entries(document, file)
+      checkEntryCount(parts.size + listed.length, file)
+      return listed
+    })
+    for (const [name, definition] of entries ?? []) {
+      const first = parts.get(name)
+      if (first && (!showRivals || fingerprint(first.definition) === fingerprint(definition))) continue
+      const part = await layout.tolerate(() => entryPart(kind, name, definition, file))
+      if (part && !first) parts.set(name, part)
+      if (part && first)
+        first.component.risks.push(
+          `${file} defines it too, and Claude Code may use that: ${part.component.runs ?? part.component.description}`,
+        )
     }
   }
   return [...parts.values()]
 }
 
-/** A grant switches components off by name, so the second hook on an event becomes `Event#2`. */
+/** A person names a switch on the command line, so the second hook on an event becomes `Event#2`. */
 function withUniqueNames(parts: Part[]): Part[] {
   const taken = new Set<string>()
+  const counts = new Map<string, number>()
   return parts.map((part) => {
     const { kind, name: base } = part.component
-    let name = base
-    for (let number = 2; taken.has(`${kind}:${name}`); number++) name = `${base}#${number}`
+    let count = counts.get(`${kind}:${base}`) ?? 0
+    let name: string
+    do name = ++count === 1 ? base : `${base}#${count}`
+    while (taken.has(`${kind}:${name}`))
+    counts.set(`${kind}:${base}`, count)
     taken.add(`${kind}:${name}`)
     return { ...part, component: { ...part.component, name } }
   })

@@ -1,7 +1,6 @@
 import { open } from 'node:fs/promises'
 import { join, posix } from 'node:path'
-import type { Component } from '#shared/components.ts'
-import { component } from './risks.ts'
+import { createPart, type Part } from './part.ts'
 import type { Tree, TreeFile } from './tree.ts'
 
 const programs =
@@ -10,11 +9,11 @@ const programs =
 const inert = /^\.(mdx?|txt|json|ya?ml|toml|csv|html|css|xml|xsd|svg|png|jpe?g|gif|webp|pdf|ttf|otf|woff2?)$/i
 
 /** The plugin's program files: by extension, by executable bit, or by a `#!` line. */
-export async function findScripts({ root, files }: Tree): Promise<Component[]> {
-  const scripts: Component[] = []
+export async function findScripts({ root, files }: Tree): Promise<Part[]> {
+  const scripts: Part[] = []
   for (const file of files) {
     if (await isProgram(root, file))
-      scripts.push(component({ kind: 'scripts', name: file.path, file: file.path, needsScripts: true }))
+      scripts.push(createPart({ kind: 'scripts', name: file.path, file: file.path, needsScripts: true }))
   }
   return scripts
 }

@@ -3,12 +3,14 @@ import { z } from 'zod'
 import { attempt, toProblem } from '#shared/errors.ts'
 import { describeIssues, readJson, type Table } from '../storage/documents.ts'
 import { readText } from '../storage/files.ts'
-import { documentKinds } from './documents.ts'
-import { splitFrontmatter } from './frontmatter.ts'
-import { resolveDeclared } from './layout.ts'
-import { declarationsSchema, type Manifest, manifestFiles, manifestSchema, slug } from './manifest.ts'
-import { type Part, readComponents } from './read-plugin.ts'
+import { parseHeader, splitDocument } from './header.ts'
+import { declaredFor, resolveDeclared } from './layout.ts'
+import { isDocumentKind, loadedKinds, manifestFiles } from './load-table.ts'
+import { type Manifest, manifestSchema, slug } from './manifest.ts'
+import type { Part } from './part.ts'
+import { readComponents } from './read-plugin.ts'
 import { readTree, type Tree } from './tree.ts'
+import { unknownManifestKeys } from './unknown.ts'
 
 /** An error keeps the plugin, or one of its components, from loading. */
 export interface Finding {
@@ -71,24 +73,26 @@ async function salvageManifest({ root, files }: Tree, findings: Finding[]): Prom
   }
   if (typeof written.author === 'string')
     findings.push(warning(file, 'Grok skips a plugin whose `author` is text; write {"name": …}.'))
-  for (const kind of declarationsSchema.keyof().options) {
-    const declared = [manifest[kind] ?? []].flat()
+  for (const key of unknownManifestKeys(written))
+    findings.push(warning(file, `Gatehouse does not know \`${key}\`, and does not pass it on to agents.`))
+  for (const kind of loadedKinds) {
+    const declared = declaredFor(kind, manifest) ?? []
     const safe: typeof declared = []
     for (const item of declared) {
       const resolved = typeof item === 'string' ? await attempt(() => resolveDeclared(root, item)) : undefined
       if (resolved?.ok === false) findings.push(error(file, `\`${kind}\`: ${resolved.problem.message}`))
       else safe.push(item)
     }
-    if (safe.length < declared.length) Object.assign(manifest, { [kind]: safe })
+    if (safe.length < declared.length) Object.assign(manifest, { [kind]: safe, experimental: undefined })
   }
   return manifest
 }
 
-async function checkPart({ root, files }: Tree, { component, hook }: Part): Promise<Finding[]> {
+async function checkPart({ root, files }: Tree, { component }: Part): Promise<Finding[]> {
   const { kind, name, file, runs = '', risks } = component
   const findings = risks.map((risk) => warning(file, `\`${name}\`: ${risk}.`))
-  if (documentKinds.some((document) => document === kind)) {
-    const { valid } = await splitFrontmatter((await readText(join(root, file))) ?? '')
+  if (isDocumentKind(kind)) {
+    const { valid } = await parseHeader(splitDocument((await readText(join(root, file))) ?? '').written)
     if (!valid)
       findings.push(warning(file, 'Its frontmatter is not valid YAML; a value with a colon needs quotes.'))
     if (kind === 'skills' && name !== slug(name))
@@ -96,7 +100,7 @@ async function checkPart({ root, files }: Tree, { component, hook }: Part): Prom
   }
   if (kind === 'mcpServers' && runs === '')
     findings.push(warning(file, `\`${name}\` has an empty URL, so it is never connected.`))
-  if (hook && /(^|\s)\$\{?(CLAUDE|GROK)_PLUGIN_ROOT/.test(runs)) {
+  if (kind === 'hooks' && /(^|\s)\$\{?(CLAUDE|GROK)_PLUGIN_ROOT/.test(runs)) {
     findings.push(
       warning(file, `\`${name}\`: the plugin's root is not quoted, which fails on a path with a space.`),
     )

@@ -4,6 +4,8 @@ import { z } from 'zod'
 import { byKind } from '#shared/components.ts'
 import { attempt, describeProblem } from '#shared/errors.ts'
 import type { Inspection, Listing } from '#shared/marketplaces.ts'
+import { digestOf, Hasher } from '../manifest/digest.ts'
+import type { Declarations } from '../manifest/manifest.ts'
 import type { PluginContent } from '../manifest/read-plugin.ts'
 import { readJson } from '../storage/documents.ts'
 import { readText } from '../storage/files.ts'
@@ -66,11 +68,13 @@ async function listingOf(offer: Offer, previews: Previews, requirePin: boolean):
 
 export async function inspectionOf(
   { tree, parts, warnings }: PluginContent,
+  declared: Declarations,
   commit?: string,
 ): Promise<Inspection> {
   const file = tree.files.find(({ path }) => /^readme(\.md)?$/i.test(path))
   const readme = file && (await attempt(() => readText(join(tree.root, file.path))))
   return {
+    digest: digestOf(await new Hasher().contentsOf(tree), declared),
     readme: readme?.ok ? readme.value?.slice(0, longestReadme) : undefined,
     commit,
     fileCount: tree.files.length,

@@ -48,7 +48,8 @@ export type Install = z.infer<typeof installSchema>
 const registrySchema = z.object({ installs: z.array(installSchema).default([]) })
 
 export function registry(homes: Homes): Store<z.infer<typeof registrySchema>> {
-  return new Store(join(homes.gatehouse, 'installs.json'), registrySchema)
+  // Version 2 only lets a revision declare more kinds, which a reader of version 1 would erase.
+  return new Store(join(homes.gatehouse, 'installs.json'), registrySchema, [(content) => content])
 }
 
 export function storeFolder(homes: Homes): string {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { rename } from 'node:fs/promises'
 import { join } from 'node:path'
+import { GatehouseError } from '#shared/errors.ts'
 import type { Variables } from '../config/variables.ts'
 import { copyFiles } from '../manifest/copy-tree.ts'
 import { digestOf } from '../manifest/digest.ts'
@@ -24,13 +25,15 @@ export interface StageRequest {
   name: string | undefined
   fallbackName: string
   supply: Supply
+  /** Of the files that were inspected, where no others will do. */
+  digest?: string
   details?: { version?: string; description?: string }
 }
 
 /** Makes a private copy of a plugin. Whatever `use` does not move into the store is thrown away. */
 export function withStaged<T>(
   { homes, env }: { homes: Homes; env: Variables },
-  { name: given, fallbackName, supply, details }: StageRequest,
+  { name: given, fallbackName, supply, details, digest: inspected }: StageRequest,
   task: Task,
   use: (staged: Staged) => Promise<T>,
 ): Promise<T> {
@@ -43,6 +46,13 @@ export function withStaged<T>(
     throwIfCancelled(task.signal)
 
     const name = given ?? slug(manifest?.name ?? fallbackName)
+    if (inspected !== undefined && inspected !== digest) {
+      throw new GatehouseError(
+        'conflict',
+        `\`${name}\` has changed since it was inspected, and was not installed.`,
+        'Inspect it again.',
+      )
+    }
     const revision: Revision = {
       name,
       folder: folderName(name, randomUUID()),

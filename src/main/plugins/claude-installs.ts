@@ -9,6 +9,7 @@ import type { Homes } from '../storage/homes.ts'
 import { editJsonFile } from '../storage/json-file.ts'
 import { withOwnLock } from '../storage/lock.ts'
 import type { Survey } from '../storage/survey.ts'
+import type { ClaudeCatalogs } from './claude-catalogs.ts'
 import { isDelivered } from './delivered.ts'
 import type { AgentCopy, AgentInstall, Candidate } from './plugin.ts'
 
@@ -30,7 +31,6 @@ type ClaudeRecord = z.infer<typeof recordSchema>
 const installedSchema = z.object({
   plugins: z.record(z.string(), z.union([z.array(recordSchema), recordSchema])).default({}),
 })
-const knownSchema = z.record(z.string(), z.object({ installLocation: z.string().optional() }))
 
 function installedFile(homes: Homes): string {
   return join(homes.user, '.claude', 'plugins', 'installed_plugins.json')
@@ -49,25 +49,40 @@ export async function readClaudeSettings(folder: string, survey: Survey): Promis
   return (await survey.read(file, () => readJson(file, settingsSchema))) ?? settingsSchema.parse({})
 }
 
+interface Sources {
+  homes: Homes
+  claude: ClaudeSettings
+  project: Project | undefined
+  survey: Survey
+}
+
+/** Each install, at the folder that Claude Code really runs it from. */
 export async function claudeInstalls(
-  homes: Homes,
-  user: ClaudeSettings,
-  project: Project | undefined,
-  survey: Survey,
+  { homes, claude, project, survey }: Sources,
+  catalogs: ClaudeCatalogs,
 ): Promise<Candidate[]> {
   const file = installedFile(homes)
   const installed = (await survey.read(file, () => readJson(file, installedSchema)))?.plugins ?? {}
   const switches = await projectSwitches(project, survey)
-  return Object.entries(installed)
-    .filter(([key]) => !isDelivered(homes, user.extraKnownMarketplaces, key))
-    .flatMap(([key, records]) =>
-      [records]
-        .flat()
-        .filter((record) => appliesTo(record, project))
-        .map(({ installPath, gitCommitSha }) =>
-          installedByClaude(key, installPath, gitCommitSha, switches.get(key)),
-        ),
-    )
+  const candidates: Candidate[] = []
+  // It loads a plugin of a folder marketplace once that is switched on, whether or not it has a record.
+  for (const key of new Set([
+    ...Object.keys(installed),
+    ...Object.keys(claude.enabledPlugins),
+    ...switches.keys(),
+  ])) {
+    if (isDelivered(homes, claude.extraKnownMarketplaces, key)) continue
+    const { declared, liveFolder } = await catalogs.entryOf(nameOf(key), marketplaceOf(key))
+    const details = { declared, projectSwitch: switches.get(key) }
+    const records = [installed[key] ?? []].flat().filter((record) => appliesTo(record, project))
+    const inUse = records.length > 0 || (switches.get(key)?.enabled ?? claude.enabledPlugins[key]) === true
+    if (liveFolder && inUse) candidates.push(installedByClaude(key, liveFolder, undefined, details))
+    else
+      candidates.push(
+        ...records.map((record) => installedByClaude(key, record.installPath, record.gitCommitSha, details)),
+      )
+  }
+  return candidates
 }
 
 /** The nearest folder decides, and in it the personal file. */
@@ -92,13 +107,9 @@ function appliesTo({ projectPath }: ClaudeRecord, project: Project | undefined):
 
 /** Grok also loads a plugin straight from a marketplace's folder, if Claude Code's settings name it. */
 export async function claudeMarketplacePlugins(
-  homes: Homes,
-  user: ClaudeSettings,
-  project: Project | undefined,
-  survey: Survey,
+  { homes, claude, project, survey }: Sources,
+  catalogs: ClaudeCatalogs,
 ): Promise<Candidate[]> {
-  const file = join(homes.user, '.claude', 'plugins', 'known_marketplaces.json')
-  const known = (await survey.read(file, () => readJson(file, knownSchema))) ?? {}
   const top = project?.chain.at(-1)
   const shared = top && top !== homes.user ? await readClaudeSettings(top, survey) : undefined
   const candidates: Candidate[] = []
@@ -108,14 +119,15 @@ export async function claudeMarketplacePlugins(
     if (path) candidates.push({ path, scope: 'project', origin: 'Project' })
   }
   const switches = await projectSwitches(project, survey)
-  for (const key of Object.keys(user.enabledPlugins)) {
-    const folder = known[marketplaceOf(key)]?.installLocation
+  for (const key of Object.keys(claude.enabledPlugins)) {
+    const folder = catalogs.folderOf(marketplaceOf(key))
     const path = folder && (await pluginIn(folder, key))
-    if (path)
-      candidates.push({
-        ...installedByClaude(key, path, undefined, switches.get(key)),
-        origin: "Claude Code's marketplace",
-      })
+    if (!path) continue
+    const { declared } = await catalogs.entryOf(nameOf(key), marketplaceOf(key))
+    candidates.push({
+      ...installedByClaude(key, path, undefined, { declared, projectSwitch: switches.get(key) }),
+      origin: "Claude Code's marketplace",
+    })
   }
   return candidates
 }
@@ -130,6 +142,10 @@ async function pluginIn(marketplace: string, key: string): Promise<string | unde
   return undefined
 }
 
+function nameOf(key: string): string {
+  return key.slice(0, key.lastIndexOf('@'))
+}
+
 function marketplaceOf(key: string): string {
   return key.slice(key.lastIndexOf('@') + 1)
 }
@@ -137,15 +153,15 @@ function marketplaceOf(key: string): string {
 function installedByClaude(
   key: string,
   path: string,
-  commit?: string,
-  projectSwitch?: AgentInstall['projectSwitch'],
+  commit: string | undefined,
+  details: Pick<AgentInstall, 'declared' | 'projectSwitch'>,
 ): Candidate {
   const agentInstall: AgentInstall = {
     agent: 'claude',
     key,
     marketplace: marketplaceOf(key),
     origin: { source: path, commit },
-    projectSwitch,
+    ...details,
   }
   return { path, scope: 'install', origin: 'Installed by Claude Code', agentInstall }
 }
@@ -177,8 +193,7 @@ export async function releaseFromClaude(
 }
 
 export function claudeCopyFolder(homes: Homes, { key }: Adoption, version: string): string {
-  const name = key.slice(0, key.lastIndexOf('@'))
-  return join(homes.user, '.claude', 'plugins', 'cache', slug(marketplaceOf(key)), slug(name), version)
+  return join(homes.user, '.claude', 'plugins', 'cache', slug(marketplaceOf(key)), slug(nameOf(key)), version)
 }
 
 export async function restoreToClaude(

@@ -33,7 +33,15 @@ async function readCandidate(
   const { scope, origin, install, agentInstall } = candidate
   const ownWork = candidate.ownWork?.(root) ?? false
   const files = await attempt(() =>
-    readPluginFiles(root, { declared: install?.current.declared, ownWork }, hasher),
+    readPluginFiles(
+      root,
+      {
+        declared: install?.current.declared ?? agentInstall?.declared,
+        loadedByClaude: agentInstall?.agent === 'claude',
+        ownWork,
+      },
+      hasher,
+    ),
   )
   sources.survey.watch(
     files.ok

@@ -1,8 +1,7 @@
 import { realpath } from 'node:fs/promises'
 import { GatehouseError } from '#shared/errors.ts'
 import { digestOf, type Hasher } from '../manifest/digest.ts'
-import type { Declarations } from '../manifest/manifest.ts'
-import { readPlugin } from '../manifest/read-plugin.ts'
+import { readPlugin, type ReadOptions } from '../manifest/read-plugin.ts'
 import { unsafePath } from '../manifest/relative-path.ts'
 import { ifMissing, isFolder } from '../storage/files.ts'
 import type { PluginFiles } from './plugin.ts'
@@ -13,7 +12,7 @@ export const workingClutter = ['.git', 'node_modules', '.venv', 'venv', '__pycac
 /** Reads the plugin that should be at the canonical path `root`. */
 export async function readPluginFiles(
   root: string,
-  { declared, ownWork }: { declared?: Declarations; ownWork?: boolean },
+  { declared, loadedByClaude, ownWork }: Omit<ReadOptions, 'skipped'> & { ownWork?: boolean },
   hasher: Hasher,
 ): Promise<PluginFiles> {
   if (/\p{Cc}/u.test(root)) throw unsafePath(root, 'holds a newline or another control character')
@@ -23,7 +22,7 @@ export async function readPluginFiles(
   if (canonical !== root)
     throw new GatehouseError('unsafe-path', `Its folder ${root} has been replaced by a link to ${canonical}.`)
   if (ownWork) return readPlugin(root, { skipped: workingClutter })
-  const content = await readPlugin(root, { declared })
+  const content = await readPlugin(root, { declared, loadedByClaude })
   const contents = await hasher.contentsOf(content.tree)
   return { ...content, seal: { contents, digest: digestOf(contents, declared) } }
 }

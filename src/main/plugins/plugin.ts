@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import { GatehouseError, type Outcome } from '#shared/errors.ts'
 import type { Gate, Provenance, Scope } from '#shared/plugins.ts'
 import type { Contents } from '../manifest/digest.ts'
+import type { Declarations } from '../manifest/manifest.ts'
 import type { PluginContent } from '../manifest/read-plugin.ts'
 import type { Install } from '../marketplace/registry.ts'
 import { canonicalOrResolved } from '../storage/files.ts'
@@ -15,6 +16,8 @@ export interface AgentInstall {
   member?: string
   marketplace?: string
   origin: Omit<Provenance, 'digest'>
+  /** For Claude Code: what the entry in its marketplace adds to the manifest. */
+  declared?: Declarations
   /** For Claude Code, where a project's switch outranks the user's. */
   projectSwitch?: { folder: string; enabled: boolean }
 }

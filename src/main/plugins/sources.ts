@@ -2,13 +2,12 @@ import { join, resolve } from 'node:path'
 import type { GrokConfig } from '../config/grok-config.ts'
 import type { Project } from '../config/project.ts'
 import { expand, type Variables } from '../config/variables.ts'
-import { documentKinds } from '../manifest/documents.ts'
-import { defaultConfigFiles } from '../manifest/layout.ts'
-import { manifestFiles } from '../manifest/manifest.ts'
+import { isLoadedBy, loadedKinds, loadTable, manifestFiles } from '../manifest/load-table.ts'
 import { registry, rootOf } from '../marketplace/registry.ts'
 import { isWithin, listFolder, statIfPresent } from '../storage/files.ts'
 import { expandTilde, type Homes } from '../storage/homes.ts'
 import type { Survey } from '../storage/survey.ts'
+import { ClaudeCatalogs } from './claude-catalogs.ts'
 import { claudeInstalls, claudeMarketplacePlugins, type ClaudeSettings } from './claude-installs.ts'
 import { grokInstalls } from './grok-installs.ts'
 import type { Candidate } from './plugin.ts'
@@ -24,24 +23,28 @@ export interface PluginSources {
 }
 
 const always = (): boolean => true
-const landmarks = [...manifestFiles, ...documentKinds, ...Object.values(defaultConfigFiles)]
+const landmarks = [
+  ...manifestFiles,
+  ...loadedKinds.filter((kind) => isLoadedBy('Grok Build', kind)).map((kind) => loadTable[kind].path),
+]
 
 /** Every folder that may hold a plugin, from the highest source to the lowest. */
 export async function findCandidates(sources: PluginSources): Promise<Candidate[]> {
-  const { homes, config, claude, project, survey } = sources
+  const { homes, config, project, survey } = sources
   const userFolders = [join(homes.grok, 'plugins'), join(homes.user, '.claude', 'plugins')]
   const projectFolders = (project?.chain ?? [])
     .flatMap((folder) => [join(folder, '.grok', 'plugins'), join(folder, '.claude', 'plugins')])
     .filter((folder) => !userFolders.includes(folder))
+  const catalogs = await ClaudeCatalogs.read(homes, survey)
   const lists = await Promise.all([
     ...projectFolders.map((folder) => scan(folder, { scope: 'project', origin: 'Project' }, survey)),
     ...userFolders.map((folder) =>
       scan(folder, { scope: 'user', origin: 'Your folder', ownWork: always }, survey),
     ),
     ourInstalls(homes, survey),
-    claudeMarketplacePlugins(homes, claude, project, survey),
+    claudeMarketplacePlugins(sources, catalogs),
     grokInstalls(homes, config, survey),
-    claudeInstalls(homes, claude, project, survey),
+    claudeInstalls(sources, catalogs),
   ])
   const named = sources.pluginDirs.map((path): Candidate => ({
     path,

@@ -17,6 +17,10 @@ export function ifMissing(error: unknown): undefined {
   throw error
 }
 
+export function isOutOfSpace(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(String(errorCode(error)))
+}
+
 export function invalidFile(file: string, cause: string): GatehouseError {
   return new GatehouseError('invalid-file', `${file}: ${cause.replace(/\.$/, '')}.`)
 }
@@ -66,7 +70,16 @@ export async function makeFolder(path: string): Promise<void> {
 /** Replaces a file in one step. One that exists keeps its mode unless `mode` is given; a new one is private. */
 export async function writeAtomically(file: string, text: string, mode?: number): Promise<void> {
   await makeFolder(dirname(file))
-  await writeFileAtomic(file, text, { mode: mode ?? (await statIfPresent(file))?.mode ?? 0o600 })
+  await writeFileAtomic(file, text, { mode: mode ?? (await statIfPresent(file))?.mode ?? 0o600 }).catch(
+    (error: unknown) => {
+      if (!isOutOfSpace(error)) throw error
+      throw new GatehouseError(
+        'refused',
+        `${file} cannot be written: the disk is full.`,
+        'Free some space, and try again.',
+      )
+    },
+  )
 }
 
 export function removeTree(path: string): Promise<void> {

@@ -2,7 +2,7 @@ import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import lockfile from 'proper-lockfile'
 import { GatehouseError } from '#shared/errors.ts'
-import { errorCode, makeFolder } from './files.ts'
+import { errorCode, isOutOfSpace, makeFolder } from './files.ts'
 
 const staleMs = 10_000
 const patienceMs = 60_000
@@ -44,6 +44,17 @@ export async function withLock<T>(
     return await work()
   } finally {
     if (!lost) await release()
+  }
+}
+
+/** For work that takes something away. A lock is a new folder, which a full disk may have no room for. */
+export async function withLockIfRoom<T>(file: string, work: () => Promise<T>): Promise<T> {
+  let begun = false
+  try {
+    return await withLock(file, () => ((begun = true), work()))
+  } catch (error) {
+    if (begun || !isOutOfSpace(error)) throw error
+    return work()
   }
 }
 

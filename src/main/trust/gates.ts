@@ -1,22 +1,30 @@
-import type { Component, Exception } from '#shared/components.ts'
+import { type Exception, takenAlong } from '#shared/components.ts'
 import { describeProblem, type Outcome } from '#shared/errors.ts'
-import type { Access, FileChange, Gate, PluginStatus } from '#shared/plugins.ts'
+import type { FileChange, Gate, PluginStatus } from '#shared/plugins.ts'
 import { plural } from '#shared/text.ts'
 import { changesBetween } from '../manifest/digest.ts'
-import type { Part } from '../manifest/read-plugin.ts'
+import type { Part } from '../manifest/part.ts'
 import type { Plugin, PluginFiles } from '../plugins/plugin.ts'
-import type { Grant, TrustRecords } from './grants.ts'
+import { type Grant, switchesOf, type TrustRecords } from './grants.ts'
+import { allOn, exceptionsOf, switchedOff, type Switches } from './switches.ts'
 
 /** Proof that a plugin passed all three gates. Only `evaluateGates` can make one. */
 class Permit {
   readonly #plugin: Plugin
   readonly files: PluginFiles
   readonly allowed: readonly Part[]
+  readonly scriptsOff: boolean
+  /** Absent for the user's own work. */
+  readonly grantedAt: number | undefined
 
-  constructor(plugin: Plugin, files: PluginFiles, allowed: readonly Part[]) {
+  constructor({ plugin, switches, off }: Verdict, files: PluginFiles, grant: Grant | undefined) {
     this.#plugin = plugin
     this.files = files
-    this.allowed = allowed
+    this.scriptsOff = switches.kindsOff.includes('scripts')
+    this.allowed = files.parts.filter(
+      ({ component }) => !off.has(component.id) && !takenAlong(component, off, this.scriptsOff),
+    )
+    this.grantedAt = grant?.grantedAt
   }
 
   get plugin(): Plugin {
@@ -28,6 +36,9 @@ export type { Permit }
 export interface Verdict {
   plugin: Plugin
   gates: PluginStatus['gates']
+  switches: Switches
+  /** The ids of the components whose own switch is off. */
+  off: ReadonlySet<string>
   except: Exception[]
   changes: FileChange[]
   /** A grant whose line is still in Grok's file, though the files are no longer those approved. */
@@ -48,18 +59,21 @@ export function evaluateGates(plugin: Plugin, records: Outcome<TrustRecords>): V
     enabled: plugin.enabled,
     trust: trustGate(plugin, records, changes),
   }
-  const except = (ownWork ? known?.ownWork[root] : grant)?.except ?? []
+  const parts = files.ok ? files.value.parts : []
+  const switches = switchesOf(plugin, known?.switches ?? {}) ?? allOn
+  const off = switchedOff(switches, parts)
   const verdict = {
     plugin,
     gates,
-    except,
+    switches,
+    off,
+    except: exceptionsOf(switches, parts, off),
     changes,
     outdated: known?.roots.has(root) && !gates.trust.open ? grant : undefined,
   }
   const holdsName = gates.source.open || plugin.winsElsewhere
   if (!files.ok || !holdsName || !gates.enabled.open || !gates.trust.open) return verdict
-  const allowed = files.value.parts.filter(({ component }) => !isExcepted(component, except))
-  const permit = new Permit(plugin, files.value, allowed)
+  const permit = new Permit(verdict, files.value, grant)
   return { ...verdict, viewPermit: permit, permit: gates.source.open ? permit : undefined }
 }
 
@@ -77,11 +91,8 @@ function trustGate(
 ): Gate {
   if (!records.ok) return shut(`Cannot be checked. ${records.problem.message}`)
   if (!files.ok) return shut(`Its files cannot be checked. ${files.problem.message}`)
-  if (ownWork) {
-    return records.value.ownWork[root]?.denied
-      ? shut('Revoked')
-      : open('Trusted as your own work; changes are not tracked')
-  }
+  if (records.value.isRevoked(root)) return shut('Revoked')
+  if (ownWork) return open('Trusted as your own work; changes are not tracked')
   const grant = records.value.grants[root]
   const listed = records.value.roots.has(root)
   if (!grant)
@@ -94,19 +105,6 @@ function trustGate(
   return listed
     ? open('Granted for exactly these files')
     : shut('Needs review: it is no longer in trusted-plugins')
-}
-
-/** What needs the plugin's code cannot be had without its scripts, so switching those off takes it along. */
-export function isExcepted({ kind, name, needsScripts }: Component, except: readonly Exception[]): boolean {
-  return except.some((off) =>
-    off.kind === 'scripts' ? needsScripts : off.kind === kind && (off.name ?? name) === name,
-  )
-}
-
-/** Without a permit a plugin is readable, not executable. */
-export function accessTo(part: Part, permit: Permit | undefined): Access {
-  if (permit) return permit.allowed.includes(part) ? 'allowed' : 'blocked'
-  return ['skills', 'commands', 'agents'].includes(part.component.kind) ? 'metadata' : 'blocked'
 }
 
 function open(reason: string): Gate {

@@ -1,18 +1,25 @@
-import type { PluginStatus } from '#shared/plugins.ts'
+import type { Kind } from '#shared/components.ts'
+import type { ComponentStatus, PluginStatus } from '#shared/plugins.ts'
+import { isDocumentKind, isLoadedBy } from '../manifest/load-table.ts'
+import { unknownContent } from '../manifest/unknown.ts'
 import type { Plugin } from '../plugins/plugin.ts'
-import { accessTo, type Verdict } from './gates.ts'
+import type { Verdict } from './gates.ts'
 
-type Extras = Pick<PluginStatus, 'outlook' | 'options' | 'update'>
+type Extras = Pick<PluginStatus, 'outlook' | 'options' | 'update' | 'previous'>
 
 /** One row of the permission matrix. */
-export function pluginStatus(
-  { plugin, gates, except, changes, permit }: Verdict,
-  all: readonly Plugin[],
-  extras: Extras,
-): PluginStatus {
+export function pluginStatus(verdict: Verdict, all: readonly Plugin[], extras: Extras): PluginStatus {
+  const { plugin, gates, except, changes } = verdict
   const { id, name, version, description, root, scope, origin, install, agentInstall, losesTo } = plugin
   const files = plugin.files.ok ? plugin.files.value : undefined
   const digest = files?.seal?.digest
+  const components = componentsOf(verdict)
+  const bypassedBy = extras.outlook
+    .filter(
+      ({ agent, loads }) =>
+        loads && components.some(({ kind, access }) => access !== 'allowed' && isLoadedBy(agent, kind)),
+    )
+    .map(({ agent }) => agent)
   return {
     id,
     name,
@@ -31,18 +38,33 @@ export function pluginStatus(
     digest,
     fileCount: files?.tree.files.length ?? 0,
     changes,
-    components: files?.parts.map((part) => ({ ...part.component, access: accessTo(part, permit) })) ?? [],
+    components,
+    unknown: files ? unknownContent(files) : [],
+    bypassedBy,
     except,
-    warnings: files?.warnings ?? [],
+    warnings: [
+      ...(files?.warnings ?? []),
+      ...(verdict.permit ? bypassedBy : []).map(
+        (agent) => `${agent} loads this plugin by itself, so it also runs what is switched off here.`,
+      ),
+    ],
     losesTo: losesTo && rival(losesTo),
     winsOver: all.filter((other) => other.losesTo?.id === id).map(rival),
     adoptable: Boolean(agentInstall && files),
-    previous: install?.previous && {
-      version: install.previous.version,
-      commit: install.previous.provenance.commit,
-    },
     ...extras,
   }
+}
+
+/** Without a permit a plugin is readable, not executable. */
+function componentsOf({ plugin: { files }, permit, off }: Verdict): ComponentStatus[] {
+  const allowed = new Set(permit?.allowed)
+  const withheld = (kind: Kind): ComponentStatus['access'] =>
+    !permit && isDocumentKind(kind) ? 'metadata' : 'blocked'
+  return (files.ok ? files.value.parts : []).map((part) => ({
+    ...part.component,
+    on: !off.has(part.component.id),
+    access: allowed.has(part) ? 'allowed' : withheld(part.component.kind),
+  }))
 }
 
 function rival({ id, origin, root }: Plugin): PluginStatus['winsOver'][number] {

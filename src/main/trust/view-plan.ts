@@ -1,121 +1,187 @@
-import { posix } from 'node:path'
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { GatehouseError } from '#shared/errors.ts'
 import { connectEntry } from '../config/launcher.ts'
 import { serverId } from '../config/names.ts'
-import { defaultDocumentPaths, documentKinds, reachableFrom } from '../manifest/documents.ts'
-import { defaultConfigFiles } from '../manifest/layout.ts'
-import { manifestFiles, slug } from '../manifest/manifest.ts'
-import { isAtOrUnder } from '../manifest/relative-path.ts'
+import { readCodexSettings } from '../manifest/codex-settings.ts'
+import { configFormats } from '../manifest/config-entries.ts'
+import { signature } from '../manifest/digest.ts'
+import { findLoadedFiles, type LoadedFile } from '../manifest/find-files.ts'
+import { joinDocument, splitDocument } from '../manifest/header.ts'
+import { type Hook, hookEventsOf, hooksFileOf } from '../manifest/hooks.ts'
+import {
+  claudeManifest,
+  type ConfigKind,
+  configKinds,
+  controlPaths,
+  defaultPaths,
+  type FolderKind,
+  folderKinds,
+  isDocumentKind,
+  knownHeaderKeys,
+  loadTable,
+} from '../manifest/load-table.ts'
+import { slug } from '../manifest/manifest.ts'
+import type { Part } from '../manifest/part.ts'
+import { isAtOrUnder, type RelativePath, relativePath } from '../manifest/relative-path.ts'
 import type { TreeFile } from '../manifest/tree.ts'
+import type { Table } from '../storage/documents.ts'
 import { fingerprint } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from './gates.ts'
-
-/** What some agent reads from a plugin unasked. In a view, each is written by us or absent. */
-export const autoLoaded = [
-  ...manifestFiles,
-  ...Object.values(defaultConfigFiles),
-  '.claude-plugin/marketplace.json',
-  '.grok-plugin/marketplace.json',
-  '.codex-plugin/plugin.json',
-  '.cursor-plugin/plugin.json',
-  '.app.json',
-  'hooks.json',
-  'settings.json',
-  'monitors/monitors.json',
-]
+import { withReferenceFiles } from './reference-files.ts'
 
 export interface ViewPlan {
   copied: TreeFile[]
-  generated: Map<string, string>
+  generated: Map<RelativePath, string>
 }
 
-const stampFile = '.gatehouse-view.json'
+export const stampFile = relativePath('.gatehouse-view.json')
+const viewFormat = 2
 
 /** Changes whenever the view would. */
-export function planId({ files, allowed, plugin }: Permit): string {
+export function planId({ files, allowed, plugin, scriptsOff }: Permit): string {
   return fingerprint([
+    viewFormat,
     files.seal?.digest,
     plugin.name,
-    allowed.map(({ component }) => [component.kind, component.name]),
+    scriptsOff,
+    allowed.map(({ component }) => component.id),
   ])
+}
+
+export function changedSinceTrusted({ plugin }: Permit, path: string): GatehouseError {
+  return new GatehouseError(
+    'refused',
+    `${path} of \`${plugin.name}\` changed after it was trusted.`,
+    'Review it again.',
+  )
+}
+
+/** Every file in `root`, the plugin's own or a view of it, that an agent could load, and whether it may. */
+export async function findLoadable(
+  root: string,
+  { files, allowed }: Permit,
+): Promise<(LoadedFile & { kind: FolderKind; allowed: boolean })[]> {
+  const approved = new Set(allowed.map(({ component: { kind, file } }) => `${kind} ${file}`))
+  const lists = folderKinds.map(async (kind) => {
+    const paths = [...new Set([...files.folders[kind], ...defaultPaths(kind)])]
+    return (await findLoadedFiles(root, kind, paths, { everywhere: true })).map((file) => ({
+      ...file,
+      kind,
+      allowed: approved.has(`${kind} ${isDocumentKind(kind) ? file.real : file.path}`),
+    }))
+  })
+  return (await Promise.all(lists)).flat()
 }
 
 /** Decides what a view holds: the allowed components, the files they may need, and nothing else that loads. */
-export function planView(homes: Homes, permit: Permit): ViewPlan {
-  const { files, allowed } = permit
-  const leftOut = [...autoLoaded, stampFile, ...files.configFiles].map((path) => path.toLowerCase())
-  const ownFile = ({ component }: (typeof allowed)[number]): string[] =>
-    component.kind === 'scripts' || documentKinds.some((kind) => kind === component.kind)
-      ? [component.file]
-      : []
-  const allowedDocuments = new Set(
-    allowed.filter(({ component }) => component.kind !== 'scripts').flatMap(ownFile),
-  )
-  const blockedFiles = new Set(files.parts.filter((part) => !allowed.includes(part)).flatMap(ownFile))
-  const loadsAsDocument = documentTest(permit)
-
-  const copied = files.tree.files.filter(({ path }) => {
-    // Compared without case, as macOS and Windows would open them.
-    if (blockedFiles.has(path) || leftOut.some((file) => isAtOrUnder(path.toLowerCase(), file))) return false
-    // Entries may divide one folder of skills between them, and each gets only those it declares.
-    return allowedDocuments.has(files.links.get(path) ?? path) || !loadsAsDocument(path)
-  })
-  const generated = Object.entries({
+export async function planView(homes: Homes, permit: Permit): Promise<ViewPlan> {
+  const files = await filesOfView(permit)
+  const documents = await writeDocuments(permit, new Map(files.map((file) => [file.path, file])))
+  const configs = Object.entries({
     ...configFiles(homes, permit),
-    [stampFile]: { version: 1, id: planId(permit) },
+    [stampFile]: { version: viewFormat, id: planId(permit) },
   })
   return {
-    copied,
-    generated: new Map(generated.map(([path, value]) => [path, `${JSON.stringify(value, null, 2)}\n`])),
+    copied: files.filter(({ path }) => !documents.has(path)),
+    generated: new Map([
+      ...documents,
+      ...configs.map(([path, value]) => [relativePath(path), asJson(value)] as const),
+    ]),
   }
 }
 
-/** Tells whether an agent could load a file as a skill, command or agent, directly or through a link. */
-function documentTest({ files }: Permit): (path: string) => boolean {
-  const places = documentKinds.map((kind) => ({
-    kind,
-    folders: reachableFrom([...defaultDocumentPaths(kind), ...files.documentPaths[kind]], files.links),
-  }))
-  return (written) => {
-    const path = written.toLowerCase()
-    return places.some(({ kind, folders }) => {
-      const named = kind === 'skills' ? posix.basename(path) === 'skill.md' : path.endsWith('.md')
-      return named && folders.some((folder) => isAtOrUnder(path, folder))
-    })
-  }
-}
-
-/** The supervisor owns the processes of MCP servers, so an agent is given only the way to the gateway. */
-function configFiles(homes: Homes, { plugin, files, allowed }: Permit): Record<string, unknown> {
-  const declared = documentKinds.flatMap((kind) => {
-    const paths = files.documentPaths[kind]
-    return paths.length === 1 && paths[0] === kind ? [] : [[kind, paths.map((path) => `./${path}`)]]
-  })
-  const { version, description } = plugin
-  const hooks = allowed.flatMap(({ hook }) => hook ?? [])
-  const events = [...new Set(hooks.map(({ event }) => event))].map((event) => [
-    event,
-    hooks.filter((hook) => hook.event === event).map(({ group }) => group),
+/**
+ * With scripts on, a plugin's code may need any of its files, so only what would load is left out. With scripts
+ * off, a file must be needed by something allowed, which keeps out whatever agents learn to load later.
+ */
+async function filesOfView(permit: Permit): Promise<TreeFile[]> {
+  const { files, allowed, scriptsOff } = permit
+  const loadable = await findLoadable(files.tree.root, permit)
+  const isAllowed = new Set(allowed)
+  const blocked = new Set<string>([
+    ...loadable.filter((file) => !file.allowed).map(({ entry }) => entry),
+    ...files.parts
+      .filter(
+        (part) =>
+          !isAllowed.has(part) && (part.component.kind === 'scripts' || isDocumentKind(part.component.kind)),
+      )
+      .map(({ component }) => component.file),
   ])
-  const languageServers = allowed.flatMap(({ component, server }) =>
-    component.kind === 'lspServers' ? [[component.name, server]] : [],
+  // Compared without case, as macOS and Windows would open them.
+  const reserved = [...controlPaths, stampFile, ...files.configFiles].map((path) => path.toLowerCase())
+  const candidates = files.tree.files.filter(
+    ({ path }) => !blocked.has(path) && !reserved.some((place) => isAtOrUnder(path.toLowerCase(), place)),
   )
-  const servers = allowed.flatMap(({ component: { kind, name } }) =>
-    kind === 'mcpServers' ? [[name, connectEntry(homes, '--server', serverId(name))]] : [],
-  )
-  return {
-    '.claude-plugin/plugin.json': {
-      name: slug(plugin.name),
-      version,
-      description,
-      ...Object.fromEntries(declared),
-    },
-    ...(events.length > 0 && { [defaultConfigFiles.hooks]: { hooks: Object.fromEntries(events) } }),
-    ...(servers.length > 0 && {
-      [defaultConfigFiles.mcpServers]: { mcpServers: Object.fromEntries(servers) },
-    }),
-    ...(languageServers.length > 0 && {
-      [defaultConfigFiles.lspServers]: Object.fromEntries(languageServers),
-    }),
+  if (!scriptsOff) return candidates
+  const wanted = loadable.filter((file) => file.allowed).map(({ path }) => path)
+  const needed = await withReferenceFiles({ ...files.tree, files: candidates }, wanted)
+  return candidates.filter(({ path }) => needed.has(path))
+}
+
+/** Each document gets a header written from what was reviewed, so that no other parser can find more in it. */
+async function writeDocuments(
+  permit: Permit,
+  inView: ReadonlyMap<string, TreeFile>,
+): Promise<Map<RelativePath, string>> {
+  const { root } = permit.files.tree
+  const documents = new Map<RelativePath, string>()
+  for (const { component } of permit.allowed) {
+    const file = inView.get(component.file)
+    if (!file || !isDocumentKind(component.kind)) continue
+    const bytes = await readFile(join(root, file.path))
+    if (signature(file, bytes) !== permit.files.seal?.contents[file.path])
+      throw changedSinceTrusted(permit, file.path)
+    const hooks = hooksOf(permit.allowed, component.id)
+    const fields = Object.entries(component.header ?? {}).filter(
+      ([key]) => !permit.scriptsOff || knownHeaderKeys.has(key),
+    )
+    const header = { ...Object.fromEntries(fields), ...(hooks.length > 0 && { hooks: hookEventsOf(hooks) }) }
+    documents.set(file.path, joinDocument(header, splitDocument(new TextDecoder().decode(bytes)).body))
   }
+  for (const { kind, path, allowed } of await findLoadable(root, permit)) {
+    const settings = kind === 'skills' && allowed ? await readCodexSettings(root, path) : undefined
+    const file = settings && inView.get(settings.file)
+    if (settings && file) documents.set(file.path, asJson(settings.kept))
+  }
+  return documents
+}
+
+/** The hooks in the header of the document with this id, or without one those of the hooks file. */
+function hooksOf(parts: readonly Part[], document?: string): Hook[] {
+  return parts
+    .filter(({ component }) => component.kind === 'hooks' && component.within === document)
+    .map(({ definition }) => definition as Hook)
+}
+
+function configFiles(homes: Homes, permit: Permit): Table {
+  const { plugin, files } = permit
+  const moved = folderKinds.filter((kind) => files.folders[kind].join('\n') !== loadTable[kind].path)
+  const manifest = {
+    name: slug(plugin.name),
+    version: plugin.version,
+    description: plugin.description,
+    ...Object.fromEntries(moved.map((kind) => [kind, files.folders[kind].map((path) => `./${path}`)])),
+  }
+  const configs = configKinds.map((kind) => [loadTable[kind].path, configOf(homes, kind, permit.allowed)])
+  return { [claudeManifest]: manifest, ...Object.fromEntries(configs.filter(([, config]) => config)) }
+}
+
+/** Nothing where no component of the kind is allowed. */
+function configOf(homes: Homes, kind: ConfigKind, allowed: readonly Part[]): unknown {
+  const parts = allowed.filter(({ component }) => component.kind === kind && !component.within)
+  if (parts.length === 0) return undefined
+  if (kind === 'hooks') return hooksFileOf(hooksOf(parts))
+  return configFormats[kind].write(
+    parts.map(({ component: { name }, definition }) => [
+      name,
+      // The supervisor owns the processes of MCP servers, so an agent is given only the way to the gateway.
+      kind === 'mcpServers' ? connectEntry(homes, '--server', serverId(name)) : definition,
+    ]),
+  )
+}
+
+function asJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`
 }

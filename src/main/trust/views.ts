@@ -3,18 +3,18 @@ import { dirname, join } from 'node:path'
 import { attempt, GatehouseError } from '#shared/errors.ts'
 import { copyFiles } from '../manifest/copy-tree.ts'
 import { signature } from '../manifest/digest.ts'
-import { defaultDocumentPaths, documentKinds, findDocuments } from '../manifest/documents.ts'
+import { controlPaths, defaultPaths, folderKinds } from '../manifest/load-table.ts'
 import { slug } from '../manifest/manifest.ts'
-import { relativePath, resolveInside } from '../manifest/relative-path.ts'
+import { isAtOrUnder, type RelativePath, resolveInside } from '../manifest/relative-path.ts'
 import { describeFile } from '../manifest/tree.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import { ifMissing, listFolder, makeFolder, readText, removeTree } from '../storage/files.ts'
-import { sha256 } from '../storage/hash.ts'
+import { fingerprint, sha256 } from '../storage/hash.ts'
 import { type Homes, viewsFolder } from '../storage/homes.ts'
-import { withLock } from '../storage/lock.ts'
+import { withLock, withLockIfRoom } from '../storage/lock.ts'
 import { withScratch } from '../storage/scratch.ts'
 import type { Permit, Verdict } from './gates.ts'
-import { autoLoaded, planView, type ViewPlan } from './view-plan.ts'
+import { changedSinceTrusted, findLoadable, planId, planView, stampFile, type ViewPlan } from './view-plan.ts'
 
 /** Where a plugin runs from, and where it may keep data that outlives a view. */
 export interface Place {
@@ -46,9 +46,46 @@ export async function openView(homes: Homes, permit: Permit): Promise<Place> {
 
 /** Makes `view` hold the approved files. It is built under `workshop`, which must be on the same disk. */
 export async function copyView(homes: Homes, permit: Permit, view: string, workshop: string): Promise<void> {
-  const plan = planView(homes, permit)
+  const plan = await planView(homes, permit)
   const intact = await attempt(() => isIntact(view, plan, permit))
   if (!intact.ok || !intact.value) await rebuild(workshop, view, plan, permit)
+}
+
+/** Remembers which views were in order, so that one is read whole only after a change to what agents load. */
+export class ViewChecks {
+  readonly #stamps = new Map<string, string>()
+
+  /** Runs `mend` unless the view is as it was when `mend` last ended. */
+  async unlessUnchanged(view: string, permit: Permit, mend: () => Promise<unknown>): Promise<void> {
+    const stamp = await attempt(() => loadedStamp(view, permit))
+    if (stamp.ok && stamp.value === this.#stamps.get(view)) return
+    await mend()
+    this.#stamps.set(view, await loadedStamp(view, permit))
+  }
+}
+
+/** Changes with the permit, with a new grant, and with any file that an agent would load from the view. */
+async function loadedStamp(view: string, permit: Permit): Promise<string> {
+  const loaded = (await findLoadable(view, permit)).map(({ real }) => real)
+  const stamps = [stampFile, ...controlPaths, ...loaded].map(async (path) => [
+    path,
+    (await describeFile(view, path).catch(ifMissing))?.stamp,
+  ])
+  return fingerprint([planId(permit), permit.grantedAt, await Promise.all(stamps)])
+}
+
+/** The places in a view at which a change may be drift. Its root is not one, since caches are written there. */
+export function placesToWatch(homes: Homes, { plugin, files }: Permit): string[] {
+  const places = folderKinds.flatMap((kind) => [...defaultPaths(kind), ...files.folders[kind]])
+  const within = files.tree.folders.filter((folder) => places.some((place) => isAtOrUnder(folder, place)))
+  const { root } = placeOf(homes, plugin)
+  return [stampFile, ...controlPaths, ...places, ...within].filter(Boolean).map((path) => join(root, path))
+}
+
+/** Whether a view has been built for this permit. It may have drifted since. */
+export async function hasView(homes: Homes, permit: Permit): Promise<boolean> {
+  const stamp = await attempt(() => readText(join(placeOf(homes, permit.plugin).root, stampFile)))
+  return stamp.ok && stamp.value?.includes(planId(permit)) === true
 }
 
 /** Removes the views of plugins without a permit. A view of some other project's plugin may be in use, and stays. */
@@ -62,66 +99,58 @@ export async function withdrawViews(homes: Homes, verdicts: readonly Verdict[]):
     .filter((name) => !name.endsWith('.lock') && name !== '.claude-plugin')
     .map((name) => join(folder, name))
   const kept = viewsOf(true)
-  for (const view of new Set([...present, ...viewsOf(false)])) {
-    if (!kept.includes(view) && (await lstat(view).catch(ifMissing)))
-      await withLock(view, () => removeTree(view))
-  }
+  for (const view of new Set([...present, ...viewsOf(false)]))
+    if (!kept.includes(view)) await removeView(view)
+}
+
+export async function removeView(view: string): Promise<void> {
+  if (await lstat(view).catch(ifMissing)) await withLockIfRoom(view, () => removeTree(view))
 }
 
 /** Files that a plugin adds, such as caches, are no drift unless an agent would load them. */
-async function isIntact(view: string, { copied, generated }: ViewPlan, { files }: Permit): Promise<boolean> {
+async function isIntact(view: string, plan: ViewPlan, permit: Permit): Promise<boolean> {
   if ((await realpath(view)) !== view) return false
-  for (const [path, text] of generated) if ((await readText(join(view, path))) !== text) return false
-  for (const path of autoLoaded) {
-    if (!generated.has(path) && (await resolveInside(view, relativePath(path))) !== undefined) return false
+  for (const [path, text] of plan.generated) {
+    if ((await readText(join(view, path), { keepBom: true })) !== text) return false
   }
-  for (const { path } of copied) {
+  for (const { path } of plan.copied) {
     const file = await describeFile(view, path)
-    if (
-      signature(file, file.target === undefined ? await readFile(join(view, path)) : '') !==
-      files.seal?.contents[path]
-    )
-      return false
+    const bytes = file.target === undefined ? await readFile(join(view, path)) : ''
+    if (signature(file, bytes) !== permit.files.seal?.contents[path]) return false
   }
-  const approved = new Set(copied.map(({ path }) => path))
-  for (const kind of documentKinds) {
-    for (const path of [...defaultDocumentPaths(kind), ...files.documentPaths[kind]]) {
-      if ((await findDocuments(view, kind, path)).some(({ real }) => !approved.has(real))) return false
-    }
-  }
-  return true
+  return (await findUnapproved(view, plan, permit)) === undefined
 }
 
-function rebuild(
-  workshop: string,
+/** Looks at a view as an agent would, through any links, for something that loads and was not allowed. */
+async function findUnapproved(
   view: string,
-  { copied, generated }: ViewPlan,
-  { plugin, files }: Permit,
-): Promise<void> {
-  return withScratch(workshop, async (scratch) => {
-    const fresh = join(scratch, 'view')
-    const contents = await copyFiles(plugin.root, copied, fresh)
-    const changed = copied.find(({ path }) => contents[path] !== files.seal?.contents[path])
-    if (changed)
-      throw new GatehouseError(
-        'refused',
-        `${changed.path} of \`${plugin.name}\` changed after it was trusted.`,
-        'Review it again.',
-      )
+  { generated }: ViewPlan,
+  permit: Permit,
+): Promise<RelativePath | undefined> {
+  for (const path of controlPaths) {
+    if (!generated.has(path) && (await resolveInside(view, path)) !== undefined) return path
+  }
+  return (await findLoadable(view, permit)).find(({ allowed }) => !allowed)?.path
+}
 
-    // Through a linked folder, one of these can stand at a path that was not left out by name.
-    for (const path of autoLoaded) {
-      const real = await resolveInside(fresh, relativePath(path))
-      if (real !== undefined)
-        throw new GatehouseError(
-          'unsafe-path',
-          `In \`${plugin.name}\`, a link makes ${real} load as ${path}.`,
-        )
-    }
-    for (const [path, text] of generated) {
+function rebuild(workshop: string, view: string, plan: ViewPlan, permit: Permit): Promise<void> {
+  const { plugin, files } = permit
+  return withScratch(workshop, async (scratch) => {
+    const fresh = join(await realpath(scratch), 'view')
+    const contents = await copyFiles(plugin.root, plan.copied, fresh)
+    const changed = plan.copied.find(({ path }) => contents[path] !== files.seal?.contents[path])
+    if (changed) throw changedSinceTrusted(permit, changed.path)
+
+    const linked = (path: string): GatehouseError =>
+      new GatehouseError('unsafe-path', `In \`${plugin.name}\`, a link makes another file load as ${path}.`)
+    for (const [path, text] of plan.generated) {
       await mkdir(dirname(join(fresh, path)), { recursive: true })
+      if (await lstat(join(fresh, path)).catch(ifMissing)) throw linked(path)
       await writeFile(join(fresh, path), text, { flag: 'wx' })
     }
+    const unapproved = await findUnapproved(fresh, plan, permit)
+    if (unapproved !== undefined) throw linked(unapproved)
+
     if (await lstat(view).catch(ifMissing)) await rename(view, join(scratch, 'old'))
     await makeFolder(dirname(view))
     await rename(fresh, view)

@@ -12,22 +12,26 @@ import { Loaded, Loading } from '../widgets/loaded.tsx'
 import { Notice, Warnings } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
 import { TaskProgress } from '../widgets/task-progress.tsx'
+import { useInstall, useShownDigest } from './use-install.ts'
 
 // The parser is a third of the bundle, and the first screen does not need it.
 const Markdown = lazy(async () => ({ default: (await import('../widgets/markdown.tsx')).Markdown }))
 
 export function LocalContents({ listing }: { listing: Listing }): ReactNode {
+  const query = useQuery('marketplaces.inspect', { plugin: listing.id }, listing)
   return (
-    <Loaded query={useQuery('marketplaces.inspect', { plugin: listing.id }, listing)}>
-      {(inspection) => <Contents inspection={inspection} />}
+    <Loaded query={query}>
+      {(inspection) => <Contents listing={listing} inspection={inspection} inspectAgain={query.reload} />}
     </Loaded>
   )
 }
 
 /** Looking inside means fetching from another host, which only a click may do. */
-export function RemoteContents({ listing: { id, remote, advertised } }: { listing: Listing }): ReactNode {
+export function RemoteContents({ listing }: { listing: Listing }): ReactNode {
+  const { id, remote, advertised } = listing
   const task = useTask('marketplaces.inspect', `${id} ${remote?.sha}`)
-  if (task.value) return <Contents inspection={task.value} />
+  const inspect = (): void => void task.run({ plugin: id })
+  if (task.value) return <Contents listing={listing} inspection={task.value} inspectAgain={inspect} />
   const claim = advertised && describeCounts((kind) => advertised[kind])
   return (
     <>
@@ -40,7 +44,7 @@ export function RemoteContents({ listing: { id, remote, advertised } }: { listin
             t('Fetching them to look runs nothing.'),
           )}
         >
-          <Button small onClick={() => void task.run({ plugin: id })}>
+          <Button small onClick={inspect}>
             {t('Fetch and inspect')}
           </Button>
         </Notice>
@@ -50,15 +54,31 @@ export function RemoteContents({ listing: { id, remote, advertised } }: { listin
   )
 }
 
-function Contents({
-  inspection: { components, warnings, readme, fileCount, commit },
-}: {
+interface ContentsProps {
+  listing: Listing
   inspection: Inspection
-}): ReactNode {
+  inspectAgain: () => void
+}
+
+function Contents({ listing, inspection, inspectAgain }: ContentsProps): ReactNode {
+  const { digest, components, warnings, readme, fileCount, commit } = inspection
+  const { task: install } = useInstall(listing)
+  useShownDigest(listing, digest)
   const acting = components.filter(({ runs }) => runs !== undefined)
   const others = components.filter(({ runs }) => runs === undefined)
   return (
     <>
+      {install.problem?.code === 'conflict' && (
+        <Button
+          small
+          onClick={() => {
+            install.reset()
+            inspectAgain()
+          }}
+        >
+          {t('Inspect again')}
+        </Button>
+      )}
       <Section
         title={t('What is in it')}
         aside={t('{count} [file|files]', { count: fileCount }) + (commit ? ` · ${shortCommit(commit)}` : '')}

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { Component } from '#shared/components.ts'
+import { type Component, otherHeaderLines } from '#shared/components.ts'
 import { visible } from '#shared/text.ts'
 import { t } from '../i18n/translate.ts'
 import { Warnings } from '../widgets/notice.tsx'
@@ -14,7 +14,8 @@ interface ComponentCardProps {
 }
 
 export function ComponentCard({ component, aside, children }: ComponentCardProps): ReactNode {
-  const { kind, name, description, runs, variables, risks } = component
+  const { kind, name, description, preApproves, runs, variables, risks } = component
+  const header = otherHeaderLines(component)
   const { title, icon: Icon } = kindLooks[kind]
   return (
     <li className="space-y-1.5 rounded-lg border px-3 py-2.5">
@@ -26,6 +27,12 @@ export function ComponentCard({ component, aside, children }: ComponentCardProps
         {aside}
       </div>
       {description && <Prose text={description} className="line-clamp-3 text-xs text-muted" />}
+      {preApproves && (
+        <p className="text-xs text-warn">
+          {t('Pre-approves')} <Code text={preApproves} />
+        </p>
+      )}
+      {header.length > 0 && <Code text={header.join('\n')} className="block text-muted" />}
       {runs && <Code text={runs} className="block rounded bg-sunken px-2 py-1.5" />}
       {variables.length > 0 && (
         <p className="text-xs text-muted">

@@ -1,21 +1,43 @@
-import { BookOpen, Bot, Braces, FileCode, type LucideIcon, Server, SquareSlash, Webhook } from 'lucide-react'
-import type { Kind } from '#shared/components.ts'
+import {
+  Activity,
+  Blocks,
+  BookOpen,
+  Bot,
+  Braces,
+  FileCode,
+  type LucideIcon,
+  MessageSquareText,
+  Palette,
+  Server,
+  Settings,
+  SquareSlash,
+  Terminal,
+  Webhook,
+  Workflow,
+} from 'lucide-react'
+import { type Kind, kinds } from '#shared/components.ts'
 import { type Label, listOf, t } from '../i18n/translate.ts'
 
 interface KindLook {
-  column: Label
   title: Label
   icon: LucideIcon
 }
 
 export const kindLooks: Record<Kind, KindLook> = {
-  skills: { column: 'Skills', title: 'Skill', icon: BookOpen },
-  commands: { column: 'Commands', title: 'Command', icon: SquareSlash },
-  agents: { column: 'Agents', title: 'Agent', icon: Bot },
-  hooks: { column: 'Hooks', title: 'Hook', icon: Webhook },
-  mcpServers: { column: 'MCP', title: 'MCP server', icon: Server },
-  lspServers: { column: 'LSP', title: 'Language server', icon: Braces },
-  scripts: { column: 'Scripts', title: 'Script', icon: FileCode },
+  skills: { title: 'Skill', icon: BookOpen },
+  commands: { title: 'Command', icon: SquareSlash },
+  agents: { title: 'Agent', icon: Bot },
+  hooks: { title: 'Hook', icon: Webhook },
+  mcpServers: { title: 'MCP server', icon: Server },
+  lspServers: { title: 'Language server', icon: Braces },
+  scripts: { title: 'Script', icon: FileCode },
+  outputStyles: { title: 'Output style', icon: MessageSquareText },
+  bin: { title: 'Program on the PATH', icon: Terminal },
+  monitors: { title: 'Monitor', icon: Activity },
+  workflows: { title: 'Workflow', icon: Workflow },
+  settings: { title: 'Setting', icon: Settings },
+  themes: { title: 'Theme', icon: Palette },
+  apps: { title: 'App', icon: Blocks },
 }
 
 const counted = {
@@ -26,9 +48,14 @@ const counted = {
   mcpServers: '{count} MCP [server|servers]',
   lspServers: '{count} language [server|servers]',
   scripts: '{count} [script|scripts]',
+  outputStyles: '{count} output [style|styles]',
+  bin: '{count} [program|programs] on the PATH',
+  monitors: '{count} [monitor|monitors]',
+  workflows: '{count} [workflow|workflows]',
+  settings: '{count} [setting|settings]',
+  themes: '{count} [theme|themes]',
+  apps: '{count} [app|apps]',
 } as const
-
-export const kinds = Object.keys(kindLooks) as Kind[]
 
 /** For example "2 skills, 1 hook". */
 export function describeCounts(countOf: (kind: Kind) => number): string {

@@ -2,7 +2,7 @@ import { RefreshCw, Undo2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { useTask } from '../host/use-task.ts'
-import { t } from '../i18n/translate.ts'
+import { sentences, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
 import { confirmThen } from '../widgets/confirm.tsx'
 import { Notice } from '../widgets/notice.tsx'
@@ -28,7 +28,7 @@ export function UpdateNotice({ plugin }: { plugin: PluginStatus }): ReactNode {
   )
 }
 
-export function Versions({ plugin: { id, name, previous } }: { plugin: PluginStatus }): ReactNode {
+export function Versions({ plugin: { id, name, trusted, previous } }: { plugin: PluginStatus }): ReactNode {
   const task = useTask('plugins.checkUpdate', id)
 
   async function check(): Promise<void> {
@@ -50,12 +50,15 @@ export function Versions({ plugin: { id, name, previous } }: { plugin: PluginSta
             onClick={() =>
               confirmThen({
                 title: t('Roll back {name}?', { name }),
-                consequence: t('It returns to {version}, the version you had before.', {
-                  version: versionOf(previous),
-                }),
+                consequence: sentences(
+                  t('It returns to {version}, the version you had before.', { version: versionOf(previous) }),
+                  trusted && !previous.trusted
+                    ? t('That version is not trusted, so the plugin stops until you review it.')
+                    : t('What you switched off stays off.'),
+                ),
                 verb: t('Roll back'),
                 command: 'plugins.rollback',
-                input: { plugin: id },
+                input: { plugin: id, digest: previous.digest },
               })
             }
           >

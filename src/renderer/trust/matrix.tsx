@@ -1,11 +1,10 @@
 import { clsx } from 'clsx'
-import { Power, ShieldCheck } from 'lucide-react'
+import { Ellipsis, Power, ShieldCheck } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Kind } from '#shared/components.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { act } from '../host/bridge.ts'
 import { t } from '../i18n/translate.ts'
-import { kindLooks, kinds } from '../plugins/kinds.ts'
+import { kindLooks } from '../plugins/kinds.ts'
 import { originLabel, originOf } from '../plugins/provenance.tsx'
 import { Status } from '../widgets/status.tsx'
 import { Switch } from '../widgets/switch.tsx'
@@ -13,6 +12,17 @@ import { type Column, Dash, Table } from '../widgets/table.tsx'
 import { toneText } from '../widgets/tone.ts'
 import { accesses, accessLooks, isRefused } from './access.ts'
 import { showReview } from './review-dialog.tsx'
+
+/** The kinds that most plugins have get a column each, and the others share one. */
+const commonKinds = {
+  skills: 'Skills',
+  commands: 'Commands',
+  agents: 'Agents',
+  hooks: 'Hooks',
+  mcpServers: 'MCP',
+  lspServers: 'LSP',
+  scripts: 'Scripts',
+} as const
 
 const columns: Column<PluginStatus>[] = [
   {
@@ -40,12 +50,20 @@ const columns: Column<PluginStatus>[] = [
       />
     ),
   },
-  ...kinds.map((kind) => ({
-    title: kindLooks[kind].column,
+  ...(Object.keys(commonKinds) as (keyof typeof commonKinds)[]).map((kind) => ({
+    title: commonKinds[kind],
     icon: kindLooks[kind].icon,
     className: kind === 'commands' ? 'w-9.5 @2xl:w-20 @4xl:w-24' : 'w-9.5 @2xl:w-13 @4xl:w-18',
-    cell: (plugin: PluginStatus) => <Cell plugin={plugin} kind={kind} />,
+    cell: (plugin: PluginStatus) => (
+      <Cell components={plugin.components.filter((each) => each.kind === kind)} />
+    ),
   })),
+  {
+    title: 'Other',
+    icon: Ellipsis,
+    className: 'w-9.5 @2xl:w-13 @4xl:w-18',
+    cell: ({ components }) => <Cell components={components.filter(({ kind }) => !(kind in commonKinds))} />,
+  },
 ]
 
 export function Matrix({
@@ -75,20 +93,21 @@ export function Matrix({
 
 /** Whatever would make the row mislead comes before its origin. */
 function noteOf(plugin: PluginStatus): string {
-  const { changes, losesTo, update, outlook, components } = plugin
-  const runsAnyway =
-    components.every(({ access }) => access !== 'allowed') && outlook.find(({ loads }) => loads)
-  if (runsAnyway) return t('{agent} loads it anyway', { agent: runsAnyway.agent })
+  const { changes, losesTo, update, bypassedBy, components } = plugin
+  const [agent] = bypassedBy
+  if (agent)
+    return components.some(({ access }) => access === 'allowed')
+      ? t('{agent} ignores these switches', { agent })
+      : t('{agent} loads it anyway', { agent })
   if (losesTo) return t('Shadowed by {origin}', { origin: originLabel(losesTo.origin) })
   if (changes.length > 0) return t('Changed since trusted')
   return update ? t('Update to review') : originOf(plugin)
 }
 
-function Cell({ plugin, kind }: { plugin: PluginStatus; kind: Kind }): ReactNode {
-  const own = plugin.components.filter((component) => component.kind === kind)
-  if (own.length === 0) return <Dash />
+function Cell({ components }: Pick<PluginStatus, 'components'>): ReactNode {
+  if (components.length === 0) return <Dash />
   return accesses.map((access) => {
-    const count = own.filter((component) => component.access === access).length
+    const count = components.filter((component) => component.access === access).length
     const { icon: Icon, tone, label } = accessLooks[access]
     return (
       count > 0 && (

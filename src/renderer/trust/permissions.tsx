@@ -1,64 +1,71 @@
 import { FileCode } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Exception } from '#shared/components.ts'
+import { takenAlong } from '#shared/components.ts'
 import type { ComponentStatus, PluginStatus } from '#shared/plugins.ts'
 import { visible } from '#shared/text.ts'
 import { sentences, t } from '../i18n/translate.ts'
 import { ComponentCard } from '../plugins/component-card.tsx'
 import { showFiles } from '../plugins/files-dialog.tsx'
-import { describeComponents, kindLooks } from '../plugins/kinds.ts'
+import { describeComponents } from '../plugins/kinds.ts'
 import { Disclosure } from '../widgets/disclosure.tsx'
 import { Warnings } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
 import { Switch } from '../widgets/switch.tsx'
 import { Code } from '../widgets/text.tsx'
-import { isSwitchedOff, scriptsAreOff, withComponent, withScripts } from './exceptions.ts'
+import { type Choices, isOn, scriptsAreOn } from './choices.ts'
+import { ComponentSwitch, HeldNote } from './switches.tsx'
 
 interface PermissionsProps {
   plugin: PluginStatus
-  except: readonly Exception[]
-  onChange: (except: Exception[]) => void
+  choices: Choices
 }
 
 /** Everything in a plugin, each with its switch: first what acts by itself, then what a model reads. */
-export function Permissions({ plugin, except, onChange }: PermissionsProps): ReactNode {
+export function Permissions({ plugin, choices }: PermissionsProps): ReactNode {
   const { components } = plugin
   const parts = components.filter(({ kind }) => kind !== 'scripts')
-  const acting = parts.filter(({ runs, needsScripts }) => runs !== undefined || needsScripts)
-  const read = parts.filter((part) => !acting.includes(part))
+  const acts = ({ runs, needsScripts }: ComponentStatus): boolean => runs !== undefined || needsScripts
+  const acting = parts.filter(acts)
+  const themes = parts.filter(({ kind }) => kind === 'themes')
+  const read = parts.filter((part) => !acts(part) && part.kind !== 'themes')
   const hasCode = components.some(({ needsScripts }) => needsScripts)
   const active = components.some(({ access }) => access === 'allowed')
+  const off = new Set(parts.filter((part) => !isOn(part, choices)).map(({ id }) => id))
 
   function card(component: ComponentStatus): ReactNode {
-    const { kind, name, needsScripts } = component
-    const takenAlong = needsScripts && scriptsAreOff(except)
+    const heldBy = takenAlong(component, off, !scriptsAreOn(plugin, choices))
     return (
       <ComponentCard
-        key={`${kind} ${name}`}
+        key={`${component.kind} ${component.name}`}
         component={component}
         aside={
-          <Switch
-            label={t('Allow {kind}: {name}', { kind: t(kindLooks[kind].title), name })}
-            checked={!takenAlong && !isSwitchedOff(component, except)}
-            disabled={takenAlong}
-            onChange={(on) => onChange(withComponent(except, components, component, on))}
+          <ComponentSwitch
+            component={component}
+            on={!off.has(component.id)}
+            held={heldBy !== undefined}
+            choices={choices}
           />
         }
       >
-        {takenAlong && <p className="text-xs text-muted">{t('Off because scripts are off.')}</p>}
+        <HeldNote by={heldBy} />
       </ComponentCard>
     )
   }
 
   if (components.length === 0)
-    return <p className="text-muted">{t('It holds nothing that an agent would load.')}</p>
+    return (
+      <>
+        <p className="text-muted">{t('It holds nothing that an agent would load.')}</p>
+        <Unknown plugin={plugin} />
+      </>
+    )
   return (
     <>
       {(hasCode || acting.length > 0) && (
         <Section title={active ? t('May run on this computer') : t('Would run on this computer')}>
           <ul className="space-y-2">
             {acting.map(card)}
-            {hasCode && <ScriptsCard plugin={plugin} except={except} onChange={onChange} />}
+            {hasCode && <ScriptsCard plugin={plugin} choices={choices} />}
           </ul>
         </Section>
       )}
@@ -67,11 +74,31 @@ export function Permissions({ plugin, except, onChange }: PermissionsProps): Rea
           <ul className="space-y-2">{read.map(card)}</ul>
         </Section>
       )}
+      {themes.length > 0 && (
+        <Section title={t('Appearance')}>
+          <ul className="space-y-2">{themes.map(card)}</ul>
+        </Section>
+      )}
+      <Unknown plugin={plugin} />
     </>
   )
 }
 
-function ScriptsCard({ plugin, except, onChange }: PermissionsProps): ReactNode {
+function Unknown({ plugin: { unknown } }: { plugin: PluginStatus }): ReactNode {
+  if (unknown.length === 0) return null
+  return (
+    <Section title={t('Not known to load in any agent')}>
+      <Code text={unknown.join(', ')} className="block" />
+      <p className="mt-1.5 text-xs text-muted">
+        {t(
+          'Such manifest keys are never passed on. With scripts off, such files are left out unless a document needs them.',
+        )}
+      </p>
+    </Section>
+  )
+}
+
+function ScriptsCard({ plugin, choices }: PermissionsProps): ReactNode {
   const scripts = plugin.components.filter(({ kind }) => kind === 'scripts')
   const dependents = describeComponents(
     plugin.components.filter(({ kind, needsScripts }) => needsScripts && kind !== 'scripts'),
@@ -83,8 +110,8 @@ function ScriptsCard({ plugin, except, onChange }: PermissionsProps): ReactNode 
         <p className="flex-1 font-semibold">{t('Scripts')}</p>
         <Switch
           label={t('Allow scripts')}
-          checked={!scriptsAreOff(except)}
-          onChange={(on) => onChange(withScripts(except, on))}
+          checked={scriptsAreOn(plugin, choices)}
+          onChange={(on) => choices.choose({ kind: 'scripts', on })}
         />
       </div>
       <p className="text-xs text-muted">

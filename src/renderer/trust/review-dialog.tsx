@@ -12,7 +12,7 @@ import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
 import { Loaded } from '../widgets/loaded.tsx'
 import { ProblemNotice, Warnings } from '../widgets/notice.tsx'
 import { ChangedFiles } from './changed-files.tsx'
-import { draftExceptions, useExceptions } from './exceptions.ts'
+import { useChoices } from './choices.ts'
 import { Permissions } from './permissions.tsx'
 
 export function showReview(plugin: PluginStatus): void {
@@ -23,16 +23,19 @@ function ReviewDialog({ listed, onClose }: { listed: PluginStatus } & Closable):
   // Read once and never refreshed by events: the grant must name the files that were on the screen.
   const query = useQuery('plugins.show', { plugin: listed.id })
   const shown = query.outcome?.ok ? query.outcome.value : undefined
-  const except = useExceptions(shown ?? listed)
+  const choices = useChoices()
   const task = useTask('plugins.trust')
   const scope =
     listed.trustBasis === 'grant'
       ? t('Trust covers exactly these files, and ends if one of them changes.')
       : t('It counts as your own work, so trust also covers later edits to it.')
 
-  async function trust({ id, digest }: PluginStatus, enable: boolean): Promise<void> {
-    if (!(await task.run({ plugin: id, digest, except })).ok) return
-    draftExceptions(id, undefined)
+  async function trust({ id, digest, components }: PluginStatus, enable: boolean): Promise<void> {
+    // After a second look, a choice may be for a component that has gone.
+    const switches = choices.changes.filter(
+      (change) => !change.id || components.some((each) => each.id === change.id),
+    )
+    if (!(await task.run({ plugin: id, digest, switches })).ok) return
     onClose()
     if (enable) await act('plugins.setEnabled', { plugin: id, enabled: true })
   }
@@ -78,11 +81,7 @@ function ReviewDialog({ listed, onClose }: { listed: PluginStatus } & Closable):
             <Conflicts plugin={plugin} />
             <ChangedFiles changes={plugin.changes} />
             <Warnings warnings={plugin.warnings} />
-            <Permissions
-              plugin={plugin}
-              except={except}
-              onChange={(next) => draftExceptions(plugin.id, next)}
-            />
+            <Permissions plugin={plugin} choices={choices} />
             <Provenance plugin={plugin} />
           </>
         )}

@@ -1,6 +1,5 @@
 import { Ban, Check } from 'lucide-react'
 import { Fragment, type ReactNode } from 'react'
-import type { Exception } from '#shared/components.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { act } from '../host/bridge.ts'
 import { type Label, t } from '../i18n/translate.ts'
@@ -16,17 +15,15 @@ import { Status } from '../widgets/status.tsx'
 import { Prose } from '../widgets/text.tsx'
 import { isRefused } from './access.ts'
 import { ChangedFiles } from './changed-files.tsx'
-import { draftExceptions, useExceptions } from './exceptions.ts'
+import type { Choices } from './choices.ts'
 import { Permissions } from './permissions.tsx'
 import { showReview } from './review-dialog.tsx'
 
 export function TrustDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
   const { id, name, version, description, trusted, gates } = plugin
-  const except = useExceptions(plugin)
-
-  function setExceptions(next: Exception[]): void {
-    if (trusted) void act('plugins.setExceptions', { plugin: id, except: next })
-    else draftExceptions(id, next)
+  const choices: Choices = {
+    changes: [],
+    choose: (change) => void act('plugins.switch', { plugin: id, ...change }),
   }
 
   return (
@@ -65,7 +62,7 @@ export function TrustDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
         <ChangedFiles changes={plugin.changes} />
         <Outlook plugin={plugin} />
         <Warnings warnings={plugin.warnings} />
-        {!isRefused(plugin) && <Permissions plugin={plugin} except={except} onChange={setExceptions} />}
+        {!isRefused(plugin) && <Permissions plugin={plugin} choices={choices} />}
         <Provenance plugin={plugin} />
       </DetailBody>
     </Detail>

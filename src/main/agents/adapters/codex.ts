@@ -47,13 +47,15 @@ const courier: Courier = {
     return [{ file, change, last: false }]
   },
 
-  async prepare(homes, site, parcels, verify) {
+  async prepare(homes, site, parcels, checks) {
     for (const parcel of parcels) {
       const folder = await canonicalOrResolved(join(copies(site), parcel.name))
-      const versions = await listFolder(folder)
-      if (!verify && versions.join() === versionOf(parcel)) continue
-      for (const other of versions) if (other !== versionOf(parcel)) await removeTree(join(folder, other))
-      await copyView(homes, parcel.permit, join(folder, versionOf(parcel)), join(site.folder, 'plugins'))
+      const copy = join(folder, versionOf(parcel))
+      for (const other of await listFolder(folder))
+        if (other !== versionOf(parcel)) await removeTree(join(folder, other))
+      await checks.unlessUnchanged(copy, parcel.permit, () =>
+        copyView(homes, parcel.permit, copy, join(site.folder, 'plugins')),
+      )
     }
   },
 }

@@ -1,15 +1,14 @@
 import { realpath } from 'node:fs/promises'
 import type { Command } from 'commander'
-import { kindNouns } from '#shared/components.ts'
 import { GatehouseError } from '#shared/errors.ts'
 import type { Listing } from '#shared/marketplaces.ts'
 import { plural } from '#shared/text.ts'
 import { validatePlugin } from '../../manifest/validate.ts'
 import { workingClutter } from '../../plugins/plugin-files.ts'
 import { isFolder } from '../../storage/files.ts'
-import { describePlugin, pluginJson } from '../plugin-text.ts'
+import { describeComponent, describePlugin, pluginJson } from '../plugin-text.ts'
 import type { Session } from '../session.ts'
-import { oneLine, quoted, table, tell } from '../terminal.ts'
+import { oneLine, table, tell } from '../terminal.ts'
 import { warnOfProblems } from './marketplace.ts'
 
 const summaryLength = 90
@@ -92,14 +91,12 @@ export function addBrowseVerbs(plugin: Command, session: Session): void {
     .description('show what a catalog entry holds, without installing it')
     .action(async (wanted: string) => {
       const inspection = await session.local('marketplaces.inspect', { plugin: wanted })
-      const { commit, fileCount, components, warnings } = inspection
+      const { commit, digest, fileCount, components, warnings } = inspection
       session.done(inspection, [
         `${wanted}: ${plural(fileCount, 'file')}${commit ? ` at ${commit}` : ''}`,
-        ...components.flatMap(({ kind, name, runs }) => [
-          `  ${kindNouns[kind]} ${oneLine(name)}`,
-          ...(runs ? quoted(runs) : []),
-        ]),
+        ...components.flatMap((component) => describeComponent('', component)),
         ...warnings.map((warning) => `Warning: ${oneLine(warning)}`),
+        `Install exactly these files with \`gatehouse plugin install ${wanted} --digest ${digest}\`.`,
       ])
     })
 

@@ -1,63 +1,90 @@
 import type { Command } from 'commander'
-import { attempt, unwrap } from '#shared/errors.ts'
+import { attempt, describeProblem, GatehouseError, unwrap } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
+import { updateChanged } from '../../host/workflows/switch-revision.ts'
 import { describePendingUpdate, nextStep, pluginJson } from '../plugin-text.ts'
 import type { Session } from '../session.ts'
-import { confirm, readSecret } from '../terminal.ts'
+import { confirm, readSecret, tell } from '../terminal.ts'
 
-async function update(session: Session, plugin: string, yes: boolean | undefined): Promise<PluginStatus> {
-  const status = await session.change('plugins.checkUpdate', { plugin })
+interface UpdateOptions {
+  yes?: boolean
+  skip?: boolean
+  digest?: string
+}
+
+async function update(
+  session: Session,
+  plugin: string,
+  { yes, digest }: UpdateOptions,
+): Promise<PluginStatus> {
+  const before = await session.local('plugins.show', { plugin })
+  // Consent that is given in advance is for the version that was last shown, whatever has been published since.
+  const takesStaged = yes === true && before.update !== undefined
+  const status = takesStaged ? before : await session.change('plugins.checkUpdate', { plugin })
   const { id, update: pending } = status
+  if (digest !== undefined && digest !== (pending?.digest ?? status.digest)) throw updateChanged(status.name)
   if (!pending) {
     session.say(`\`${id}\` is up to date.`)
     return status
   }
+  const shown = { plugin: id, digest: pending.digest }
   const diffs: string[] = []
-  for (const { path } of pending.files) diffs.push(await session.local('plugins.diff', { plugin: id, path }))
+  for (const { path } of pending.files) diffs.push(await session.local('plugins.diff', { ...shown, path }))
   session.say(describePendingUpdate(status, pending, diffs))
   if (!yes && !(await confirm('Accept this update?'))) {
     session.say(
-      `It is staged, and the version you have stays in use. Accept it with \`gatehouse plugin update ${id} --yes\`.`,
+      `It is staged, and the version you have stays in use. Accept it with \`gatehouse plugin update ${id} --yes --digest ${pending.digest}\`.`,
     )
     return status
   }
-  const updated = await session.change('plugins.acceptUpdate', { plugin: id, digest: pending.digest })
+  const updated = await session.change('plugins.acceptUpdate', shown)
   session.say(`Updated \`${updated.id}\`. ${nextStep(updated)}`)
+  if (takesStaged) await mentionNewer(session, updated.id, pending.digest)
   return updated
 }
 
+async function mentionNewer(session: Session, plugin: string, digest: string): Promise<void> {
+  const newer = await attempt(() => session.change('plugins.hasNewer', { plugin, digest }))
+  if (!newer.ok) session.say(`Could not look for a newer version. ${describeProblem(newer.problem)}`)
+  else if (newer.value)
+    session.say(`A newer version exists. See it with \`gatehouse plugin update ${plugin}\`.`)
+}
+
 export function addInstallVerbs(plugin: Command, session: Session): void {
-  const steps = [
-    [
-      'install',
-      'plugins.install',
-      'install from a marketplace, a git URL or a folder; nothing runs yet',
-      'Installed',
-    ],
-    ['rollback', 'plugins.rollback', 'return to the version before the last update', 'Rolled back'],
-    [
-      'adopt',
-      'plugins.adopt',
-      "move a plugin that Grok or Claude Code installed into Gatehouse's store",
-      'Adopted',
-    ],
-  ] as const
-  for (const [verb, command, description, done] of steps) {
-    plugin
-      .command(`${verb} <plugin>`)
-      .description(description)
-      .action(async (wanted: string) => {
-        const status = await session.change(command, { plugin: wanted })
-        session.done(
-          pluginJson(status),
-          `${done} \`${status.id}\`${status.version ? ` at ${status.version}` : ''}. ${nextStep(status)}`,
-        )
-      })
-  }
+  const report = (done: string, status: PluginStatus): void =>
+    session.done(
+      pluginJson(status),
+      `${done} \`${status.id}\`${status.version ? ` at ${status.version}` : ''}. ${nextStep(status)}`,
+    )
+
+  plugin
+    .command('install <plugin>')
+    .description('install from a marketplace, a git URL or a folder; nothing runs yet')
+    .option('--digest <digest>', 'refuse unless the files have this digest, from `plugin inspect`')
+    .action(async (wanted: string, { digest }: { digest?: string }) =>
+      report('Installed', await session.change('plugins.install', { plugin: wanted, digest })),
+    )
+
+  plugin
+    .command('rollback <plugin>')
+    .description('return to the version before the last update')
+    .action(async (wanted: string) => {
+      const { trusted, previous } = await session.local('plugins.show', { plugin: wanted })
+      const status = await session.change('plugins.rollback', { plugin: wanted, digest: previous?.digest })
+      if (trusted && !status.trusted) tell('Warning: that version is not trusted, so the plugin has stopped.')
+      report('Rolled back', status)
+    })
+
+  plugin
+    .command('adopt <plugin>')
+    .description("move a plugin that Grok or Claude Code installed into Gatehouse's store")
+    .action(async (wanted: string) =>
+      report('Adopted', await session.change('plugins.adopt', { plugin: wanted })),
+    )
 
   plugin
     .command('uninstall <plugin>')
-    .description('remove a plugin, its grant and its options')
+    .description('remove a plugin, its grant, its switches and its options')
     .action(async (wanted: string) => {
       await session.change('plugins.uninstall', { plugin: wanted })
       session.done({ name: wanted, removed: true }, `Uninstalled \`${wanted}\`.`)
@@ -66,9 +93,13 @@ export function addInstallVerbs(plugin: Command, session: Session): void {
   plugin
     .command('update [plugin]')
     .description('stage the newest version, and show what would change')
-    .option('-y, --yes', 'accept it')
+    .option('-y, --yes', 'accept it; where a version is staged already, that one')
+    .option('--digest <digest>', 'refuse any version but the one that was shown with this digest')
     .option('--skip', 'discard the staged version instead')
-    .action(async (wanted: string | undefined, { yes, skip }: { yes?: boolean; skip?: boolean }) => {
+    .action(async (wanted: string | undefined, options: UpdateOptions) => {
+      const { skip, digest } = options
+      if (digest !== undefined && wanted === undefined)
+        throw new GatehouseError('usage', 'A digest is for one plugin.', 'Name the plugin.')
       const { plugins } = (await session.local('host.snapshot', {})).workspace
       const ours = plugins
         .filter(({ scope, outlook }) => scope === 'install' && outlook.length === 0)
@@ -76,7 +107,7 @@ export function addInstallVerbs(plugin: Command, session: Session): void {
       const results: PluginStatus[] = []
       for (const id of wanted === undefined ? ours : [wanted]) {
         const outcome = await attempt(() =>
-          skip ? session.change('plugins.skipUpdate', { plugin: id }) : update(session, id, yes),
+          skip ? session.change('plugins.skipUpdate', { plugin: id }) : update(session, id, options),
         )
         if (outcome.ok || wanted !== undefined) results.push(unwrap(outcome))
         else session.partlyFailed(id, outcome.problem)

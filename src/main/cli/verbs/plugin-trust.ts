@@ -1,24 +1,92 @@
-import { type Command, InvalidArgumentError } from 'commander'
-import { type Exception, kinds } from '#shared/components.ts'
+import { Argument, type Command, InvalidArgumentError } from 'commander'
+import { type Exception, kindNouns, kinds, takenAlong } from '#shared/components.ts'
 import { GatehouseError } from '#shared/errors.ts'
-import { checkExceptions } from '../../host/workflows/grant.ts'
-import { isExcepted } from '../../trust/gates.ts'
-import { describePlugin, nextStep, pluginJson } from '../plugin-text.ts'
+import type { ComponentStatus, PluginStatus } from '#shared/plugins.ts'
+import { findSwitch } from '../../trust/exceptions.ts'
+import { describeComponent, describePlugin, nextStep, pluginJson } from '../plugin-text.ts'
 import type { Session } from '../session.ts'
-import { confirm, isInteractive } from '../terminal.ts'
+import { confirm, isInteractive, oneLine, tell } from '../terminal.ts'
 
-function collectException(written: string, previous: Exception[] = []): Exception[] {
+function parseSwitch(written: string): Exception {
   const [word, ...name] = written.split(':')
   const kind = kinds.find((candidate) => candidate === word)
   if (!kind) throw new InvalidArgumentError(`KIND is one of ${kinds.join(', ')}.`)
-  return [...previous, { kind, name: name.length > 0 ? name.join(':') : undefined }]
+  return { kind, name: name.length > 0 ? name.join(':') : undefined }
 }
 
-export async function requireConsent(yes: boolean | undefined, question: string): Promise<void> {
+function spell({ kind, name }: Exception): string {
+  return oneLine(name === undefined ? kind : `${kind}:${name}`)
+}
+
+function componentsNamed({ name, components }: PluginStatus, wanted: Exception): ComponentStatus[] {
+  const { kind, id } = findSwitch(name, components, wanted)
+  return components.filter((component) => component.kind === kind && (id ?? component.id) === component.id)
+}
+
+/** What trusting with these exceptions would let run, and which of the switches that are off it would turn on. */
+function describeTrust(plugin: PluginStatus, except: readonly Exception[]): string[] {
+  const off = new Set(except.flatMap((each) => componentsNamed(plugin, each)).map(({ id }) => id))
+  const scriptsOff = except.some(({ kind }) => kind === 'scripts')
+  const backOn = plugin.except.filter(
+    (standing) =>
+      !except.some(({ kind, name }) => kind === standing.kind && name === undefined) &&
+      (standing.name === undefined || componentsNamed(plugin, standing).some(({ id }) => !off.has(id))),
+  )
+  return [
+    ...describePlugin(plugin, (component) =>
+      off.has(component.id) || takenAlong(component, off, scriptsOff) ? 'stays off' : 'would run',
+    ),
+    '',
+    ...(backOn.length > 0
+      ? [`This switches back on: ${backOn.map(spell).join(', ')}. Name each with --except to keep it off.`]
+      : []),
+    'Trusted code runs with your rights. Gatehouse has not judged whether it is safe.',
+  ]
+}
+
+async function setSwitch(
+  session: Session,
+  wanted: string,
+  target: Exception,
+  on: boolean,
+  yes?: boolean,
+): Promise<void> {
+  const shown = await session.local('plugins.show', { plugin: wanted })
+  const turnedOn = on ? componentsNamed(shown, target).filter((component) => !component.on) : []
+  const scriptsReturn = on && target.kind === 'scripts' && shown.except.some(({ kind }) => kind === 'scripts')
+  if (turnedOn.length > 0 || scriptsReturn) {
+    const widened = scriptsReturn
+      ? shown.components.filter((each) => each.needsScripts && (each.on || each.kind === 'scripts'))
+      : turnedOn
+    session.say(widened.flatMap((component) => describeComponent('', component)))
+    await requireConsent(yes, `Switch on \`${spell(target)}\`?`, 'Nothing was switched on.')
+  }
+  const change = { ...findSwitch(shown.name, shown.components, target), on }
+  const status = await session.change('plugins.switch', { plugin: shown.id, ...change })
+  for (const agent of on ? [] : status.bypassedBy)
+    tell(`Warning: ${agent} loads \`${status.id}\` by itself, and does not heed this switch.`)
+  const held =
+    on && status.enabled && status.trusted
+      ? componentsNamed(status, target).filter(({ access }) => access !== 'allowed')
+      : []
+  session.done(pluginJson(status), [
+    `\`${spell(target)}\` of \`${status.id}\` is ${on ? 'on' : 'off'}.`,
+    ...held.map(
+      ({ kind, name }) =>
+        `The ${kindNouns[kind]} ${oneLine(name)} still does not run: it needs something that is off.`,
+    ),
+  ])
+}
+
+export async function requireConsent(
+  yes: boolean | undefined,
+  question: string,
+  refusal = 'Nothing was trusted.',
+): Promise<void> {
   if (yes || (await confirm(question))) return
   throw new GatehouseError(
     'refused',
-    'Nothing was trusted.',
+    refusal,
     isInteractive() ? undefined : 'There is no terminal to ask on, so add --yes to confirm.',
   )
 }
@@ -52,7 +120,7 @@ export function addTrustVerbs(plugin: Command, session: Session): void {
     .option(
       '--except <KIND[:NAME]>',
       `keep something switched off; repeatable. KIND: ${kinds.join(', ')}`,
-      collectException,
+      (written, previous: Exception[] = []) => [...previous, parseSwitch(written)],
     )
     .option('--digest <digest>', 'refuse unless the files have this digest, from `plugin show`')
     .action(
@@ -61,14 +129,7 @@ export function addTrustVerbs(plugin: Command, session: Session): void {
         { yes, except = [], digest }: { yes?: boolean; except?: Exception[]; digest?: string },
       ) => {
         const reviewed = await session.local('plugins.show', { plugin: wanted })
-        checkExceptions(reviewed, except)
-        session.say([
-          ...describePlugin(reviewed, (component) =>
-            isExcepted(component, except) ? 'stays off' : 'would run',
-          ),
-          '',
-          'Trusted code runs with your rights. Gatehouse has not judged whether it is safe.',
-        ])
+        session.say(describeTrust(reviewed, except))
         await requireConsent(yes, `Trust \`${reviewed.id}\`?`)
         const status = await session.change('plugins.trust', {
           plugin: reviewed.id,
@@ -79,6 +140,17 @@ export function addTrustVerbs(plugin: Command, session: Session): void {
           throw new GatehouseError('refused', `\`${status.id}\` is not trusted. ${status.gates.trust.reason}`)
         session.done(pluginJson(status), `\`${status.id}\` is trusted. ${nextStep(status)}`)
       },
+    )
+
+  plugin
+    .command('switch')
+    .description('switch one component, or one kind, and leave the others')
+    .argument('<plugin>')
+    .argument('<KIND[:NAME]>', `KIND: ${kinds.join(', ')}`, parseSwitch)
+    .addArgument(new Argument('<state>').choices(['on', 'off']))
+    .option('-y, --yes', 'do not ask before switching on')
+    .action((wanted: string, target: Exception, state: string, { yes }: { yes?: boolean }) =>
+      setSwitch(session, wanted, target, state === 'on', yes),
     )
 
   plugin

@@ -54,12 +54,23 @@ export async function reachHost(homes: Homes): Promise<RunningHost | undefined> 
   })
 }
 
-export function checkSpeaksOurProtocol({ greeting, close }: RunningHost): void {
-  if (greeting.protocol === controlProtocol) return
-  close()
+/**
+ * The running host, if it is of our version. One of an earlier version that an agent started is stopped, since
+ * its agents start the next one by themselves. Any other is the user's to stop.
+ */
+export async function reachCurrentHost(homes: Homes): Promise<RunningHost | undefined> {
+  const running = await reachHost(homes)
+  if (!running || running.greeting.protocol === controlProtocol) return running
+  const { protocol, kind, version } = running.greeting
+  if (protocol < controlProtocol && kind === 'transient') {
+    running.bridge.start('host.stop', { afterCalls: true })
+    await running.closed
+    return undefined
+  }
+  running.close()
   throw new GatehouseError(
     'host',
-    `The running host is another version of Gatehouse (${greeting.version}).`,
+    `The running host is another version of Gatehouse (${version}).`,
     'Run `gatehouse stop`, and try again.',
   )
 }

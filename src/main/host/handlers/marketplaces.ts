@@ -26,7 +26,7 @@ export const marketplaceHandlers: Handlers<'marketplaces.'> = {
     if (supply.kind === 'remote' && requiresPins(host)) checkPinned(supply.location)
     return withScratch(host.homes.gatehouse, async (scratch) => {
       const { content, origin } = await obtain(supply, scratch, await host.environment(), call)
-      return inspectionOf(content, origin.commit)
+      return inspectionOf(content, supply.declared, origin.commit)
     })
   },
 }

@@ -4,11 +4,11 @@ import type { Handlers } from '../call.ts'
 import { adopt } from '../workflows/adopt.ts'
 import { configure } from '../workflows/configure.ts'
 import { diffFile, readPluginFile } from '../workflows/file-review.ts'
-import { grant, setExceptions } from '../workflows/grant.ts'
+import { grant, setSwitch } from '../workflows/grant.ts'
 import { install } from '../workflows/install.ts'
 import { namesakesOf, statusAfterChange } from '../workflows/plugin-lookup.ts'
 import { revoke } from '../workflows/revoke.ts'
-import { checkUpdate, skipUpdate } from '../workflows/stage-update.ts'
+import { checkUpdate, hasNewer, skipUpdate } from '../workflows/stage-update.ts'
 import { acceptUpdate, rollback } from '../workflows/switch-revision.ts'
 import { uninstall } from '../workflows/uninstall.ts'
 
@@ -23,9 +23,10 @@ export const pluginHandlers: Handlers<'plugins.'> = {
     return statusAfterChange(host, plugin.id)
   },
   'plugins.trust': grant,
-  'plugins.setExceptions': setExceptions,
+  'plugins.switch': setSwitch,
   'plugins.revoke': revoke,
   'plugins.configure': configure,
+  'plugins.hasNewer': hasNewer,
   'plugins.checkUpdate': checkUpdate,
   'plugins.skipUpdate': skipUpdate,
   'plugins.acceptUpdate': acceptUpdate,

@@ -8,7 +8,7 @@ import { setPluginEnabled } from '../../plugins/enablement.ts'
 import { releaseFromGrok } from '../../plugins/grok-installs.ts'
 import { optionStore } from '../../plugins/options.ts'
 import type { Task } from '../../storage/task.ts'
-import { removeGrant, saveGrant } from '../../trust/grants.ts'
+import { changeSwitches, removeGrant, saveGrant } from '../../trust/grants.ts'
 import { placeOf } from '../../trust/views.ts'
 import type { Host } from '../host.ts'
 import { addToStore } from './install.ts'
@@ -22,7 +22,7 @@ export async function adopt(
 ): Promise<PluginStatus> {
   await host.refresh()
   const { homes, workspace } = host
-  const { plugin, gates, except } = await host.plugin(wanted)
+  const { plugin, gates, switches } = await host.plugin(wanted)
   const { name, root, agentInstall } = plugin
   if (!agentInstall) {
     throw new GatehouseError(
@@ -39,7 +39,7 @@ export async function adopt(
   const upstream = market
     ? { source: addressOf(market.subscription.source) }
     : { source: origin.source, ref: origin.ref, subdir: origin.subdir }
-  const supply = { kind: 'here', root, origin, declared: {} } as const
+  const supply = { kind: 'here', root, origin, declared: agentInstall.declared ?? {} } as const
   const adopted = { agent: agentInstall.agent, key: agentInstall.key }
   const id = await addToStore(
     host,
@@ -54,8 +54,9 @@ export async function adopt(
     const values = plugins[plugin.key]
     if (values) plugins[copy.key] = values
   })
+  await changeSwitches(homes, copy, () => switches)
   // The grant is for the digest, so it holds only if the copy is what was approved.
-  if (seal && gates.trust.open) await saveGrant(homes, copy.root, { ...seal, except })
+  if (seal && gates.trust.open) await saveGrant(homes, copy.root, seal)
   await setPluginEnabled(homes, copy, gates.enabled.open, [])
   await (agentInstall.agent === 'grok'
     ? releaseFromGrok(homes, workspace.config, agentInstall)

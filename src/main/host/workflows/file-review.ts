@@ -7,6 +7,7 @@ import { rootOf } from '../../marketplace/registry.ts'
 import { readPluginFiles } from '../../plugins/plugin-files.ts'
 import { mebibyte, readText } from '../../storage/files.ts'
 import type { Host } from '../host.ts'
+import { updateChanged } from './switch-revision.ts'
 
 const longestShown = mebibyte
 const diffTimeoutMs = 2000
@@ -21,9 +22,13 @@ export async function readPluginFile(
   return textOf(tree, file)
 }
 
-export async function diffFile(host: Host, { plugin: wanted, path }: Input<'plugins.diff'>): Promise<string> {
+export async function diffFile(
+  host: Host,
+  { plugin: wanted, digest, path }: Input<'plugins.diff'>,
+): Promise<string> {
   const { install, files, name } = (await host.plugin(wanted)).plugin
   if (!install?.pending) throw new GatehouseError('not-found', `No update of \`${name}\` is staged.`)
+  if (install.pending.provenance.digest !== digest) throw updateChanged(name)
   const staged = await readPluginFiles(rootOf(host.homes, install.pending), install.pending, host.hasher)
   const sides = [files.ok ? files.value.tree : undefined, staged.tree].map((tree) => ({
     tree,

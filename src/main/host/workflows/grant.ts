@@ -1,15 +1,21 @@
-import { type Exception, kindNouns } from '#shared/components.ts'
+import type { SwitchChange } from '#shared/components.ts'
 import type { Input } from '#shared/contract.ts'
-import { GatehouseError } from '#shared/errors.ts'
+import { GatehouseError, unwrap } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
-import { restrictOwnWork, saveExceptions, saveGrant } from '../../trust/grants.ts'
+import type { Part } from '../../manifest/part.ts'
+import type { Plugin } from '../../plugins/plugin.ts'
+import type { Homes } from '../../storage/homes.ts'
+import { checkChanges, findSwitch, onlyOff } from '../../trust/exceptions.ts'
+import { changeSwitches, saveGrant } from '../../trust/grants.ts'
+import { setRevoked } from '../../trust/revocations.ts'
+import { decide } from '../../trust/switches.ts'
 import type { Host } from '../host.ts'
 import { statusAfterChange } from './plugin-lookup.ts'
 
 /** Trusts the files that were reviewed, which `digest` names, and no others. */
 export async function grant(
   host: Host,
-  { plugin: wanted, digest, except }: Input<'plugins.trust'>,
+  { plugin: wanted, digest, except, switches = [] }: Input<'plugins.trust'>,
 ): Promise<PluginStatus> {
   await host.refresh()
   const { plugin, status } = await host.plugin(wanted)
@@ -19,8 +25,7 @@ export async function grant(
       ...files.problem,
       message: `\`${name}\` cannot be trusted. ${files.problem.message}`,
     })
-  checkExceptions(status, except)
-  const { seal } = files.value
+  const { seal, parts } = files.value
   if (seal && seal.digest !== digest) {
     throw new GatehouseError(
       'refused',
@@ -28,43 +33,33 @@ export async function grant(
       'Review it again.',
     )
   }
-  await (seal
-    ? saveGrant(host.homes, root, { ...seal, except })
-    : restrictOwnWork(host.homes, root, { denied: false, except }))
+  const reset = except ? onlyOff(except.map((each) => findSwitch(name, status.components, each))) : []
+  // The switches go first, so that nothing runs for a moment that was meant to stay off.
+  await applySwitches(host.homes, plugin, parts, [...reset, ...switches])
+  await (seal ? saveGrant(host.homes, root, seal) : setRevoked(host.homes, root, false))
   return statusAfterChange(host, id)
 }
 
-export async function setExceptions(
+export async function setSwitch(
   host: Host,
-  { plugin: wanted, except }: Input<'plugins.setExceptions'>,
+  { plugin: wanted, ...change }: Input<'plugins.switch'>,
 ): Promise<PluginStatus> {
-  const { plugin, status } = await host.plugin(wanted)
-  checkExceptions(status, except)
-  if (plugin.ownWork) await restrictOwnWork(host.homes, plugin.root, { denied: !status.trusted, except })
-  else await saveExceptions(host.homes, plugin.root, except)
+  const { plugin } = await host.plugin(wanted)
+  await applySwitches(host.homes, plugin, unwrap(plugin.files).parts, [change])
   return statusAfterChange(host, plugin.id)
 }
 
-/** A name that matches nothing would leave running what the user believes is off. */
-export function checkExceptions(
-  { name: plugin, components, except: standing }: PluginStatus,
-  except: readonly Exception[],
-): void {
-  for (const { kind, name } of except) {
-    if (name === undefined || standing.some((old) => old.kind === kind && old.name === name)) continue
-    if (kind === 'scripts') {
-      throw new GatehouseError(
-        'usage',
-        'Scripts can only be switched off together, since one may call another.',
-        'Use `scripts` without a name.',
-      )
-    }
-    const names = components.filter((component) => component.kind === kind).map((component) => component.name)
-    if (names.includes(name)) continue
-    throw new GatehouseError(
-      'usage',
-      `\`${plugin}\` has no ${kindNouns[kind]} named \`${name}\`.`,
-      names.length > 0 ? `It has ${names.join(', ')}.` : undefined,
-    )
-  }
+/** `parts` are those of the version that the user was looking at. */
+export async function applySwitches(
+  homes: Homes,
+  plugin: Plugin,
+  parts: readonly Part[],
+  changes: readonly SwitchChange[],
+): Promise<void> {
+  checkChanges(
+    plugin.name,
+    parts.map(({ component }) => component),
+    changes,
+  )
+  await changeSwitches(homes, plugin, (switches) => decide(switches, parts, changes))
 }

@@ -20,10 +20,10 @@ export function installId(name: string, marketplace: string | undefined): string
 /** An install is neither enabled nor trusted. */
 export async function install(
   host: Host,
-  { plugin }: Input<'plugins.install'>,
+  { plugin, digest }: Input<'plugins.install'>,
   task: Task,
 ): Promise<PluginStatus> {
-  const id = await addToStore(host, await orderFor(host, plugin), task)
+  const id = await addToStore(host, { ...(await orderFor(host, plugin)), digest }, task)
   return statusAfterChange(host, id)
 }
 

@@ -1,21 +1,44 @@
 import type { Input } from '#shared/contract.ts'
+import { attempt, GatehouseError } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { revisionsOf, rootOf } from '../../marketplace/registry.ts'
 import { setPluginEnabled } from '../../plugins/enablement.ts'
-import { removeGrant, restrictOwnWork } from '../../trust/grants.ts'
+import { removeGrant } from '../../trust/grants.ts'
+import { setRevoked } from '../../trust/revocations.ts'
 import type { Host } from '../host.ts'
 import { namesakesOf, statusAfterChange } from './plugin-lookup.ts'
 
-/** Answers once the plugin's servers have ended and its view is gone. */
+/** Answers once the plugin's servers have ended and its view is gone. Each step is tried whatever became of the others. */
 export async function revoke(host: Host, { plugin: wanted }: Input<'plugins.revoke'>): Promise<PluginStatus> {
   const { homes } = host
-  const { plugin, except, status } = await host.plugin(wanted)
+  const { plugin, status } = await host.plugin(wanted)
   const roots = plugin.install
     ? revisionsOf(plugin.install).map((revision) => rootOf(homes, revision))
     : [plugin.root]
-  if (plugin.ownWork) await restrictOwnWork(homes, plugin.root, { denied: true, except })
-  for (const root of roots) await removeGrant(homes, root)
+  const marked = await attempt(() => Promise.all(roots.map((root) => setRevoked(homes, root, true))))
+  const removed = await attempt(async () => {
+    for (const root of roots) {
+      await removeGrant(homes, root)
+      if (!plugin.ownWork) await setRevoked(homes, root, false)
+    }
+  })
   // An agent that finds the plugin by itself knows nothing of our grants, only of its own switch.
-  if (status.outlook.length > 0) await setPluginEnabled(homes, plugin, false, namesakesOf(host, plugin))
-  return statusAfterChange(host, plugin.id)
+  const disabled = await attempt(
+    async () =>
+      status.outlook.length > 0 && setPluginEnabled(homes, plugin, false, namesakesOf(host, plugin)),
+  )
+
+  const after = await statusAfterChange(host, plugin.id)
+  if (!marked.ok && (plugin.ownWork || !removed.ok))
+    throw GatehouseError.from({
+      ...marked.problem,
+      message: `\`${plugin.name}\` could not be revoked. ${marked.problem.message}`,
+    })
+  if (!disabled.ok)
+    throw new GatehouseError(
+      disabled.problem.code,
+      `\`${plugin.name}\` is revoked here, but an agent that finds it by itself may still load it. ${disabled.problem.message}`,
+      'Mend that, and revoke it again.',
+    )
+  return after
 }

@@ -32,6 +32,20 @@ export async function checkUpdate(
   return statusAfterChange(host, install.id)
 }
 
+export async function hasNewer(
+  host: Host,
+  { plugin, digest }: Input<'plugins.hasNewer'>,
+  task: Task,
+): Promise<boolean> {
+  const { install } = await findInstall(host, plugin)
+  return stage(
+    host,
+    await newestOf(host, install, task),
+    task,
+    async ({ revision }) => revision.provenance.digest !== digest,
+  )
+}
+
 export async function skipUpdate(
   host: Host,
   { plugin: wanted }: Input<'plugins.skipUpdate'>,

@@ -1,21 +1,40 @@
+import type { SwitchChange } from '#shared/components.ts'
 import type { Input } from '#shared/contract.ts'
-import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { attempt, GatehouseError } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { type Install, type Revision, rootOf, sweepStore } from '../../marketplace/registry.ts'
 import { readPluginFiles } from '../../plugins/plugin-files.ts'
-import { type Grant, readGrant, removeGrant, saveGrant } from '../../trust/grants.ts'
-import { carryExceptions } from '../../trust/pending-update.ts'
+import type { Plugin, PluginFiles } from '../../plugins/plugin.ts'
+import { removeGrant, saveGrant } from '../../trust/grants.ts'
 import { setRootTrusted } from '../../trust/trusted-roots.ts'
 import type { Host } from '../host.ts'
+import { applySwitches } from './grant.ts'
 import { installId } from './install.ts'
 import { changeInstall, findInstall, statusAfterChange } from './plugin-lookup.ts'
+
+/** The version that an install moves to. */
+interface Target {
+  revision: Revision
+  /** Absent if they cannot be read. */
+  files: PluginFiles | undefined
+  trusted: boolean
+  switches: readonly SwitchChange[]
+}
+
+export function updateChanged(name: string): GatehouseError {
+  return new GatehouseError(
+    'refused',
+    `The update of \`${name}\` changed after it was shown.`,
+    'Check for it again.',
+  )
+}
 
 /** Accepting the difference extends a grant to the new version. It never makes an untrusted plugin trusted. */
 export async function acceptUpdate(
   host: Host,
-  { plugin: wanted, digest }: Input<'plugins.acceptUpdate'>,
+  { plugin: wanted, digest, switches = [] }: Input<'plugins.acceptUpdate'>,
 ): Promise<PluginStatus> {
-  const { install, plugin, gates, except } = await findInstall(host, wanted)
+  const { install, plugin, gates } = await findInstall(host, wanted)
   const { pending } = install
   if (!pending)
     throw new GatehouseError(
@@ -23,45 +42,38 @@ export async function acceptUpdate(
       `No update of \`${install.name}\` is staged.`,
       'Check for one first.',
     )
-  const staged = await readPluginFiles(rootOf(host.homes, pending), pending, host.hasher)
-  if (staged.seal?.digest !== digest || digest !== pending.provenance.digest) {
-    throw new GatehouseError(
-      'refused',
-      `The update of \`${install.name}\` changed after it was shown.`,
-      'Check for it again.',
-    )
-  }
-  const grant = gates.trust.open
-    ? { ...staged.seal, except: carryExceptions(except, unwrap(plugin.files), staged) }
-    : undefined
-  return switchTo(host, install, pending, grant)
+  const files = await readPluginFiles(rootOf(host.homes, pending), pending, host.hasher)
+  if (files.seal?.digest !== digest || digest !== pending.provenance.digest) throw updateChanged(install.name)
+  return switchTo(host, plugin, install, { revision: pending, files, trusted: gates.trust.open, switches })
 }
 
 /** The earlier version returns with the grant it had, if the plugin is still trusted. What is off now stays off. */
 export async function rollback(
   host: Host,
-  { plugin: wanted }: Input<'plugins.rollback'>,
+  { plugin: wanted, digest }: Input<'plugins.rollback'>,
 ): Promise<PluginStatus> {
-  const { install, plugin, gates, except } = await findInstall(host, wanted)
+  const { install, plugin, status } = await findInstall(host, wanted)
   const { previous } = install
   if (!previous)
     throw new GatehouseError('not-found', `There is no earlier version of \`${install.name}\` to return to.`)
-  const root = rootOf(host.homes, previous)
-  const grant = gates.trust.open ? await readGrant(host.homes, root) : undefined
-  if (!grant) return switchTo(host, install, previous, undefined)
-  const earlier = await readPluginFiles(root, previous, host.hasher)
-  const added = carryExceptions(except, unwrap(plugin.files), earlier).filter(
-    ({ kind, name }) => !grant.except.some((off) => off.kind === kind && off.name === name),
-  )
-  return switchTo(host, install, previous, { ...grant, except: [...grant.except, ...added] })
+  if (digest !== undefined && digest !== status.previous?.digest)
+    throw new GatehouseError(
+      'refused',
+      `The earlier version of \`${install.name}\` is no longer the one shown.`,
+      'Look at it again.',
+    )
+  const read = await attempt(() => readPluginFiles(rootOf(host.homes, previous), previous, host.hasher))
+  const files = read.ok ? read.value : undefined
+  const trusted = status.previous?.trusted === true && files?.seal?.digest === status.previous.digest
+  return switchTo(host, plugin, install, { revision: previous, files, trusted, switches: [] })
 }
 
-/** The grant is written before the record, so that at every moment the version in use has the trust it should. */
+/** Switches and grant are written before the record, so that at every moment the version in use has those it should. */
 async function switchTo(
   host: Host,
+  plugin: Plugin,
   install: Install,
-  next: Revision,
-  grant: Omit<Grant, 'grantedAt'> | undefined,
+  { revision: next, files, trusted, switches }: Target,
 ): Promise<PluginStatus> {
   const { homes } = host
   const id = next.name === install.name ? install.id : installId(next.name, install.marketplace)
@@ -80,7 +92,8 @@ async function switchTo(
         'Uninstall one of them.',
       )
     }
-    if (grant) await saveGrant(homes, rootOf(homes, next), grant)
+    if (files) await applySwitches(homes, plugin, files.parts, switches)
+    if (trusted && files?.seal) await saveGrant(homes, rootOf(homes, next), files.seal)
     Object.assign(record, {
       id,
       name: next.name,

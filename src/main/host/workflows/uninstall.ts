@@ -1,7 +1,7 @@
 import type { Input } from '#shared/contract.ts'
 import { revisionsOf, rootOf, sweepStore } from '../../marketplace/registry.ts'
 import { optionStore } from '../../plugins/options.ts'
-import { removeGrant } from '../../trust/grants.ts'
+import { forgetSwitches, removeGrant } from '../../trust/grants.ts'
 import type { Host } from '../host.ts'
 import { pluginOwner } from '../workspace/secret-owners.ts'
 import { changeInstall, findInstall } from './plugin-lookup.ts'
@@ -18,6 +18,7 @@ export async function uninstall(host: Host, { plugin: wanted }: Input<'plugins.u
   )
   await host.refresh()
   for (const revision of revisions) await removeGrant(homes, rootOf(homes, revision))
+  await forgetSwitches(homes, plugin)
   await sweepStore(homes)
   await optionStore(homes).update(({ plugins }) => delete plugins[plugin.key])
   for (const owner of Object.keys(await keychain.index())) {

@@ -13,6 +13,7 @@ import type { Table } from '../../storage/documents.ts'
 import { statIfPresent } from '../../storage/files.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { Survey } from '../../storage/survey.ts'
+import { hasView } from '../../trust/views.ts'
 import { type Consignment, consignmentFor } from './consignments.ts'
 import type { PluginState } from './plugin-state.ts'
 import type { ConfiguredServer } from './server-specs.ts'
@@ -23,6 +24,8 @@ export interface AgentState {
   record: AgentRecord | undefined
   /** The views that it may have, whether or not it is connected. */
   parcels: Parcel[]
+  /** Whether a view that is registered with it is missing, or was built for other switches. */
+  lacksViews: boolean
   own: OwnServer[]
   status: AgentStatus
 }
@@ -63,6 +66,7 @@ async function loadAgent(
   const loaded = registered.ok
     ? registered.value.filter((parcel) => !consignment.shadowed.includes(parcel))
     : []
+  const present = await Promise.all(loaded.map(({ permit }) => hasView(homes, permit)))
   const problem = read.ok ? (registered.ok ? record?.problem : registered.problem) : read.problem
   const status: AgentStatus = {
     id,
@@ -72,7 +76,7 @@ async function loadAgent(
     tools: connected ? (flagOf(entries[gatewayName], '--tools') === 'all' ? 'all' : 'search') : undefined,
     file: site.file,
     takesPlugins: courier !== undefined,
-    delivered: loaded.map(({ permit }) => permit.plugin.id),
+    delivered: loaded.filter((_parcel, at) => present[at]).map(({ permit }) => permit.plugin.id),
     direct: servers
       .filter((server) => loadsByItself(server, { adapter, entries, own, loaded }))
       .map(({ identity }) => identity.id),
@@ -90,7 +94,7 @@ async function loadAgent(
     ],
     problem,
   }
-  return { adapter, site, record, parcels, own, status }
+  return { adapter, site, record, parcels, lacksViews: present.includes(false), own, status }
 }
 
 async function isInstalled({ marks }: Adapter, { folder, file }: Site): Promise<boolean> {

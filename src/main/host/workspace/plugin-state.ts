@@ -5,14 +5,14 @@ import { rootOf } from '../../marketplace/registry.ts'
 import { discoverPlugins } from '../../plugins/discovery.ts'
 import { optionsOf, optionStore } from '../../plugins/options.ts'
 import { readPluginFiles } from '../../plugins/plugin-files.ts'
-import type { Plugin } from '../../plugins/plugin.ts'
 import type { PluginSources } from '../../plugins/sources.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { evaluateGates, type Verdict } from '../../trust/gates.ts'
-import { readTrustRecords, suspendGrant } from '../../trust/grants.ts'
+import { readTrustRecords, suspendGrant, type TrustRecords } from '../../trust/grants.ts'
 import { pluginStatus } from '../../trust/matrix.ts'
 import { outlookOf } from '../../trust/outlook.ts'
 import { describeUpdate } from '../../trust/pending-update.ts'
+import { placesToWatch } from '../../trust/views.ts'
 import { pluginOwner, type SecretIndex } from './secret-owners.ts'
 
 export type PluginState = Verdict & { status: PluginStatus }
@@ -40,8 +40,10 @@ export async function loadPlugins(
         kept: Object.keys(secrets[pluginOwner(plugin)] ?? {}),
         env,
       }),
-      update: await pendingUpdateOf(homes, plugin, hasher),
+      update: await pendingUpdateOf(homes, verdict, hasher),
+      previous: previousOf(homes, verdict, records.ok ? records.value : undefined),
     })
+    if (verdict.viewPermit && plugin.install) survey.watch(placesToWatch(homes, verdict.viewPermit))
     states.push({ ...verdict, status })
   }
   hasher.keepOnly(
@@ -52,14 +54,35 @@ export async function loadPlugins(
   return states
 }
 
+/** Revoking takes the grant from every version, so an earlier one may have none though the plugin is trusted again. */
+function previousOf(
+  homes: Homes,
+  { plugin, gates }: Verdict,
+  records: TrustRecords | undefined,
+): PluginStatus['previous'] {
+  const previous = plugin.install?.previous
+  if (!previous) return undefined
+  const root = rootOf(homes, previous)
+  const grant = records?.isRevoked(root) ? undefined : records?.grants[root]
+  const { version, provenance } = previous
+  return {
+    version,
+    commit: provenance.commit,
+    digest: grant?.digest ?? provenance.digest,
+    trusted: gates.trust.open && grant !== undefined,
+  }
+}
+
 /** A staged copy that cannot be read is not offered; the next check stages it again. */
 async function pendingUpdateOf(
   homes: Homes,
-  { install, files }: Plugin,
+  { plugin: { install, files }, switches }: Verdict,
   hasher: Hasher,
 ): Promise<PendingUpdate | undefined> {
   const pending = install?.pending
   if (!pending) return undefined
   const staged = await attempt(() => readPluginFiles(rootOf(homes, pending), pending, hasher))
-  return staged.ok ? describeUpdate(files.ok ? files.value : undefined, staged.value, pending) : undefined
+  return staged.ok
+    ? describeUpdate(files.ok ? files.value : undefined, staged.value, pending, switches)
+    : undefined
 }

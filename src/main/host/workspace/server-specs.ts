@@ -39,7 +39,7 @@ export async function pluginClaims(plugins: readonly PluginState[]): Promise<Cla
   const claims: Claim[] = []
   for (const owner of plugins) {
     const { id, name, root, files } = owner.plugin
-    for (const { component, server } of files.ok ? files.value.parts : []) {
+    for (const { component, definition } of files.ok ? files.value.parts : []) {
       if (component.kind !== 'mcpServers') continue
       const source = {
         kind: 'plugin',
@@ -48,7 +48,7 @@ export async function pluginClaims(plugins: readonly PluginState[]): Promise<Cla
         pluginId: id,
       } as const
       claims.push(
-        ...(await toEntries({ [component.name]: server }, source, root)).map((entry) => ({
+        ...(await toEntries({ [component.name]: definition }, source, root)).map((entry) => ({
           ...entry,
           owner,
         })),

@@ -1,0 +1,108 @@
+import { GatehouseError } from '#shared/errors.ts'
+import { isTable, type Table } from '../storage/documents.ts'
+
+const headerLimits = { characters: 32_768, keys: 100, depth: 16 }
+const plainKey = /^[A-Za-z][\w-]{0,63}$/
+
+/** A Markdown file, split at its YAML header. */
+export interface SplitDocument {
+  /** The header as it stands in the file; empty without one. */
+  written: string
+  body: string
+}
+
+export function splitDocument(text: string): SplitDocument {
+  const trimmed = text.trimStart()
+  const opening = /^---[^\S\n]*\n/.exec(trimmed)?.[0]
+  const rest = opening === undefined ? '' : trimmed.slice(opening.length)
+  // Claude Code also takes dashes in the middle of a line for the end.
+  const end = /^---/m.exec(rest)?.index ?? rest.indexOf('---')
+  if (end < 0) return { written: '', body: text }
+  return { written: rest.slice(0, end), body: rest.slice(end).replace(/^-+[ \t]*\r?\n?/, '') }
+}
+
+/** Many real headers are not valid YAML, mostly for a bare colon. In those, each key is read on its own. */
+export async function parseHeader(written: string): Promise<{ fields: Table; valid: boolean }> {
+  const whole = await parseYaml(written)
+  const valid = whole === null || isTable(whole)
+  const entries = valid ? Object.entries(whole ?? {}) : await parseEachKey(written)
+  if (entries.length > headerLimits.keys) throw tooLarge(`${headerLimits.keys} keys`)
+  return { fields: Object.fromEntries(entries.filter(([key]) => plainKey.test(key))), valid }
+}
+
+async function parseEachKey(written: string): Promise<[string, unknown][]> {
+  const starts = [...written.matchAll(/^["']?([\w-]+)["']?[ \t]*:/gm)].slice(0, headerLimits.keys + 1)
+  const entries: [string, unknown][] = []
+  for (const [at, { 0: label, 1: key = '', index }] of starts.entries()) {
+    const text = written.slice(index + label.length, starts[at + 1]?.index)
+    const parsed = await parseYaml(`value: ${text}`)
+    const lines = text.split('\n').map((line) => line.trim())
+    entries.push([key, isTable(parsed) ? parsed.value : lines.join(' ').trim()])
+  }
+  return entries
+}
+
+/** The value as JSON can hold it, or nothing if the text is not valid YAML. */
+export async function parseYaml(text: string): Promise<unknown> {
+  checkLength(text.length)
+  const { parse } = await import('yaml')
+  let value: unknown
+  try {
+    value = parse(text, { logLevel: 'error', merge: true, uniqueKeys: false, prettyErrors: false })
+  } catch {
+    return undefined
+  }
+  checkSize(value)
+  return JSON.parse(JSON.stringify(value))
+}
+
+/** Aliases let a short text stand for a large value, or for one that holds itself. */
+function checkSize(value: unknown): void {
+  let level = [value]
+  let size = 0
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > headerLimits.depth) throw tooLarge(`values ${headerLimits.depth} deep`)
+    size = level.reduce<number>((sum, item) => sum + (typeof item === 'string' ? item.length : 1), size)
+    checkLength(size)
+    level = level.flatMap((item) => (typeof item === 'object' && item !== null ? Object.values(item) : []))
+  }
+}
+
+function checkLength(length: number): void {
+  if (length > headerLimits.characters)
+    throw tooLarge(`${headerLimits.characters.toLocaleString('en')} characters`)
+}
+
+function tooLarge(limit: string): GatehouseError {
+  return new GatehouseError('too-large', `its YAML is over the limit of ${limit}`)
+}
+
+/**
+ * Writes a document whose header has one line for each field, so that a YAML parser and a reader of lines find
+ * the same fields in it, and nothing else.
+ */
+export function joinDocument(fields: Table, body: string): string {
+  const lines = Object.entries(fields).map(([key, value]) => `${key}: ${formatValue(value)}\n`)
+  // Without a header of ours before it, the start of the body could be taken for one.
+  const bare = lines.length === 0 && !/^[\s\p{C}]*---/u.test(body)
+  return bare ? body : `---\n${lines.join('')}---\n${body}`
+}
+
+/** What YAML forbids, what ends a line or the header for some reader, and what starts a command in Claude Code. */
+const mustBeEscaped = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\uFEFF\uFFFE\uFFFF]|(?<=--)-|(?<=!)`/gu
+
+function formatValue(value: unknown): string {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+  return isPlainText(value) ? value : JSON.stringify(value).replace(mustBeEscaped, escape)
+}
+
+/** Text that means itself without quotes, in every version of YAML. */
+function isPlainText(value: unknown): value is string {
+  return (
+    typeof value === 'string' &&
+    /^\p{L}/u.test(value) &&
+    !/:\s|\s#|[\s:]$/.test(value) &&
+    !/^(?:true|false|null|yes|no|on|off|y|n)$/i.test(value) &&
+    value.search(mustBeEscaped) < 0
+  )
+}

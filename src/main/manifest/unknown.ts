@@ -1,0 +1,36 @@
+import { isTable, type Table } from '../storage/documents.ts'
+import { controlPaths, defaultPaths, folderKinds, loadedKinds } from './load-table.ts'
+import type { PluginContent } from './read-plugin.ts'
+
+/** Manifest keys that only describe the plugin, or that Gatehouse acts on by itself. */
+const descriptiveKeys = new Set(
+  `$schema name displayName version description author homepage repository license keywords category tags icon
+  logo interface metadata privacyPolicyUrl userConfig experimental file`.split(/\s+/),
+)
+const paperwork = /^(?:readme|licen[cs]e|changelog|contributing|notice|security|code_of_conduct|\.git)/i
+
+/** The keys of a manifest that the load table has no row for. A view's manifest has none of them. */
+export function unknownManifestKeys({ experimental, ...manifest }: Table): string[] {
+  const isUnknown = (key: string): boolean => key === 'bin' || !loadedKinds.some((kind) => kind === key)
+  return [
+    ...Object.keys(manifest).filter((key) => isUnknown(key) && !descriptiveKeys.has(key)),
+    ...Object.keys(isTable(experimental) ? experimental : {})
+      .filter(isUnknown)
+      .map((key) => `experimental.${key}`),
+  ]
+}
+
+/** What a plugin holds that no component accounts for, so that the review can say so. */
+export function unknownContent({ tree, manifest, parts, folders, configFiles }: PluginContent): string[] {
+  const topOf = (path: string): string => path.slice(0, path.indexOf('/') + 1) || path
+  const listed = new Set(parts.map(({ component }) => component.file))
+  const places = folderKinds.flatMap((kind) => [...defaultPaths(kind), ...folders[kind]])
+  const known = new Set([...controlPaths, ...places.flatMap((path) => [path, `${path}/`])].map(topOf))
+  const passedOver = configFiles.filter((file) => !listed.has(file) && controlPaths.includes(file))
+  const others = tree.files
+    .filter(({ path }) => !listed.has(path) && !configFiles.includes(path))
+    .map(({ path }) => topOf(path))
+    .filter((top) => !known.has(top) && !paperwork.test(top))
+  const keys = unknownManifestKeys(manifest ?? {}).map((key) => `${manifest?.file}: ${key}`)
+  return [...keys, ...passedOver, ...new Set(others)]
+}

@@ -1,0 +1,92 @@
+import { join, posix } from 'node:path'
+import { unescape } from 'node:querystring'
+import { attempt } from '#shared/errors.ts'
+import type { Tree, TreeFile } from '../manifest/tree.ts'
+import { readText } from '../storage/files.ts'
+
+/** An agent that comes across one of these may load what is in it. */
+const agentFolder = /(?:^|\/)\.(?:claude|grok|codex|cursor|agents)(?:-plugin)?\//i
+const prose = /\.(?:mdx?|txt)$/i
+/** A skill at the root shares its folder with all the rest of the plugin, so it gets only these unnamed. */
+const rootSkillFolders = ['references', 'reference', 'assets', 'templates', 'examples']
+
+/**
+ * What documents need in order to be of use: themselves, the files in their folders, those that they name, and
+ * the links on the way to any of these.
+ */
+export async function withReferenceFiles(
+  { root, files }: Tree,
+  documents: readonly string[],
+): Promise<Set<string>> {
+  const byPath = new Map<string, TreeFile>(files.map((file) => [file.path, file]))
+  const byFolder = filesByFolder(files)
+  const needed = new Set<string>()
+  const links = new Map<string, string>()
+  const visited = new Set<string>()
+  const unread: string[] = []
+
+  /** Gives where `path` really is, and keeps the links on the way. */
+  function follow(path: string): string {
+    let at = ''
+    for (const segment of path.split('/')) {
+      const next = posix.join(at, segment)
+      const target = byPath.get(next)?.target
+      if (target !== undefined && !links.has(next)) {
+        // Set twice, so that a circle of links ends.
+        links.set(next, next)
+        links.set(next, follow(posix.join(at, target)))
+      }
+      at = links.get(next) ?? next
+      if (!byPath.has(at) && !byFolder.has(at) && at !== '.') return path
+    }
+    return at
+  }
+
+  function add(path: string): void {
+    const real = follow(path)
+    if (visited.has(real)) return
+    visited.add(real)
+    if (byPath.has(real)) needed.add(real)
+    if (byPath.has(real) && prose.test(real)) unread.push(real)
+    for (const inside of byFolder.get(real) ?? [])
+      if (!agentFolder.test(inside.slice(real.length))) add(inside)
+  }
+
+  for (const document of documents) {
+    add(document)
+    const folder = posix.dirname(document)
+    for (const each of folder === '.' ? rootSkillFolders : [folder]) add(each)
+  }
+  // Reading one file may add more to this list.
+  for (const file of unread) {
+    const text = await attempt(() => readText(join(root, file)))
+    for (const name of pathsIn((text.ok && text.value) || '')) {
+      for (const path of [posix.join(posix.dirname(file), name), posix.normalize(name)]) {
+        if (!agentFolder.test(path) && (name.includes('/') || byPath.has(path))) add(path.replace(/\/$/, ''))
+      }
+    }
+  }
+  return new Set([...needed, ...links.keys()])
+}
+
+/** All the files at any depth under each folder but the root. */
+function filesByFolder(files: readonly TreeFile[]): Map<string, string[]> {
+  const byFolder = new Map<string, string[]>()
+  for (const { path } of files) {
+    for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
+      if (!byFolder.get(folder)?.push(path)) byFolder.set(folder, [path])
+    }
+  }
+  return byFolder
+}
+
+/** Every word, and every phrase in quotes or brackets, as the path that it may be. */
+function pathsIn(text: string): Set<string> {
+  const rooted = text.replace(/\$\{?(?:(?:CLAUDE|GROK)_PLUGIN_ROOT|(?:CLAUDE_)?SKILL_DIR)\}?\//g, ' ./')
+  const candidates = [...rooted.split(/[\s`"'()<>[\]*,;|@#]/), ...rooted.split(/[\n`"()<>[\]]/)]
+  return new Set(
+    candidates
+      .filter((candidate) => candidate.length < 256 && /[./]/.test(candidate))
+      .map((candidate) => unescape(candidate.trim()).replace(/(?<=\w)[.:!?]$/, '')),
+  )
+}

@@ -1,0 +1,29 @@
+import { useState } from 'react'
+import type { Kind, SwitchChange } from '#shared/components.ts'
+import type { PluginStatus } from '#shared/plugins.ts'
+
+export interface Choices {
+  /** Switches that were flipped and are not saved yet. */
+  changes: SwitchChange[]
+  choose: (change: SwitchChange) => void
+}
+
+/** Switches flipped in a dialog. They are saved with its consent, and dropped with the dialog. */
+export function useChoices(): Choices {
+  const [changes, setChanges] = useState<SwitchChange[]>([])
+  const choose = (change: SwitchChange): void =>
+    setChanges((before) => [...before.filter((other) => !isFor(other, change)), change])
+  return { changes, choose }
+}
+
+function isFor(change: SwitchChange, { kind, id }: { kind: Kind; id?: string }): boolean {
+  return change.kind === kind && change.id === id
+}
+
+export function isOn(standing: SwitchChange, { changes }: Choices): boolean {
+  return (changes.find((change) => isFor(change, standing)) ?? standing).on
+}
+
+export function scriptsAreOn({ except }: PluginStatus, choices: Choices): boolean {
+  return isOn({ kind: 'scripts', on: !except.some(({ kind }) => kind === 'scripts') }, choices)
+}
