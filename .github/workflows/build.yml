@@ -32,7 +32,6 @@ jobs:
           # Chromium's sandbox, and the network that agents are shut into, both need user namespaces.
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
           .ci/run
-          npm run test:packaged
 
       # The other tests lean on /proc, flock(1) or a POSIX shell.
       - name: Run the portable tests

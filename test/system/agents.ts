@@ -26,7 +26,8 @@ export function agentCommand(
     all: true,
     extendEnv: false,
     reject: false,
-    ...(!args.includes('app-server') && { input: '' }),
+    // These two modes take requests on their input.
+    ...(!args.includes('app-server') && !args.includes('stdio') && { input: '' }),
     env: {
       ...env,
       PATH: process.env.PATH,
@@ -38,6 +39,19 @@ export function agentCommand(
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     },
   })
+}
+
+/** Sends JSON-RPC requests to a running agent, one at a time. */
+export function requester(child: ReturnType<typeof agentCommand>) {
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]()
+  return async (method: string, params: object = {}) => {
+    child.stdin!.write(`${JSON.stringify({ jsonrpc: '2.0', id: method, method, params })}\n`)
+    for (;;) {
+      const { id, result, error } = JSON.parse((await lines.next()).value)
+      if (id === method && error) throw new Error(error.message)
+      if (id === method) return result
+    }
+  }
 }
 
 /** What an agent loads, by its own account: servers that completed a handshake, and skills and hook events. */
@@ -73,15 +87,7 @@ async function claude(sandbox: Sandbox): Promise<Loaded> {
 
 async function codex(sandbox: Sandbox): Promise<Loaded> {
   const child = start('codex', sandbox, '--disable', 'apps', 'app-server')
-  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]()
-  const ask = async (method: string, params: object = {}) => {
-    child.stdin!.write(`${JSON.stringify({ id: method, method, params })}\n`)
-    for (;;) {
-      const { id, result, error } = JSON.parse((await lines.next()).value)
-      if (id === method && error) throw new Error(error.message)
-      if (id === method) return result
-    }
-  }
+  const ask = requester(child)
   try {
     await ask('initialize', { clientInfo: { name: 'test', version: '1' } })
     child.stdin!.write('{"method":"initialized"}\n')

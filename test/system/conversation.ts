@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs'
 import { editToml } from '../../src/main/storage/toml-file.ts'
 import type { Sandbox } from '../support/sandbox.ts'
-import { type Agent, agentCommand } from './agents.ts'
+import { type Agent, agentCommand, requester } from './agents.ts'
 import { startScriptedModel, type ToolCall } from './model.ts'
 
 /** What the model does in one turn: call a server's tool, use a skill, run a command, or call a tool of the agent's own. */
@@ -37,6 +37,8 @@ export interface Conversation {
 interface Driver {
   /** Points the agent at the model. */
   prepare: (sandbox: Sandbox, url: string, prompt: string) => { args: string[]; env?: object }
+  /** For an agent that takes its prompt once it runs. */
+  talk?: (ask: ReturnType<typeof requester>, prompt: string, cwd: string) => Promise<void>
   tool: (step: { server: string; tool: string; plugin?: string; input?: object }) => ToolCall
   skill: (step: { skill: string; plugin: string }, sandbox: Sandbox) => ToolCall
   shell: (command: string) => ToolCall
@@ -75,13 +77,20 @@ const codex: Driver = {
 }
 
 const grok: Driver = {
-  prepare(sandbox, url, prompt) {
+  prepare(sandbox, url) {
     const config = editToml(sandbox.read(sandbox.configFile), sandbox.configFile, (document) => {
       document.features = { ...(document.features as object), remote_fetch: false }
       document.model = { scripted: { model: 'scripted', base_url: `${url}/v1`, api_key: 'scripted' } }
     })
     sandbox.write(sandbox.grok, { 'config.toml': config })
-    return { args: ['-p', prompt, '-m', 'scripted', '--always-approve'] }
+    return { args: ['agent', '--no-leader', '--always-approve', '-m', 'scripted', 'stdio'] }
+  },
+  async talk(ask, prompt, cwd) {
+    await ask('initialize', { protocolVersion: 1, clientCapabilities: {} })
+    const { sessionId } = await ask('session/new', { cwd, mcpServers: [] })
+    // Grok attaches a plugin's hooks only when it reloads.
+    for (const text of ['/reload-plugins', prompt])
+      await ask('session/prompt', { sessionId, prompt: [{ type: 'text', text }] })
   },
   tool: ({ server, tool, input = {} }) => ({
     name: 'use_tool',
@@ -115,10 +124,12 @@ export async function converse(agent: Agent, sandbox: Sandbox, script: Script = 
   )
   const { args, env } = driver.prepare(sandbox, model.url, prompt)
   const homes = { user: sandbox.home, grok: sandbox.grok }
-  const { exitCode, all } = await agentCommand(agent, homes, [...args, ...(script.args ?? [])], {
+  const child = agentCommand(agent, homes, [...args, ...(script.args ?? [])], {
     cwd,
     env: { ...sandbox.env, ...env, ...script.env },
   })
+  await driver.talk?.(requester(child), prompt, cwd).finally(() => child.stdin!.end())
+  const { exitCode, all } = await child
   model.close()
   // A conversation that broke off would pass every check that something did not happen.
   if (exitCode !== 0 || model.requests.length === 0 || model.results.length < steps.length)
