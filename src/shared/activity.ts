@@ -21,3 +21,24 @@ export type Activity = z.infer<typeof activitySchema>
 
 /** The `agent` of what the user does themselves. */
 export const doors = { window: 'Window', commandLine: 'Command line' } as const
+
+/** The `detail` of the grants that are not about a plugin. */
+export const grantDetails = {
+  folder: 'Project folder',
+  tools: 'Changed tools',
+  hold: 'Hold switched off',
+} as const
+
+export const grantNoticeSchema = activitySchema.extend({ id: z.string() })
+export type GrantNotice = z.infer<typeof grantNoticeSchema>
+
+/** Any program with the user's shell can make such a grant. An update or a rollback trusts other files, and so is one. */
+export function isOutsideGrant({ kind, agent, outcome }: Activity): boolean {
+  return (kind === 'grant' || kind === 'update') && agent !== doors.window && outcome === 'ok'
+}
+
+/** What a grant's `subject` names. */
+export function grantTarget({ detail }: Activity): 'plugin' | 'folder' | 'server' {
+  if (detail === grantDetails.folder) return 'folder'
+  return detail === grantDetails.tools || detail === grantDetails.hold ? 'server' : 'plugin'
+}

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { activitySchema } from './activity.ts'
+import { activitySchema, grantNoticeSchema } from './activity.ts'
 import { agentStatusSchema, fileEditSchema, gatewayStatusSchema, toolModeSchema } from './agents.ts'
 import { exceptionSchema } from './components.ts'
 import { problemSchema } from './errors.ts'
@@ -33,6 +33,7 @@ const workspaceSchema = z.object({
   project: projectSchema.optional(),
   agents: z.array(agentStatusSchema),
   settings: settingsSchema,
+  grantNotices: z.array(grantNoticeSchema).optional(),
   /** Files that could not be read. They are left as they are. */
   problems: z.array(problemSchema),
 })
@@ -184,6 +185,9 @@ export const commands = {
   'desktop.copyGatewayToken': command({}, done),
   /** Asks where to save these entries, as CSV or JSON by the name chosen. Returns the file, unless cancelled. */
   'desktop.exportActivity': command({ entries: z.array(activitySchema) }, z.string().nullable()),
+  'desktop.dismissGrantNotices': command({ ids: z.array(z.string()) }, done),
+  /** Revokes the trust of a folder that need not be the open project. */
+  'desktop.untrustFolder': command({ root: z.string() }, done),
   'desktop.pickFolder': command({}, z.string().nullable()),
   'desktop.openLink': command({ url: z.url({ protocol: /^https?$/ }) }, done),
 }
