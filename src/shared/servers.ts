@@ -14,6 +14,7 @@ const connectionSchema = z.discriminatedUnion('state', [
     state: z.literal('ready'),
     protocolVersion: z.string(),
     implementation: z.string().optional(),
+    /** As models get them: absent while a change of them is held. */
     instructions: z.string().optional(),
     offers: z.object({ resources: z.boolean(), prompts: z.boolean() }),
     /** An on-demand server whose process has been stopped. Its tools are remembered. */
@@ -55,7 +56,7 @@ export const serverModeSchema = z.object({
   onDemand: z.boolean(),
   /** Each agent gets a process of its own. */
   perClient: z.boolean(),
-  /** A tool that is new or has changed is kept from models until the change is accepted. */
+  /** The gateway keeps new and changed tools, and changed instructions, from models until they are accepted. */
   holdChanges: z.boolean(),
 })
 export type ServerMode = z.infer<typeof serverModeSchema>
@@ -80,6 +81,10 @@ export const serverStatusSchema = z.object({
   target: z.string(),
   enabled: z.boolean(),
   mode: serverModeSchema,
+  /** The names of the agents that load it by themselves, so that nothing is held back from them. */
+  bypassedBy: z.array(z.string()).optional(),
+  /** What differs from the last accepted, besides the tools that are marked as new or changed. */
+  changes: z.object({ removedTools: z.number(), instructions: z.boolean() }).optional(),
   setup: setupQuestionSchema.optional(),
   connection: connectionSchema,
   account: accountSchema.optional(),

@@ -24,8 +24,10 @@ export type Tool = z.infer<typeof toolSchema>
 
 export const toolChangeSchema = z.object({
   name: z.string(),
-  change: z.enum(['added', 'changed']),
-  /** Of its description and schema, in unified form. */
+  /** Set for the server's own instructions, which belong to no tool. */
+  ofServer: z.boolean().optional(),
+  change: z.enum(['added', 'changed', 'removed']),
+  /** Of its whole definition, in unified form. */
   diff: z.string(),
   fingerprint: z.string(),
 })

@@ -1,4 +1,4 @@
-import { type Activity, doors } from '#shared/activity.ts'
+import { type Activity, grantTarget, isOutsideGrant } from '#shared/activity.ts'
 import { label, routeTo } from './label.ts'
 import type { Texts } from './texts.ts'
 import type { ServerState } from './tray-status.ts'
@@ -45,11 +45,14 @@ export function serverAlert(
 
 /** Any program with the user's shell can grant trust, so no such grant goes unmentioned. */
 export function grantAlerts(entries: readonly Activity[], texts: Texts): Alert[] {
-  return entries
-    .filter(({ kind, agent, outcome }) => kind === 'grant' && agent === doors.commandLine && outcome === 'ok')
-    .map(({ subject }) => ({
-      title: texts.granted(label(subject)),
-      body: texts.grantedHint,
-      route: routeTo('trust', subject),
-    }))
+  return entries.filter(isOutsideGrant).map((grant) => {
+    const { kind, subject } = grant
+    const [name, target] = [label(subject), grantTarget(grant)]
+    // The notice at the top of every screen has the button that revokes a folder's trust.
+    if (target === 'folder') return { title: texts.granted(name), body: texts.undoHint, route: 'activity' }
+    if (target === 'server')
+      return { title: texts.toolsAllowed(name), body: texts.undoHint, route: routeTo('servers', subject) }
+    const title = kind === 'update' ? texts.versionChanged(name) : texts.granted(name)
+    return { title, body: texts.grantedHint, route: routeTo('trust', subject) }
+  })
 }

@@ -1,11 +1,14 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { app, type BrowserWindow, clipboard, dialog, shell } from 'electron'
-import { type Activity, doors } from '#shared/activity.ts'
+import { type Activity, doors, grantDetails } from '#shared/activity.ts'
 import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { setFolderTrust } from '../config/folder-trust.ts'
+import { projectStore } from '../config/project-store.ts'
 import { gatewayToken } from '../gateway/access.ts'
 import { Conversation } from '../host/conversation.ts'
 import type { DoorHandlers } from '../host/execute.ts'
+import { dismissGrantNotices } from '../host/grant-notices.ts'
 import type { Host } from '../host/host.ts'
 import { formatActivity } from './activity-export.ts'
 import type { Attend } from './ipc.ts'
@@ -19,6 +22,11 @@ export function windowDoor(host: Host): Attend {
         (await dialog.showOpenDialog(window, { properties: ['openDirectory'] })).filePaths[0] ?? null,
       'desktop.copyGatewayToken': async ({ homes }) => clipboard.writeText(await gatewayToken(homes)),
       'desktop.exportActivity': (_host, { entries }) => exportActivity(window, entries),
+      'desktop.dismissGrantNotices': async ({ homes }, { ids }) => {
+        await dismissGrantNotices(homes, ids)
+        await host.refresh()
+      },
+      'desktop.untrustFolder': (_host, { root }) => untrustFolder(host, root),
     }
     const conversation = new Conversation(host, { name: doors.window, handlers, openBrowser, send })
     // The page begins with a snapshot, and need not draw again for what happened before it.
@@ -32,6 +40,14 @@ export function windowDoor(host: Host): Attend {
       },
     }
   }
+}
+
+async function untrustFolder(host: Host, root: string): Promise<void> {
+  await setFolderTrust(host.homes, root, false)
+  await projectStore(host.homes).update(({ approved }) => delete approved[root])
+  const detail = grantDetails.folder
+  host.activity.record({ kind: 'revoke', agent: doors.window, subject: root, detail, outcome: 'ok' })
+  await host.refresh()
 }
 
 async function openBrowser(url: string): Promise<void> {

@@ -4,7 +4,7 @@ import { attempt, describeProblem } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
 import type { Host } from '../host/host.ts'
 import { appVersion } from '../storage/version.ts'
-import { type Alert, serverAlert, type Told } from './alerts.ts'
+import { type Alert, grantAlerts, serverAlert, type Told } from './alerts.ts'
 import { setLoginItem } from './login-item.ts'
 import type { MainWindow } from './main-window.ts'
 import { menuTemplate } from './menu.ts'
@@ -26,6 +26,7 @@ export class Habits {
   #startsAtLogin: boolean
   #loginItem: Promise<void> = Promise.resolve()
   #told: Told = new Map()
+  #toldGrants: ReadonlySet<string> = new Set()
   #gathering = false
 
   constructor(host: Host, window: MainWindow, startedAtLogin: boolean) {
@@ -40,7 +41,7 @@ export class Habits {
   follow(): void {
     app.setAboutPanelOptions({ applicationName: 'Gatehouse', applicationVersion: appVersion })
     this.#applySettings()
-    this.#showServers()
+    this.#showStatus()
     this.#host.feed.subscribe((events) => this.#onEvents(events))
   }
 
@@ -57,7 +58,7 @@ export class Habits {
     if (kinds.has('workspace')) this.#applySettings()
     if (this.#gathering || !(kinds.has('workspace') || kinds.has('status'))) return
     this.#gathering = true
-    setTimeout(() => this.#showServers(), gatherMs)
+    setTimeout(() => this.#showStatus(), gatherMs)
   }
 
   #applySettings(): void {
@@ -86,16 +87,21 @@ export class Habits {
     })
   }
 
-  #showServers(): void {
+  #showStatus(): void {
     this.#gathering = false
     const texts = this.#currentTexts()
     const servers = this.#host.supervisor
       .all()
       .map(({ spec, connection }) => ({ ...spec.identity, connection }))
-    this.#tray.update(servers, texts)
+    const grants = this.#host.workspace.status.grantNotices ?? []
+    this.#tray.update(servers, texts, grants)
     const { told, alert } = serverAlert(this.#told, servers, texts)
     this.#told = told
     if (alert) this.#notify(alert)
+    // Those from before this start stay in the tray and the window, and would otherwise ring at every login.
+    const news = grants.filter(({ id, at }) => at >= performance.timeOrigin && !this.#toldGrants.has(id))
+    this.#toldGrants = new Set(grants.map(({ id }) => id))
+    for (const each of grantAlerts(news.toReversed(), texts)) this.#notify(each)
   }
 
   #notify(alert: Alert): void {

@@ -55,6 +55,9 @@ const english = {
   needAttention: (count: number): string => `${count} servers need attention`,
   granted: (plugin: string): string => `${plugin} was trusted from the command line`,
   grantedHint: 'If that was not you, revoke it in Trust.',
+  versionChanged: (plugin: string): string => `${plugin} changed version from the command line`,
+  toolsAllowed: (server: string): string => `Changed tools of ${server} were allowed from the command line`,
+  undoHint: 'If that was not you, open Gatehouse to undo it.',
   loginItemFailed: 'Start at login could not be changed',
 }
 
@@ -113,6 +116,9 @@ const chinese: Texts = {
   needAttention: (count) => `${count} 个服务器需要处理`,
   granted: (plugin) => `${plugin} 已通过命令行获得信任`,
   grantedHint: '如果不是你本人操作，请在“信任”中撤销。',
+  versionChanged: (plugin) => `${plugin} 的版本已通过命令行更改`,
+  toolsAllowed: (server) => `${server} 改动过的工具已通过命令行获准`,
+  undoHint: '如果不是你本人操作，请打开 Gatehouse 撤销。',
   loginItemFailed: '无法更改“登录时启动”',
 }
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { Menu, Tray } from 'electron'
+import type { Activity } from '#shared/activity.ts'
 import { resourcesFolder } from '../storage/installation.ts'
 import type { Texts } from './texts.ts'
 import { type ServerState, type TrayStatus, trayStatus } from './tray-status.ts'
@@ -22,8 +23,8 @@ export class StatusTray {
     if (process.platform !== 'darwin') this.#tray.on('click', () => show())
   }
 
-  update(servers: readonly ServerState[], texts: Texts): void {
-    const status = trayStatus(servers, texts)
+  update(servers: readonly ServerState[], texts: Texts, grants: readonly Activity[]): void {
+    const status = trayStatus(servers, texts, grants)
     // Replacing the menu closes it under the user's pointer.
     if (isDeepStrictEqual(status, this.#shown)) return
     const troubled = status.rows.length > 0

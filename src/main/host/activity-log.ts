@@ -1,10 +1,12 @@
 import { join } from 'node:path'
-import { type Activity, activitySchema } from '#shared/activity.ts'
+import { type Activity, activitySchema, isOutsideGrant } from '#shared/activity.ts'
+import { type Problem, toProblem } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/tools.ts'
 import { mebibyte } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Journal } from '../storage/journal.ts'
 import type { CallRecord } from '../tools/call.ts'
+import { addGrantNotice } from './grant-notices.ts'
 
 const longestText = 500
 const longestArguments = 4000
@@ -12,31 +14,40 @@ const longestArguments = 4000
 interface Hooks {
   keepsArguments: () => boolean
   onWritten: () => void
+  report: (problem: Problem) => void
 }
 
 /** What was called, granted, installed and signed in to. Every Gatehouse process appends to the same file. */
 export class ActivityLog {
   readonly #journal: Journal<Activity>
-  readonly #keepsArguments: () => boolean
+  readonly #homes: Homes
+  readonly #hooks: Hooks
+  #noticing: Promise<void> = Promise.resolve()
 
-  constructor(homes: Homes, { keepsArguments, onWritten }: Hooks) {
-    this.#keepsArguments = keepsArguments
+  constructor(homes: Homes, hooks: Hooks) {
+    this.#homes = homes
+    this.#hooks = hooks
     this.#journal = new Journal(join(homes.gatehouse, 'activity.log'), {
       schema: activitySchema,
       rotateAtBytes: 4 * mebibyte,
       maxPending: 10_000,
-      onWritten,
+      onWritten: hooks.onWritten,
     })
   }
 
   record(entry: Omit<Activity, 'at'>): void {
-    this.#journal.add({
+    const activity: Activity = {
       at: Date.now(),
       ...entry,
       agent: entry.agent.slice(0, longestText),
       subject: entry.subject.slice(0, longestText),
       detail: entry.detail?.slice(0, longestText),
-    })
+    }
+    this.#journal.add(activity)
+    if (!isOutsideGrant(activity)) return
+    this.#noticing = this.#noticing
+      .then(() => addGrantNotice(this.#homes, activity))
+      .catch((error: unknown) => this.#hooks.report(toProblem(error)))
   }
 
   recordCall({ instance, input, ...call }: CallRecord): void {
@@ -47,7 +58,7 @@ export class ActivityLog {
       ...call,
       plugin: plugin?.id,
       commit: plugin?.install?.current.provenance.commit,
-      arguments: this.#keepsArguments()
+      arguments: this.#hooks.keepsArguments()
         ? keptArguments(input, (text) => instance?.log.mask(text) ?? text)
         : undefined,
     })
@@ -58,8 +69,8 @@ export class ActivityLog {
     return (await this.#journal.read(limit)).toReversed()
   }
 
-  flush(): Promise<void> {
-    return this.#journal.flush()
+  async flush(): Promise<void> {
+    await Promise.all([this.#journal.flush(), this.#noticing])
   }
 }
 

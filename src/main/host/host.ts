@@ -9,6 +9,7 @@ import { Supervisor } from '../mcp/supervisor.ts'
 import { findPlugin } from '../plugins/plugin.ts'
 import type { Homes } from '../storage/homes.ts'
 import { ToolRegistry } from '../tools/registry.ts'
+import { lacksBaseline } from '../tools/tool-changes.ts'
 import { Accounts } from './accounts.ts'
 import { ActivityLog } from './activity-log.ts'
 import { LiveWorkspace } from './live-workspace.ts'
@@ -50,7 +51,7 @@ export class Host {
   #env: Variables
   #roots: string[] = []
   #tidying: Promise<unknown> = Promise.resolve()
-  #meeting: Promise<unknown> = Promise.resolve()
+  #recording: Promise<unknown> = Promise.resolve()
   #stopped: Promise<void> | undefined
 
   static async open(options: HostOptions): Promise<Host> {
@@ -82,6 +83,7 @@ export class Host {
     this.activity = new ActivityLog(services.homes, {
       keepsArguments: () => this.workspace.status.settings.logArguments,
       onWritten: () => this.feed.activityChanged(),
+      report: options.report,
     })
     this.accounts = new Accounts(services, (server) => this.feed.serverChanged(server, 'status'))
     this.feed = new StatusFeed(this, clock, first.status)
@@ -147,7 +149,7 @@ export class Host {
     this.#stopped ??= (async () => {
       await this.gateway.close()
       await Promise.all([this.supervisor.stop(), this.#live.close()])
-      await Promise.all([this.#tidying, this.#meeting, this.activity.flush(), this.services.close()])
+      await Promise.all([this.#tidying, this.#recording, this.activity.flush(), this.services.close()])
       this.feed.flush()
     })()
     return this.#stopped
@@ -169,12 +171,14 @@ export class Host {
 
   #onServerChange(server: string, change: Change): void {
     this.feed.serverChanged(server, change)
-    const instance = change === 'status' && this.supervisor.get(server)
+    const instance = (change === 'status' || change === 'tools') && this.supervisor.get(server)
     if (!instance) return
-    if (this.options.role === 'resident') void this.accounts.notice(instance)
-    const { tools, spec } = instance
-    if (tools.length > 0 && !spec.toolRules.accepted)
-      this.#meeting = this.#meeting.then(() => attempt(() => this.services.knownTools.meet(server, tools)))
+    if (change === 'status' && this.options.role === 'resident') void this.accounts.notice(instance)
+    const { offer, spec } = instance
+    if (offer && lacksBaseline(offer, spec.toolRules.accepted))
+      this.#recording = this.#recording.then(() =>
+        attempt(() => this.services.knownTools.recordBaseline(server, offer)),
+      )
   }
 
   #inBackground(work: () => Promise<void>): void {

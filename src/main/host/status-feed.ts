@@ -6,6 +6,7 @@ import { Coalescer } from '../mcp/coalescer.ts'
 import type { Change, Instance } from '../mcp/instance.ts'
 import type { Supervisor } from '../mcp/supervisor.ts'
 import type { ToolRegistry } from '../tools/registry.ts'
+import { otherChanges } from '../tools/tool-changes.ts'
 import type { Accounts } from './accounts.ts'
 
 interface Parts {
@@ -43,11 +44,12 @@ export class StatusFeed {
   }
 
   statusOf(instance: Instance): ServerStatus {
-    const { spec, connection, tools, timeline } = instance
+    const { spec, connection, tools, timeline, offer } = instance
     return {
       ...spec.identity,
       ...this.#parts.accounts.statusOf(instance),
       connection,
+      changes: offer && otherChanges(offer, spec.toolRules.accepted),
       toolCount: tools.length,
       timeline: [...timeline],
     }

@@ -13,7 +13,7 @@ import { SessionExpired } from './link-errors.ts'
 import type { Link } from './link.ts'
 import { ResourceWatches } from './resource-watches.ts'
 import { ServerLog } from './server-log.ts'
-import type { Plan, Recipe, ServerSpec } from './server-spec.ts'
+import type { Offer, Plan, Recipe, ServerSpec } from './server-spec.ts'
 import { Session, type SessionEvent } from './session.ts'
 
 const keptTransitions = 100
@@ -51,6 +51,7 @@ export class Instance {
   #dialect: Dialect | undefined
   #cancelTimer: Cancel | undefined
   #retired = false
+  #instructions: string | undefined
 
   constructor(spec: ServerSpec, parts: InstanceParts, after: Promise<void>, log?: ServerLog) {
     this.spec = spec
@@ -66,12 +67,23 @@ export class Instance {
     return this.#gone
   }
 
+  /** What it tells models now, before anything is held back. */
+  get offer(): Offer | undefined {
+    return this.connection.state === 'ready'
+      ? { tools: this.tools, instructions: this.#instructions }
+      : undefined
+  }
+
   apply(spec: ServerSpec): void {
     const before = this.spec
     // Its registered tools are kept for as long as the rules are the same object.
     const sameRules = isDeepStrictEqual(before.toolRules, spec.toolRules)
     this.spec = sameRules ? { ...spec, toolRules: before.toolRules } : spec
-    if (!sameRules) this.#announce('tools')
+    if (!sameRules) {
+      this.connection = this.#withAllowedInstructions(this.connection)
+      this.#announce('tools')
+      this.#announce('status')
+    }
     if (!isDeepStrictEqual(essence(before.plan), essence(spec.plan))) this.#follow('Its settings changed')
     else if (!isDeepStrictEqual(before.identity, spec.identity)) {
       this.#announce('status')
@@ -256,9 +268,22 @@ export class Instance {
     this.capabilities = link.capabilities
     this.#link = link
     this.#dialect = dialect
-    this.#offer(listing.tools)
-    this.#become(link.describe(listing.warnings), `Ready with ${plural(listing.tools.length, 'tool')}`)
+    const connection = link.describe(listing.warnings)
+    const instructions = connection.state === 'ready' ? connection.instructions : undefined
+    this.#setOffer({ tools: listing.tools, instructions })
+    this.#become(
+      this.#withAllowedInstructions(connection),
+      `Ready with ${plural(listing.tools.length, 'tool')}`,
+    )
     this.#awaitIdle()
+  }
+
+  /** Every endpoint reads the instructions from the connection, so this is the one place that holds them back. */
+  #withAllowedInstructions(connection: Connection): Connection {
+    if (connection.state !== 'ready') return connection
+    const { accepted, holdChanges } = this.spec.toolRules
+    const changed = accepted.instructions !== undefined && accepted.instructions !== this.#instructions
+    return { ...connection, instructions: holdChanges && changed ? undefined : this.#instructions }
   }
 
   #fail(cause: Problem): void {
@@ -285,7 +310,7 @@ export class Instance {
 
   #release(): void {
     this.#hangUp()
-    this.#offer([])
+    this.#setOffer({ tools: [], instructions: undefined })
   }
 
   #hangUp(): void {
@@ -297,12 +322,17 @@ export class Instance {
     this.#link = undefined
   }
 
-  #offer(tools: readonly Tool[]): void {
-    if (isDeepStrictEqual(tools, this.tools)) return
-    const recounted = tools.length !== this.tools.length
-    this.tools = tools
-    this.#announce('tools')
-    if (recounted) this.#announce('status')
+  #setOffer({ tools, instructions }: Offer): void {
+    const before = { tools: this.tools, instructions: this.#instructions }
+    this.#instructions = instructions
+    if (!isDeepStrictEqual(tools, before.tools)) {
+      this.tools = tools
+      this.#announce('tools')
+    }
+    // The status counts the tools that are offered, and those that are missing.
+    const sameNames =
+      tools.length === before.tools.length && tools.every(({ name }, at) => name === before.tools[at]?.name)
+    if (!sameNames || instructions !== before.instructions) this.#announce('status')
   }
 
   #become(connection: Connection, note: string): void {

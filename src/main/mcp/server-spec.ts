@@ -1,4 +1,4 @@
-import type { ClientCapabilities } from '@modelcontextprotocol/client'
+import type { ClientCapabilities, Tool } from '@modelcontextprotocol/client'
 import type { Problem } from '#shared/errors.ts'
 import type { Hold, ServerStatus } from '#shared/servers.ts'
 import type { Endpoint } from '../config/server-definition.ts'
@@ -33,17 +33,42 @@ export type Plan =
   | { kind: 'held'; hold: Hold }
   | { kind: 'invalid'; problem: Problem }
 
+/** What a server told models when it was first seen or last reviewed. A part that is absent has not been seen yet. */
+export interface Accepted {
+  tools?: {
+    fingerprints: ReadonlySet<string>
+    names: ReadonlySet<string>
+    /** The names that count as removed when the shared process does not offer them. */
+    expected: ReadonlySet<string>
+  }
+  instructions?: string
+}
+
+/** What one process of a server tells a model. */
+export interface Offer {
+  tools: readonly Tool[]
+  instructions: string | undefined
+}
+
 /** What the files ask of one server. */
 export interface ServerSpec {
   identity: Pick<
     ServerStatus,
-    'id' | 'name' | 'source' | 'overrides' | 'transport' | 'target' | 'enabled' | 'mode' | 'setup'
+    | 'id'
+    | 'name'
+    | 'source'
+    | 'overrides'
+    | 'transport'
+    | 'target'
+    | 'enabled'
+    | 'mode'
+    | 'setup'
+    | 'bypassedBy'
   >
   plan: Plan
   toolRules: {
     disabled: readonly string[]
-    /** The fingerprints of its tools as last accepted, by name. Absent for a server never seen. */
-    accepted: ReadonlyMap<string, string> | undefined
+    accepted: Accepted
     holdChanges: boolean
   }
 }

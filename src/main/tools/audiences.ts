@@ -2,7 +2,7 @@ import type { Tool as ServerTool } from '@modelcontextprotocol/client'
 import type { Tool } from '#shared/tools.ts'
 import type { ServerSpec } from '../mcp/server-spec.ts'
 import { isTable } from '../storage/documents.ts'
-import { changeOf } from './known-tools.ts'
+import { changeOf } from './tool-changes.ts'
 import { toolIds } from './tool-id.ts'
 
 /** Who is asking: a model, through an agent, or the person at the window or the command line. */

@@ -2,10 +2,15 @@ import type { ReactNode } from 'react'
 import type { ServerMode, ServerStatus } from '#shared/servers.ts'
 import { act } from '../host/bridge.ts'
 import { t } from '../i18n/translate.ts'
+import { Notice } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
 import { SettingsGroup, SwitchSetting } from '../widgets/setting.tsx'
+import { bypassWarning, RouteButton } from './bypass.tsx'
 
-export function Modes({ server: { id, source, transport, mode } }: { server: ServerStatus }): ReactNode {
+export function Modes({ server }: { server: ServerStatus }): ReactNode {
+  const { id, source, transport, mode } = server
+  const bypass = bypassWarning(server)
+
   function bind(key: keyof ServerMode): { checked: boolean; onChange: (on: boolean) => void } {
     return {
       checked: mode[key],
@@ -38,16 +43,25 @@ export function Modes({ server: { id, source, transport, mode } }: { server: Ser
         {transport !== 'http' && (
           <SwitchSetting
             label={t('One process per agent')}
-            help={t('Each agent gets its own, in its working folder if you trust that folder.')}
+            help={
+              source.kind === 'project'
+                ? t('Each agent gets its own, in the folder that you reviewed.')
+                : t('Each agent gets its own, in its working folder if you trust that folder.')
+            }
             {...bind('perClient')}
           />
         )}
         <SwitchSetting
           label={t('Hold changed tools')}
-          help={t('A new or changed tool is kept from models until you accept it.')}
+          help={t('Gatehouse passes on new or changed tools and instructions only once you accept them.')}
           {...bind('holdChanges')}
         />
       </SettingsGroup>
+      {bypass && (
+        <Notice tone="warn" message={bypass}>
+          <RouteButton server={server} />
+        </Notice>
+      )}
     </Section>
   )
 }

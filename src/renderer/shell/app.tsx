@@ -7,6 +7,7 @@ import { Failed, Loading } from '../widgets/loaded.tsx'
 import { Toasts } from '../widgets/toasts.tsx'
 import { ErrorBoundary } from './error-boundary.tsx'
 import { FileProblems } from './file-problems.tsx'
+import { GrantNotices } from './grant-notices.tsx'
 import { type ScreenId, useNavigation } from './navigation.ts'
 import { Sidebar } from './sidebar.tsx'
 
@@ -31,6 +32,7 @@ export function App(): ReactNode {
       <Sidebar />
       <main className="flex min-w-0 flex-1 flex-col">
         <FileProblems />
+        <GrantNotices />
         <Suspense>
           <CurrentScreen />
         </Suspense>

@@ -29,7 +29,10 @@ function waitingOf({ servers, tools, workspace: { plugins, agents } }: HostState
     servers: servers.filter(needsAttention).length,
     plugins: plugins.filter(({ update }) => update).length,
     trust: plugins.filter(needsReview).length,
-    tools: tools.filter(({ change }) => change).length,
+    tools: servers.reduce(
+      (sum, { changes }) => sum + (changes?.removedTools ?? 0) + (changes?.instructions ? 1 : 0),
+      tools.filter(({ change }) => change).length,
+    ),
     agents: agents.filter(({ reload, problem }) => reload ?? problem).length,
   }
 }

@@ -53,10 +53,14 @@ function ChangesDialog({ server, onClose }: { server: string } & Closable): Reac
           changes.length === 0 ? (
             <p className="text-muted">{t('Its tools are as you last accepted them.')}</p>
           ) : (
-            changes.map(({ name, change, diff }) => (
-              <div key={name} className="space-y-1.5">
+            changes.map(({ name, ofServer, change, diff, fingerprint }) => (
+              <div key={fingerprint} className="space-y-1.5">
                 <h3 className="flex justify-between gap-3">
-                  <Code text={name} className="font-semibold" />
+                  {ofServer ? (
+                    <span className="font-semibold">{t('Its instructions to the model')}</span>
+                  ) : (
+                    <Code text={name} className="font-semibold" />
+                  )}
                   <Status {...changeLooks[change]} className="shrink-0 text-xs" />
                 </h3>
                 <Diff text={diff} />

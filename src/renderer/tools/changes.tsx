@@ -1,9 +1,11 @@
 import { Hand } from 'lucide-react'
 import type { ReactNode } from 'react'
+import type { ServerStatus } from '#shared/servers.ts'
 import type { Tool } from '#shared/tools.ts'
 import { useHost } from '../host/mirror.ts'
-import { t } from '../i18n/translate.ts'
+import { sentences, t } from '../i18n/translate.ts'
 import { changeLooks } from '../plugins/changes.tsx'
+import { bypassWarning, RouteButton } from '../servers/bypass.tsx'
 import { Button } from '../widgets/button.tsx'
 import { Notice } from '../widgets/notice.tsx'
 import { Status } from '../widgets/status.tsx'
@@ -21,26 +23,36 @@ export function ChangeBadge({ tool: { change, held } }: { tool: Tool }): ReactNo
 
 /** About `server`, or without one about the first server that has changes. */
 export function ToolChangesNotice({ server: wanted }: { server?: string }): ReactNode {
-  const all = useHost(({ tools }) => tools).filter(({ change }) => change)
-  const server = wanted ?? all.map((tool) => tool.server).toSorted()[0]
-  const changed = all.filter((tool) => tool.server === server)
-  if (server === undefined || changed.length === 0) return null
+  const marked = useHost(({ tools }) => tools).filter(({ change }) => change)
+  const withMarks = new Set(marked.map((tool) => tool.server))
+  const [server] = useHost(({ servers }) => servers)
+    .filter(({ id }) => wanted === undefined || id === wanted)
+    .filter(({ id, changes }) => withMarks.has(id) || changes?.removedTools || changes?.instructions)
+    .toSorted((a, b) => (a.id < b.id ? -1 : 1))
+  if (!server) return null
+  const { id, changes: { removedTools = 0, instructions = false } = {} } = server
+  const count = marked.filter((tool) => tool.server === id).length
+  const reworded = count > 0 || instructions
   return (
     <Notice
       tone="warn"
-      message={t('{count} [tool|tools] of {server} [is|are] new or changed.', {
-        count: changed.length,
-        server,
-      })}
-      hint={
-        changed.some(({ held }) => held)
-          ? t('Models are kept from them until you accept.')
-          : t('Models already see the new wording.')
-      }
+      message={sentences(
+        count > 0 && t('{count} [tool|tools] of {server} [is|are] new or changed.', { count, server: id }),
+        removedTools > 0 &&
+          t('{count} [tool|tools] of {server} [was|were] removed.', { count: removedTools, server: id }),
+        instructions && t('The instructions of {server} have changed.', { server: id }),
+      )}
+      hint={reworded ? whoSeesChanges(server) : undefined}
     >
-      <Button small onClick={() => showToolChanges(server)}>
+      <Button small onClick={() => showToolChanges(id)}>
         {t('Review changes')}
       </Button>
+      {reworded && bypassWarning(server) && <RouteButton server={server} />}
     </Notice>
   )
+}
+
+function whoSeesChanges(server: ServerStatus): string {
+  if (!server.mode.holdChanges) return t('Models already see the new wording.')
+  return bypassWarning(server) ?? t('Models are kept from them until you accept.')
 }

@@ -1,7 +1,8 @@
 import type { Command } from 'commander'
-import type { ServerMode } from '#shared/servers.ts'
+import type { ServerMode, ServerStatus } from '#shared/servers.ts'
+import { grok } from '../../agents/adapters/grok.ts'
 import type { Session } from '../session.ts'
-import { table } from '../terminal.ts'
+import { table, tell } from '../terminal.ts'
 
 const settings: [keyof ServerMode, flag: string, on: string, off: string][] = [
   ['routed', 'routed', 'have Grok reach it through Gatehouse', 'have Grok start it itself'],
@@ -10,7 +11,7 @@ const settings: [keyof ServerMode, flag: string, on: string, off: string][] = [
   [
     'holdChanges',
     'hold-changes',
-    'keep new and changed tools from models until accepted',
+    'keep new and changed tools out of the gateway until accepted',
     'offer them at once',
   ],
 ]
@@ -21,5 +22,21 @@ export function addModeVerb(mcp: Command, session: Session): void {
   verb.action(async (server: string, wanted: Partial<ServerMode>) => {
     const mode = await session.change('servers.setMode', { server, mode: wanted })
     session.done(mode, table(settings.map(([key, flag]) => [flag, mode[key] ? 'on' : 'off'])))
+    const { servers } = await session.local('host.snapshot', {})
+    const status = servers.find(({ id }) => id === server) ?? servers.find(({ name }) => name === server)
+    if (status) tell(bypassHint(status))
+  })
+}
+
+function bypassHint({ id, mode, source, bypassedBy = [] }: ServerStatus): string[] {
+  if (!mode.holdChanges) return []
+  return bypassedBy.map((agent) => {
+    const remedy =
+      source.kind === 'user' && agent === grok.name
+        ? `To route it through Gatehouse, run \`gatehouse mcp mode ${id} --routed\`.`
+        : source.pluginId
+          ? `To bring it under Gatehouse, see \`gatehouse plugin show ${source.pluginId}\`.`
+          : `Hold covers it only once it is out of the files that ${agent} reads.`
+    return `${agent} bypasses the hold: it loads \`${id}\` by itself, and sees every change at once. ${remedy}`
   })
 }

@@ -82,12 +82,19 @@ export function addToolVerbs(tool: Command, session: Session): void {
 
   tool
     .command('review <server>')
-    .description("show how a server's tools differ from those last accepted, and accept them")
+    .description(
+      "show how a server's tools and instructions differ from those last accepted, and accept them",
+    )
     .option('-y, --yes', 'accept without asking')
     .action(async (server: string, { yes }: { yes?: boolean }) => {
       const changes = await session.live('servers.toolChanges', { server })
       if (changes.length === 0) return session.done({ changes, accepted: false }, 'No tool has changed.')
-      session.say(changes.flatMap(({ name, change, diff }) => [`${name} (${change})`, diff]))
+      session.say(
+        changes.flatMap(({ name, ofServer, change, diff }) => [
+          `${ofServer ? "The server's instructions" : name} (${change})`,
+          diff,
+        ]),
+      )
       const accepted = yes === true || (await confirm('Accept these changes?'))
       if (accepted)
         await session.live('servers.acceptTools', {

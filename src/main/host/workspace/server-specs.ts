@@ -9,10 +9,9 @@ import { policyAllows, type ServerPolicy } from '../../config/server-policy.ts'
 import { applySetup, type Preferences } from '../../config/server-setup.ts'
 import { toEntries } from '../../config/server-sources.ts'
 import type { Variables } from '../../config/variables.ts'
-import type { Recipe, ServerSpec } from '../../mcp/server-spec.ts'
+import type { Accepted, Recipe, ServerSpec } from '../../mcp/server-spec.ts'
 import { optionEnvironmentName, optionVariable } from '../../plugins/options.ts'
 import { fingerprint } from '../../storage/hash.ts'
-import type { Accepted } from '../../tools/known-tools.ts'
 import { type Claim, gateHold, optionsHold } from './holds.ts'
 import type { PluginState } from './plugin-state.ts'
 import { pluginOwner, type SecretIndex, serverOwner } from './secret-owners.ts'
@@ -32,7 +31,7 @@ interface Rules {
   project: ProjectStatus | undefined
   secrets: SecretIndex
   modes: ServerModes
-  acceptedTools: ReadonlyMap<string, Accepted | undefined>
+  acceptedTools: ReadonlyMap<string, Accepted>
 }
 
 export async function pluginClaims(plugins: readonly PluginState[]): Promise<Claim[]> {
@@ -79,7 +78,7 @@ function configure(claim: Claim, overrides: string[], rules: Rules): ConfiguredS
   const secretOwner = serverOwner(name, source, owner?.plugin)
   const toolRules = {
     disabled,
-    accepted: rules.acceptedTools.get(base.id),
+    accepted: rules.acceptedTools.get(base.id) ?? {},
     holdChanges: base.mode.holdChanges,
   }
   const server = { claim, toolRules, secretOwner }

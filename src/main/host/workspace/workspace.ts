@@ -20,7 +20,9 @@ import { readJson } from '../../storage/documents.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { Survey } from '../../storage/survey.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
+import { grantNoticeStore } from '../grant-notices.ts'
 import { type AgentState, loadAgents } from './agent-state.ts'
+import { withBypasses } from './bypass.ts'
 import { loadPlugins, type PluginState } from './plugin-state.ts'
 import { type OpenProject, openProject, reviewProject } from './project-state.ts'
 import { type ConfiguredServer, configureServers, pluginClaims } from './server-specs.ts'
@@ -125,6 +127,7 @@ export class WorkspaceLoader {
       project: projectStatus,
       agents: agents.map((agent) => agent.status),
       settings: { ...defaultSettings, ...(await survey.stored(settingsStore(homes)))?.settings },
+      grantNotices: (await survey.stored(grantNoticeStore(homes)))?.notices,
       problems: survey.problems,
     }
     return {
@@ -133,7 +136,7 @@ export class WorkspaceLoader {
       project,
       marketplaces,
       plugins,
-      servers,
+      servers: servers.map((server) => withBypasses(server, agents)),
       agents,
       status,
       paths: survey.paths,
