@@ -17,11 +17,12 @@ export function agentCommand(
   agent: Agent,
   homes: { user: string; grok: string },
   args: string[],
-  { env = {}, cwd = homes.user }: { env?: object; cwd?: string } = {},
+  { env = {}, cwd = homes.user, through = [] }: { env?: object; cwd?: string; through?: string[] } = {},
 ) {
   if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
     throw new Error('Agents are only run without a network. Start these tests with test/system/run.')
-  return execa(programs[agent], args, {
+  const [program, ...words] = [...through, programs[agent], ...args]
+  return execa(program!, words, {
     cwd,
     all: true,
     extendEnv: false,

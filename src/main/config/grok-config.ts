@@ -4,6 +4,7 @@ import { check, isTable, parseToml, type Table } from '../storage/documents.ts'
 import { readText } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import { updateTomlFile } from '../storage/toml-file.ts'
+import { type SystemFolders, systemFolders } from './policy/system-folders.ts'
 
 const names = z.array(z.string()).default([])
 const vendor = z.object({ mcps: z.boolean().optional() }).prefault({})
@@ -39,11 +40,13 @@ export function configLockFile(homes: Homes): string {
 }
 
 /** Lowest first. */
-export function configLayers(homes: Homes): string[] {
+export function configLayers(homes: Homes, system: SystemFolders): string[] {
   return [
+    ...(system.grok ? [join(system.grok, 'managed_config.toml')] : []),
     join(homes.grok, 'managed_config.toml'),
     userConfigFile(homes),
     join(homes.grok, 'requirements.toml'),
+    ...(system.grok ? [join(system.grok, 'requirements.toml')] : []),
   ]
 }
 
@@ -51,16 +54,21 @@ export function emptyConfig(): GrokConfig {
   return { ...grokConfigSchema.parse({}), serverFiles: new Map() }
 }
 
-export async function readGrokConfig(homes: Homes): Promise<GrokConfig> {
+export async function readGrokConfig(homes: Homes, system = systemFolders()): Promise<GrokConfig> {
   const serverFiles = new Map<string, string>()
   let merged: Table = {}
-  for (const file of configLayers(homes)) {
+  let requiresSha = false
+  for (const file of configLayers(homes, system)) {
     const layer = parseToml((await readText(file)) ?? '', file)
-    for (const name of Object.keys(check(grokConfigSchema, layer, file).mcp_servers)) {
+    const { mcp_servers: servers, marketplace } = check(grokConfigSchema, layer, file)
+    requiresSha ||= marketplace.require_sha === true
+    for (const name of Object.keys(servers)) {
       if (serverFiles.get(name) !== userConfigFile(homes)) serverFiles.set(name, file)
     }
     merged = merge(merged, layer)
   }
+  // No layer can take back another's demand for pins.
+  if (requiresSha) merged = merge(merged, { marketplace: { require_sha: true } })
   return { ...grokConfigSchema.parse(merged), serverFiles }
 }
 

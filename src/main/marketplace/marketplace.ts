@@ -2,13 +2,15 @@ import { join } from 'node:path'
 import { attempt, GatehouseError, type Outcome } from '#shared/errors.ts'
 import type { MarketplaceStatus } from '#shared/marketplaces.ts'
 import type { GrokConfig } from '../config/grok-config.ts'
+import { originRefusal } from '../config/policy/marketplaces.ts'
+import type { Policy } from '../config/policy/sources.ts'
 import { isFolder } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Survey } from '../storage/survey.ts'
 import type { CatalogCache } from './catalog-cache.ts'
 import { type Catalog, indexFiles } from './catalog.ts'
 import { Mirror } from './mirror.ts'
-import { addressOf } from './source.ts'
+import { addressOf, type Source } from './source.ts'
 import { findSubscriptions, type Subscription } from './subscriptions.ts'
 
 /** A marketplace's files as they are on this computer. */
@@ -29,12 +31,16 @@ export interface Marketplace {
 export async function loadMarketplaces(
   homes: Homes,
   config: GrokConfig,
+  policy: Policy,
   catalogs: CatalogCache,
   survey: Survey,
 ): Promise<Marketplace[]> {
   const marketplaces: Marketplace[] = []
   for (const subscription of await findSubscriptions(homes, config, survey)) {
-    const copy = await attempt(() => openCopy(homes, subscription, catalogs, survey))
+    const copy = await attempt(() => {
+      checkSourceAllowed(policy, subscription.source)
+      return openCopy(homes, subscription, catalogs, survey)
+    })
     const own = (copy.ok ? copy.value.catalog.name : undefined) ?? subscription.label
     // Installs are identified by this name, so a later marketplace must not pass for an earlier one.
     let name = own
@@ -43,6 +49,16 @@ export async function loadMarketplaces(
     marketplaces.push({ name, subscription, copy })
   }
   return marketplaces
+}
+
+export function checkSourceAllowed(policy: Policy, source: Source): void {
+  const refusal = originRefusal(policy, source.kind === 'folder' ? source : source.location)
+  if (!refusal) return
+  throw new GatehouseError(
+    'refused',
+    `Your administrator's settings do not allow plugins from ${addressOf(source)}: ${refusal}.`,
+    'Ask your administrator to allow it.',
+  )
 }
 
 async function openCopy(

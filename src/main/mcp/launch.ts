@@ -9,6 +9,7 @@ import { expand, type Variables } from '../config/variables.ts'
 import { expandTilde, type Homes } from '../storage/homes.ts'
 import { openView, type Place } from '../trust/views.ts'
 import type { Recipe } from './server-spec.ts'
+import { namesRelativeFile } from './working-folder.ts'
 
 export interface StdioTarget {
   transport: 'stdio'
@@ -51,6 +52,9 @@ export async function prepareLaunch(name: string, recipe: Recipe, parts: LaunchP
 
   const unset = new Set<string>()
   const endpoint = mapEndpoint(written, (text) => expand(text, variables, unset))
+  if (endpoint.transport === 'stdio') endpoint.command = expandTilde(endpoint.command, parts.homes)
+  const refusal = recipe.refusal(endpoint)
+  if (refusal) throw new GatehouseError('refused', `\`${name}\` was not started. ${refusal}`)
   const secrets = [...secretsOf(endpoint), ...Object.values(kept), ...secretValues(environment)]
   if (endpoint.transport === 'http') {
     const target = httpTarget(name, endpoint, variables, unset)
@@ -62,14 +66,25 @@ export async function prepareLaunch(name: string, recipe: Recipe, parts: LaunchP
   const exported = Object.entries(own).filter(([variable]) => !variable.includes('.'))
   const target: StdioTarget = {
     transport: 'stdio',
-    command: expandTilde(endpoint.command, parts.homes),
+    command: endpoint.command,
     args: endpoint.args,
     env: { ...environment, ...Object.fromEntries(exported), ...endpoint.env },
     cwd: endpoint.cwd
       ? resolve(folder, expandTilde(endpoint.cwd, parts.homes))
-      : (recipe.client?.folder ?? folder),
+      : (clientFolder(recipe, variables) ?? folder),
   }
   return { name, target, secrets, unset: [...unset] }
+}
+
+/** An agent's own process runs in that agent's folder, unless a file there could take the place of a reviewed one. */
+function clientFolder({ client, ground, endpoint }: Recipe, variables: Variables): string | undefined {
+  if (!client?.folder || endpoint.transport !== 'stdio') return undefined
+  if (ground.kind === 'folder') return ground.reviewed ? undefined : client.folder
+  // The real paths may hold spaces, which would split them into words that look relative.
+  const place = { root: '/plugin-root', data: '/plugin-data' }
+  const line = mapEndpoint(endpoint, (text) => expand(text, { ...variables, ...pluginVariables(place) }))
+  const files = ground.permit.files.tree.files.map(({ path }) => path)
+  return namesRelativeFile(line, place.root, files) ? undefined : client.folder
 }
 
 function pluginVariables({ root, data }: Place): Variables {

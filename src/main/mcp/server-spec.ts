@@ -6,13 +6,22 @@ import type { Variables } from '../config/variables.ts'
 import type { Permit } from '../trust/gates.ts'
 
 /** Where a server's command runs. A plugin's can be described only by one who holds its permit. */
-type Ground = { kind: 'folder'; path: string } | { kind: 'plugin'; permit: Permit }
+type Ground =
+  | {
+      kind: 'folder'
+      path: string
+      /** The user approved the command for this folder, so it runs in no other. */
+      reviewed: boolean
+    }
+  | { kind: 'plugin'; permit: Permit }
 
 export interface Recipe {
   /** A server restarts when this changes, and for no other change of its config. */
   fingerprint: string
   endpoint: Endpoint
   ground: Ground
+  /** Why policy forbids it, given the endpoint with its variables filled in if that is known. */
+  refusal: (started: Endpoint | undefined) => string | undefined
   /** Values that outrank the environment's. */
   variables: Variables
   /** Whose keychain entries outrank both, highest last. */

@@ -2,6 +2,7 @@ import type { Input } from '#shared/contract.ts'
 import { attempt, GatehouseError } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { checkPinned } from '../../marketplace/git-location.ts'
+import { checkSourceAllowed } from '../../marketplace/marketplace.ts'
 import { findOffer, type Offer, supplyOf } from '../../marketplace/offer.ts'
 import { folderName, type Install, registry } from '../../marketplace/registry.ts'
 import { addressOf, nameFromSource, parseSource, type Source } from '../../marketplace/source.ts'
@@ -11,7 +12,11 @@ import type { Host } from '../host.ts'
 import { requiresPins } from './marketplaces.ts'
 import { statusAfterChange } from './plugin-lookup.ts'
 
-export type Order = StageRequest & Pick<Install, 'marketplace' | 'upstream' | 'adopted'>
+export type Order = StageRequest &
+  Pick<Install, 'marketplace' | 'upstream' | 'adopted'> & {
+    /** Set where no marketplace vouches for it, so that policy has to judge the source itself. */
+    direct?: Source
+  }
 
 export function installId(name: string, marketplace: string | undefined): string {
   return `${name}@${marketplace ?? 'direct'}`
@@ -63,6 +68,7 @@ export async function stage<T>(
   task: Task,
   use: (staged: Staged) => Promise<T>,
 ): Promise<T> {
+  if (order.direct) checkSourceAllowed(host.workspace.policy, order.direct)
   const remote = order.supply.kind === 'remote' ? order.supply.location : undefined
   if (remote && requiresPins(host)) checkPinned(remote)
   return withStaged({ homes: host.homes, env: remote ? await host.environment() : {} }, order, task, use)
@@ -94,14 +100,14 @@ export async function orderFromOffer(offer: Offer): Promise<Order> {
 }
 
 export function orderFromSource(source: Source): Order {
-  const naming = { name: undefined, fallbackName: nameFromSource(source) }
+  const common = { name: undefined, fallbackName: nameFromSource(source), direct: source }
   if (source.kind === 'folder') {
     const origin = { source: source.path }
-    return { ...naming, supply: { kind: 'here', root: source.path, origin, declared: {} }, upstream: origin }
+    return { ...common, supply: { kind: 'here', root: source.path, origin, declared: {} }, upstream: origin }
   }
   const { url, sha, ref, subdir } = source.location
   return {
-    ...naming,
+    ...common,
     supply: { kind: 'remote', location: source.location, declared: {} },
     upstream: { source: url, ref: sha ?? ref, subdir },
   }

@@ -4,7 +4,7 @@ import type { MarketplaceStatus } from '#shared/marketplaces.ts'
 import { flag } from '../../config/grok-config.ts'
 import { type Catalog, readCatalog } from '../../marketplace/catalog.ts'
 import { repositoryKey } from '../../marketplace/git-location.ts'
-import { type Marketplace, marketplaceStatus } from '../../marketplace/marketplace.ts'
+import { checkSourceAllowed, type Marketplace, marketplaceStatus } from '../../marketplace/marketplace.ts'
 import { Mirror } from '../../marketplace/mirror.ts'
 import { addressOf, nameFromSource, parseSource, sameSource } from '../../marketplace/source.ts'
 import { subscribe, unsubscribe } from '../../marketplace/subscriptions.ts'
@@ -49,6 +49,7 @@ export async function addMarketplace(
       'Leave out the #folder, or install it as a plugin.',
     )
   }
+  checkSourceAllowed(host.workspace.policy, source)
   const known = host.workspace.marketplaces.find(({ subscription }) =>
     sameSource(subscription.source, source),
   )
@@ -81,6 +82,7 @@ export async function updateMarketplace(
   task: Task,
 ): Promise<MarketplaceStatus> {
   const { source } = findMarketplace(host, marketplace).subscription
+  checkSourceAllowed(host.workspace.policy, source)
   if (source.kind === 'git')
     await new Mirror(host.homes, source.location).fetch(await host.environment(), task)
   await host.refresh()

@@ -3,12 +3,18 @@ import type { Hold, ProjectStatus, ServerMode, SetupQuestion } from '#shared/ser
 import { flag, type GrokConfig } from '../../config/grok-config.ts'
 import { mask, writtenSecretsOf } from '../../config/masking.ts'
 import { serverId } from '../../config/names.ts'
-import { type Endpoint, type ServerDefinition, targetOf } from '../../config/server-definition.ts'
+import { serverRefusal } from '../../config/policy/servers.ts'
+import type { Policy } from '../../config/policy/sources.ts'
+import {
+  type Endpoint,
+  mapEndpoint,
+  type ServerDefinition,
+  targetOf,
+} from '../../config/server-definition.ts'
 import type { ServerModes } from '../../config/server-modes.ts'
-import { policyAllows, type ServerPolicy } from '../../config/server-policy.ts'
 import { applySetup, type Preferences } from '../../config/server-setup.ts'
 import { toEntries } from '../../config/server-sources.ts'
-import type { Variables } from '../../config/variables.ts'
+import { expand, type Variables, variablesIn } from '../../config/variables.ts'
 import type { Accepted, Recipe, ServerSpec } from '../../mcp/server-spec.ts'
 import { optionEnvironmentName, optionVariable } from '../../plugins/options.ts'
 import { fingerprint } from '../../storage/hash.ts'
@@ -26,7 +32,7 @@ interface Rules {
   config: GrokConfig
   /** Set while the user's switches cannot be read, when nothing may start. */
   blocked: Hold | undefined
-  policy: ServerPolicy
+  policy: Policy
   preferences: Preferences | undefined
   project: ProjectStatus | undefined
   secrets: SecretIndex
@@ -94,13 +100,10 @@ function configure(claim: Claim, overrides: string[], rules: Rules): ConfiguredS
   const { endpoint, question } = applySetup(name, definition.value, rules.preferences)
   const target = mask(targetOf(endpoint), writtenSecretsOf(endpoint))
   const identity = { ...base, transport: endpoint.transport, target, setup: question }
-  const hold = early ?? settingsHold(name, endpoint, question, rules) ?? optionsHold(claim)
-  if (hold) return { ...server, identity, plan: { kind: 'held', hold } }
-  return {
-    ...server,
-    identity,
-    plan: { kind: 'run', recipe: recipeOf(claim, { ...definition.value, endpoint }, secretOwner, rules) },
-  }
+  if (early) return { ...server, identity, plan: { kind: 'held', hold: early } }
+  const recipe = recipeOf(claim, { ...definition.value, endpoint }, secretOwner, rules)
+  const hold = policyHold(recipe, rules) ?? settingsHold(endpoint, question) ?? optionsHold(claim)
+  return { ...server, identity, plan: hold ? { kind: 'held', hold } : { kind: 'run', recipe } }
 }
 
 function modeOf({ name, source, definition, routed = false }: Claim, modes: ServerModes): ServerMode {
@@ -115,14 +118,24 @@ function modeOf({ name, source, definition, routed = false }: Claim, modes: Serv
   }
 }
 
-function settingsHold(
-  name: string,
-  endpoint: Endpoint,
-  question: SetupQuestion | undefined,
-  { policy }: Rules,
+/** Values from the keychain, the login shell or a plugin's view are known only at the start, which checks again. */
+function policyHold(
+  { endpoint, variables, secretOwners, refusal }: Recipe,
+  { env, secrets }: Rules,
 ): Hold | undefined {
-  if (!policyAllows(policy, name, endpoint))
-    return { kind: 'policy', reason: "Your administrator's settings do not allow it." }
+  const values = { ...env, ...variables }
+  const target = targetOf(endpoint)
+  const unknown =
+    target.startsWith('~') ||
+    variablesIn(target).some(
+      (name) =>
+        values[name] === undefined || secretOwners.some((owner) => secrets[owner]?.[name] !== undefined),
+    )
+  const reason = refusal(unknown ? undefined : mapEndpoint(endpoint, (text) => expand(text, values)))
+  return reason === undefined ? undefined : { kind: 'policy', reason }
+}
+
+function settingsHold(endpoint: Endpoint, question: SetupQuestion | undefined): Hold | undefined {
   if (question && question.answer === undefined)
     return { kind: 'unconfigured', reason: `It needs an answer: ${question.label}` }
   return endpoint.transport === 'http' && endpoint.url === ''
@@ -131,13 +144,14 @@ function settingsHold(
 }
 
 function recipeOf(
-  { folder, owner }: Claim,
+  { name, source, folder, owner }: Claim,
   definition: ServerDefinition,
   secretOwner: string,
-  { env, config, secrets }: Rules,
+  { env, config, secrets, policy }: Rules,
 ): Recipe {
   const { endpoint, toolTimeouts } = definition
   const permit = owner?.permit
+  const fromProject = source.kind === 'project'
   const options = owner?.status.options ?? []
   const variables = Object.fromEntries(
     options.map(({ key, value }) => [optionVariable(key), value ?? env[optionEnvironmentName(key)] ?? '']),
@@ -156,9 +170,12 @@ function recipeOf(
       variables,
       secretOwners.map((each) => secrets[each]),
       definition.startupTimeoutSec,
+      // Only a start can judge such a server in full, so a change of policy has to start it again.
+      /[$~]/.test(targetOf(endpoint)) && policy,
     ]),
     endpoint,
-    ground: permit ? { kind: 'plugin', permit } : { kind: 'folder', path: folder },
+    ground: permit ? { kind: 'plugin', permit } : { kind: 'folder', path: folder, reviewed: fromProject },
+    refusal: (started) => serverRefusal(policy, { name, fromProject, written: endpoint, started, env }),
     variables,
     secretOwners,
     startupTimeoutMs: timerMs(startupSec),

@@ -5,8 +5,9 @@ import type { Keychain } from '../../auth/keychain.ts'
 import { folderTrustFile } from '../../config/folder-trust.ts'
 import { configLayers, emptyConfig, type GrokConfig, readGrokConfig } from '../../config/grok-config.ts'
 import { serverId } from '../../config/names.ts'
+import { type Policy, readPolicy } from '../../config/policy/sources.ts'
+import { type SystemFolders, systemFolders } from '../../config/policy/system-folders.ts'
 import { modeStore } from '../../config/server-modes.ts'
-import { serverPolicySchema, systemPolicyFile } from '../../config/server-policy.ts'
 import { preferencesFile, readPreferences } from '../../config/server-setup.ts'
 import { findServerEntries } from '../../config/server-sources.ts'
 import { defaultSettings, settingsStore } from '../../config/settings.ts'
@@ -16,7 +17,6 @@ import { CatalogCache } from '../../marketplace/catalog-cache.ts'
 import { loadMarketplaces, type Marketplace, marketplaceStatus } from '../../marketplace/marketplace.ts'
 import { suggestMarketplaces } from '../../marketplace/suggestions.ts'
 import { readClaudeSettings } from '../../plugins/claude-installs.ts'
-import { readJson } from '../../storage/documents.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { Survey } from '../../storage/survey.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
@@ -32,6 +32,7 @@ export interface Workspace {
   config: GrokConfig
   /** Set while Grok's config cannot be read. */
   configProblem: Problem | undefined
+  policy: Policy
   project: OpenProject | undefined
   marketplaces: Marketplace[]
   plugins: PluginState[]
@@ -48,6 +49,8 @@ export interface WorkspaceOptions {
   /** Fixes the project. Without it, the one that the window has open is used. */
   project?: string
   pluginDirs?: readonly string[]
+  /** Where the administrator's files are, for a test that must not use the machine's. */
+  system?: SystemFolders
 }
 
 interface LoaderParts {
@@ -68,12 +71,13 @@ export class WorkspaceLoader {
   }
 
   async load(
-    { resources, project: folder, pluginDirs = [] }: WorkspaceOptions,
+    { resources, project: folder, pluginDirs = [], system = systemFolders() }: WorkspaceOptions,
     env: Variables,
   ): Promise<Workspace> {
     const { homes, keychain, credentials, knownTools } = this.#parts
     const survey = new Survey()
-    const { config, configProblem } = await this.#readConfig(survey)
+    const { config, configProblem } = await this.#readConfig(system, survey)
+    const policy = await readPolicy(homes, system, survey)
     const project = await openProject(homes, folder, survey)
     // The gateway's clients have folders of their own, whichever project is open.
     survey.watch([folderTrustFile(homes)])
@@ -83,7 +87,7 @@ export class WorkspaceLoader {
     for (const problem of (await survey.read(credentialsFile(homes), () => credentials.problems())) ?? [])
       survey.report(problem)
     const [marketplaces, plugins, { abovePlugins, belowPlugins }] = await Promise.all([
-      loadMarketplaces(homes, config, this.#catalogs, survey),
+      loadMarketplaces(homes, config, policy, this.#catalogs, survey),
       readClaudeSettings(homes.user, survey).then((claude) =>
         loadPlugins({ ...sources, claude, pluginDirs }, this.hasher, secrets),
       ),
@@ -91,23 +95,15 @@ export class WorkspaceLoader {
     ])
     const claims = [...abovePlugins, ...(await pluginClaims(plugins)), ...belowPlugins]
     const projectStatus = project && (await reviewProject(homes, project, claims, survey))
-    const policy = await survey.read(
-      systemPolicyFile(),
-      async () => (await readJson(systemPolicyFile(), serverPolicySchema)) ?? {},
-    )
     const modes = await survey.stored(modeStore(homes))
-    const unreadable = !this.#lastGoodConfig
-      ? "Grok's config"
-      : !policy
-        ? "Your administrator's settings"
-        : !modes && modeStore(homes).file
+    const unreadable = !this.#lastGoodConfig ? "Grok's config" : !modes && modeStore(homes).file
     const servers = configureServers(claims, {
       env,
       config,
       blocked: unreadable
         ? { kind: 'policy', reason: `${unreadable} cannot be read, and may switch it off.` }
         : undefined,
-      policy: policy ?? {},
+      policy,
       preferences: await survey.read(preferencesFile(homes), () => readPreferences(homes)),
       project: projectStatus,
       secrets,
@@ -133,6 +129,7 @@ export class WorkspaceLoader {
     return {
       config,
       configProblem,
+      policy,
       project,
       marketplaces,
       plugins,
@@ -144,10 +141,13 @@ export class WorkspaceLoader {
   }
 
   /** A config that is saved half-edited should not stop every server. */
-  async #readConfig(survey: Survey): Promise<Pick<Workspace, 'config' | 'configProblem'>> {
+  async #readConfig(
+    system: SystemFolders,
+    survey: Survey,
+  ): Promise<Pick<Workspace, 'config' | 'configProblem'>> {
     const { homes } = this.#parts
-    survey.watch(configLayers(homes))
-    const read = await attempt(() => readGrokConfig(homes))
+    survey.watch(configLayers(homes, system))
+    const read = await attempt(() => readGrokConfig(homes, system))
     if (read.ok) return { config: (this.#lastGoodConfig = read.value), configProblem: undefined }
     const hint = `Correct it; Gatehouse has not touched it${this.#lastGoodConfig ? ', and goes on with what it last read' : ''}.`
     const configProblem = { ...read.problem, hint }

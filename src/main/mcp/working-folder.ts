@@ -1,0 +1,49 @@
+import { posix, win32 } from 'node:path'
+import type { StdioEndpoint } from '../config/server-definition.ts'
+
+const programFile = /\.(?:[cm]?[jt]sx?|pyz?|rb|pl|php|sh|bash|ps1|bat|cmd|exe|jar|dll|lua|go|wasm)$/i
+const projectFile =
+  /^(?:package\.json|deno\.jsonc?|pyproject\.toml|go\.mod|Cargo\.toml|Gemfile|Makefile|__main__\.py|index\.js)$/
+/** With these a tool runs the project in its working folder, as in `npm start` and `node .`. */
+const projectWords = new Set(['.', 'run', 'start', 'task', 'exec', 'make'])
+
+/**
+ * Whether what a plugin's command line runs depends on its working folder. `root` is the text that stands for the
+ * plugin's own folder in it, and `files` are the plugin's.
+ */
+export function namesRelativeFile(
+  { command, args, env }: StdioEndpoint,
+  root: string,
+  files: readonly string[],
+): boolean {
+  const own = new Set(files)
+  const relativeWords = (texts: readonly string[]): string[] =>
+    texts
+      .filter((text) => !(text.startsWith(root) && own.has(text.slice(root.length + 1))))
+      .flatMap((text) => text.split(/[\s=;&|'"()]/))
+      .filter((word) => word !== '' && !win32.isAbsolute(word) && !/^[-~]|:\/\//.test(word))
+  const words = relativeWords(/[\\/]/.test(command) ? [command, ...args] : args)
+  const paths = words.map(toPath)
+  if (paths.some((path) => own.has(path) || programFile.test(path))) return true
+  if (/[\\/]/.test(command) && relativeWords([command]).length > 0) return true
+  if (relativeWords(Object.values(env)).some((word) => own.has(toPath(word)))) return true
+
+  // Beside a program that is named in full, a word such as `.` or `src` is that program's own argument.
+  if ([command, ...args].some((text) => text.includes(root))) return false
+  const modules = new Set(files.flatMap(moduleNames))
+  const isProject = files.some((file) => projectFile.test(file))
+  return (
+    [command, ...paths].some((word) => isProject && projectWords.has(word)) ||
+    paths.some((path) => modules.has(path) || modules.has(path.replaceAll('.', '/')))
+  )
+}
+
+function toPath(word: string): string {
+  return posix.join(word.replaceAll('\\', '/'), '.')
+}
+
+/** The names under which `node server` or `python -m server` would find a file. */
+function moduleNames(file: string): string[] {
+  const { dir, name } = posix.parse(file)
+  return programFile.test(file) ? [posix.join(dir, name), ...(dir ? [dir] : [])] : []
+}
