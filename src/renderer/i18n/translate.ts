@@ -18,13 +18,16 @@ export function t<Text extends Phrase>(phrase: Text, ...filling: Filling<Text>):
   const text = useLanguage.getState().catalog[phrase] ?? phrase
   if (!values) return text
   let count = 0
-  return text.replace(/\{(\w+)\}|\[(.*?)\|(.*?)\]/g, (_, name: string, one: string, other: string) => {
-    if (!name) return count === 1 ? one : other
-    const value = values[name] ?? ''
-    if (typeof value === 'string') return value
-    count = value
-    return formatNumber(value)
-  })
+  return text.replace(
+    /\{(\w+)\}|\[([^[\]|]*)\|([^[\]|]*)\]/g,
+    (_, name: string, one: string, other: string) => {
+      if (!name) return count === 1 ? one : other
+      const value = values[name] ?? ''
+      if (typeof value === 'string') return value
+      count = value
+      return formatNumber(value)
+    },
+  )
 }
 
 export function formatNumber(value: number): string {
