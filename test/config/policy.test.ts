@@ -8,7 +8,6 @@ import { fullPlugin, marketplace, skillPlugin } from '../support/plugins.ts'
 import {
   allowedOrigins,
   allowedServers,
-  claude,
   claudeCases,
   claudeOriginCases,
   dropIn,
@@ -25,11 +24,6 @@ import {
 const strictCases: ServerCase[] = [
   ['a file of Grok’s that cannot be read', { [system]: 'denied = [' }, []],
   ['a drop-in that cannot be read', { [dropIn]: '{' }, []],
-  [
-    'a list that also has to match as plain text',
-    { [claude]: { allowedMcpServers: [{ serverUrl: 'https://*.corp.example/mcp' }] } },
-    ['corp'],
-  ],
   [
     'a variable in an allowance',
     { [own]: { allowed_mcp_servers: [{ server_url: 'https://${TARGET}/*' }, { command: 'false' }] } },

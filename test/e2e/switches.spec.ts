@@ -18,7 +18,7 @@ async function install(sandbox: Sandbox, app: App, events: Parameters<typeof hoo
   await app.addSource(shop.url)
   await app.install('tide')
   return {
-    async openUpdate(next: Parameters<typeof hooks>[0]) {
+    openUpdate: async (next: Parameters<typeof hooks>[0]) => {
       shop.commit(under('plugins/tide', withHooks(next)))
       await app.goTo('Plugins')
       await app.select('tide')

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from 'node:fs'
 import { editToml } from '../../src/main/storage/toml-file.ts'
-import type { Sandbox } from '../support/sandbox.ts'
+import { type Sandbox, until } from '../support/sandbox.ts'
 import { type Agent, agentCommand, requester } from './agents.ts'
 import { startScriptedModel, type ToolCall } from './model.ts'
 
@@ -61,11 +61,11 @@ const claude: Driver = {
 const codex: Driver = {
   prepare: (_sandbox, url, prompt) => ({
     args: [
-      ...['--disable', 'apps', 'exec', '--skip-git-repo-check', '--dangerously-bypass-approvals-and-sandbox'],
+      ...'--disable apps exec --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox'.split(' '),
       // In its window the user approves each hook once.
       '--dangerously-bypass-hook-trust',
-      ...['-m', 'scripted', '-c', 'model_provider="scripted"'],
-      ...['-c', `model_providers.scripted={name="scripted",base_url="${url}/v1",wire_api="responses"}`],
+      ...'-m scripted -c model_provider="scripted"'.split(' '),
+      `--config=model_providers.scripted={name="scripted",base_url="${url}/v1",wire_api="responses"}`,
       prompt,
     ],
   }),
@@ -88,9 +88,11 @@ const grok: Driver = {
   async talk(ask, prompt, cwd) {
     await ask('initialize', { protocolVersion: 1, clientCapabilities: {} })
     const { sessionId } = await ask('session/new', { cwd, mcpServers: [] })
-    // Grok attaches a plugin's hooks only when it reloads.
-    for (const text of ['/reload-plugins', prompt])
-      await ask('session/prompt', { sessionId, prompt: [{ type: 'text', text }] })
+    const say = (text: string) => ask('session/prompt', { sessionId, prompt: [{ type: 'text', text }] })
+    // Grok attaches a plugin's hooks only when it reloads, and does not wait for its servers.
+    await say('/reload-plugins')
+    await until(async () => (await ask('_x.ai/mcp/list', { sessionId })).result.sessionMcpResolved)
+    await say(prompt)
   },
   tool: ({ server, tool, input = {} }) => ({
     name: 'use_tool',

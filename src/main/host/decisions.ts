@@ -1,4 +1,4 @@
-import type { Activity } from '#shared/activity.ts'
+import { type Activity, grantDetails } from '#shared/activity.ts'
 import { kindNouns, type SwitchChange } from '#shared/components.ts'
 import type { CommandName } from '#shared/contract.ts'
 import { toProblem } from '#shared/errors.ts'
@@ -15,9 +15,9 @@ const decisions: Partial<Record<CommandName, Decision>> = {
   'plugins.revoke': { kind: 'revoke' },
   'plugins.acceptUpdate': { kind: 'update' },
   'plugins.rollback': { kind: 'update', detail: 'Rolled back' },
-  'project.trust': { kind: 'grant', detail: 'Project folder' },
-  'project.untrust': { kind: 'revoke', detail: 'Project folder' },
-  'servers.acceptTools': { kind: 'grant', detail: 'Changed tools' },
+  'project.trust': { kind: 'grant', detail: grantDetails.folder },
+  'project.untrust': { kind: 'revoke', detail: grantDetails.folder },
+  'servers.acceptTools': { kind: 'grant', detail: grantDetails.tools },
   'servers.signIn': { kind: 'sign-in' },
   'servers.signOut': { kind: 'sign-out' },
 }

@@ -1,5 +1,6 @@
 import { Settings2, Store } from 'lucide-react'
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react'
+import { kinds } from '#shared/components.ts'
 import type { MarketplaceStatus } from '#shared/marketplaces.ts'
 import { useHost } from '../host/mirror.ts'
 import { sentences, t } from '../i18n/translate.ts'

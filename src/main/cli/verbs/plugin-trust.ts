@@ -120,7 +120,7 @@ export function addTrustVerbs(plugin: Command, session: Session): void {
     .option(
       '--except <KIND[:NAME]>',
       `keep something switched off; repeatable. KIND: ${kinds.join(', ')}`,
-      (written, previous: Exception[] = []) => [...previous, parseSwitch(written)],
+      (written, previous?: Exception[]) => [...(previous ?? []), parseSwitch(written)],
     )
     .option('--digest <digest>', 'refuse unless the files have this digest, from `plugin show`')
     .action(

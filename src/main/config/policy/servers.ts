@@ -6,7 +6,6 @@ import { expand, type Variables } from '../variables.ts'
 import { listsAt, tightenedBy, unreadableFile, valueAt } from './keys.ts'
 import type { Policy, PolicySource } from './sources.ts'
 import { allowsUrl, deniesUrl, parseUrlPattern } from './url-pattern.ts'
-import { refusedAsWritten } from './written-text.ts'
 
 export interface JudgedServer {
   name: string
@@ -48,10 +47,7 @@ function denial(source: PolicySource, server: JudgedServer): string | undefined 
       return `the denied servers in ${path} are not valid, which locks down every server`
     if (rules.some((rule) => denies(rule, server))) return `it is denied in ${path}`
   }
-  const [main] = source.files
-  return source.agent === 'claude' && main?.table && refusedAsWritten(main.table, server.name, server.written)
-    ? `it is refused by ${main.path}`
-    : undefined
+  return undefined
 }
 
 function omission(source: PolicySource, policy: Policy, server: JudgedServer): string | undefined {
