@@ -14,6 +14,8 @@ const componentStatusSchema = componentSchema.extend({
   /** Its own switch. Whether it may run also depends on the gates, and on what it needs. */
   on: z.boolean(),
   access: z.enum(['metadata', 'blocked', 'allowed']),
+  /** The agents that load it by themselves though it is not allowed here. */
+  bypassedBy: z.array(z.string()),
 })
 export type ComponentStatus = z.infer<typeof componentStatusSchema>
 export type Access = ComponentStatus['access']
@@ -94,7 +96,7 @@ export const pluginStatusSchema = z.object({
   /** Manifest keys, files and folders that no agent is known to load. */
   unknown: z.array(z.string()),
   except: z.array(exceptionSchema),
-  /** The agents that load, by themselves, something of it that is not allowed here. */
+  /** Of any of its components. */
   bypassedBy: z.array(z.string()),
   warnings: z.array(z.string()),
   /** The plugin that holds the same name from a higher source. A plugin that loses runs nothing. */

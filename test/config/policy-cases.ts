@@ -12,7 +12,7 @@ export type PolicyFiles = Record<string, object | string>
 export const system = 'etc/grok/requirements.toml'
 export const fleet = 'etc/grok/managed_config.toml'
 export const own = 'home/.grok/requirements.toml'
-export const claude = 'etc/claude-code/managed-settings.json'
+const claude = 'etc/claude-code/managed-settings.json'
 export const dropIn = 'etc/claude-code/managed-settings.d/10-team.json'
 
 /** No case can reach anything: the hosts are reserved names, and the commands end at once or do not exist. */

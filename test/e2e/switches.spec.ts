@@ -132,6 +132,8 @@ test('warns in the row when an agent ignores a switch', async ({ sandbox, launch
   await app.trust('tide')
   await app.select('tide')
   await app.switch('Allow Hook: Stop#2', app.details).click()
-  await expect(app.row('tide')).toContainText('Grok Build ignores these switches')
+  await expect(app.row('tide')).toContainText(
+    /Grok Build ignores these switches.*1 allowed\s*1 loaded anyway/,
+  )
   await expect(app.details).toContainText('Claude Code loads this plugin by itself')
 })

@@ -1,5 +1,4 @@
-import type { Kind } from '#shared/components.ts'
-import type { ComponentStatus, PluginStatus } from '#shared/plugins.ts'
+import type { ComponentStatus, Outlook, PluginStatus } from '#shared/plugins.ts'
 import { isDocumentKind, isLoadedBy } from '../manifest/load-table.ts'
 import { unknownContent } from '../manifest/unknown.ts'
 import type { Plugin } from '../plugins/plugin.ts'
@@ -13,13 +12,8 @@ export function pluginStatus(verdict: Verdict, all: readonly Plugin[], extras: E
   const { id, name, version, description, root, scope, origin, install, agentInstall, losesTo } = plugin
   const files = plugin.files.ok ? plugin.files.value : undefined
   const digest = files?.seal?.digest
-  const components = componentsOf(verdict)
-  const bypassedBy = extras.outlook
-    .filter(
-      ({ agent, loads }) =>
-        loads && components.some(({ kind, access }) => access !== 'allowed' && isLoadedBy(agent, kind)),
-    )
-    .map(({ agent }) => agent)
+  const components = componentsOf(verdict, extras.outlook)
+  const bypassedBy = [...new Set(components.flatMap((component) => component.bypassedBy))]
   return {
     id,
     name,
@@ -55,16 +49,20 @@ export function pluginStatus(verdict: Verdict, all: readonly Plugin[], extras: E
   }
 }
 
-/** Without a permit a plugin is readable, not executable. */
-function componentsOf({ plugin: { files }, permit, off }: Verdict): ComponentStatus[] {
+function componentsOf(
+  { plugin: { files }, permit, off }: Verdict,
+  outlook: readonly Outlook[],
+): ComponentStatus[] {
   const allowed = new Set(permit?.allowed)
-  const withheld = (kind: Kind): ComponentStatus['access'] =>
-    !permit && isDocumentKind(kind) ? 'metadata' : 'blocked'
-  return (files.ok ? files.value.parts : []).map((part) => ({
-    ...part.component,
-    on: !off.has(part.component.id),
-    access: allowed.has(part) ? 'allowed' : withheld(part.component.kind),
-  }))
+  const loading = outlook.filter(({ loads }) => loads).map(({ agent }) => agent)
+  return (files.ok ? files.value.parts : []).map((part) => {
+    const { kind, id } = part.component
+    const standing = { ...part.component, on: !off.has(id) }
+    if (allowed.has(part)) return { ...standing, access: 'allowed', bypassedBy: [] }
+    // Without a permit a plugin is readable, not executable.
+    const access = !permit && isDocumentKind(kind) ? 'metadata' : 'blocked'
+    return { ...standing, access, bypassedBy: loading.filter((agent) => isLoadedBy(agent, kind)) }
+  })
 }
 
 function rival({ id, origin, root }: Plugin): PluginStatus['winsOver'][number] {

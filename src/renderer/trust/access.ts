@@ -1,14 +1,19 @@
-import { Ban, Check, Eye } from 'lucide-react'
-import type { Access, PluginStatus } from '#shared/plugins.ts'
+import { Ban, Check, Eye, TriangleAlert } from 'lucide-react'
+import type { Access, ComponentStatus, PluginStatus } from '#shared/plugins.ts'
 import type { Look } from '../widgets/status.tsx'
 
-export const accessLooks: Record<Access, Look> = {
+const accessLooks: Record<Access | 'bypassed', Look> = {
   allowed: { tone: 'good', icon: Check, label: 'Allowed' },
   metadata: { tone: 'quiet', icon: Eye, label: 'Metadata visible' },
   blocked: { tone: 'bad', icon: Ban, label: 'Blocked' },
+  bypassed: { tone: 'warn', icon: TriangleAlert, label: 'Loaded anyway' },
 }
 
-export const accesses = Object.keys(accessLooks) as Access[]
+export const looks = Object.values(accessLooks)
+
+export function lookOf({ access, bypassedBy }: ComponentStatus): Look {
+  return accessLooks[bypassedBy.length > 0 ? 'bypassed' : access]
+}
 
 /** Wanted, or trusted once, and now held back only by the lack of a grant. */
 export function needsReview({ enabled, trusted, changes, gates }: PluginStatus): boolean {

@@ -10,7 +10,7 @@ import { Status } from '../widgets/status.tsx'
 import { Switch } from '../widgets/switch.tsx'
 import { type Column, Dash, Table } from '../widgets/table.tsx'
 import { toneText } from '../widgets/tone.ts'
-import { accesses, accessLooks, isRefused } from './access.ts'
+import { isRefused, lookOf, looks } from './access.ts'
 import { showReview } from './review-dialog.tsx'
 
 /** The kinds that most plugins have get a column each, and the others share one. */
@@ -83,8 +83,8 @@ export function Matrix({
         columns={columns}
       />
       <p className="flex gap-4 border-t px-5 py-2.5 text-xs">
-        {accesses.map((access) => (
-          <Status key={access} {...accessLooks[access]} />
+        {looks.map((look) => (
+          <Status key={look.label} {...look} />
         ))}
       </p>
     </>
@@ -106,12 +106,12 @@ function noteOf(plugin: PluginStatus): string {
 
 function Cell({ components }: Pick<PluginStatus, 'components'>): ReactNode {
   if (components.length === 0) return <Dash />
-  return accesses.map((access) => {
-    const count = components.filter((component) => component.access === access).length
-    const { icon: Icon, tone, label } = accessLooks[access]
+  return looks.map((look) => {
+    const count = components.filter((component) => lookOf(component) === look).length
+    const { icon: Icon, tone, label } = look
     return (
       count > 0 && (
-        <span key={access} className={clsx('flex items-center gap-1 tabular-nums', toneText[tone])}>
+        <span key={label} className={clsx('flex items-center gap-1 tabular-nums', toneText[tone])}>
           <Icon />
           {count} <span className="sr-only">{t(label).toLowerCase()}</span>
         </span>
