@@ -4,7 +4,36 @@ import { GatehouseError } from '#shared/errors.ts'
 import { mebibyte } from '../storage/files.ts'
 import { childPath, type RelativePath, relativePath, unsafePath } from './relative-path.ts'
 
-const treeLimits = { entries: 20_000, bytes: 256 * mebibyte, depth: 32 }
+export interface TreeLimits {
+  /** What the limits are for, as a message names it. */
+  subject: string
+  entries: number
+  bytes: number
+  depth: number
+}
+
+export const treeLimits: TreeLimits = {
+  subject: 'a plugin',
+  entries: 20_000,
+  bytes: 256 * mebibyte,
+  depth: 32,
+}
+
+export function overLimit(
+  place: string,
+  limits: TreeLimits,
+  which: 'entries' | 'bytes' | 'depth',
+): GatehouseError {
+  const stated = {
+    entries: `${limits.entries.toLocaleString('en')} files and folders`,
+    bytes: `${(limits.bytes / mebibyte).toLocaleString('en')} MiB`,
+    depth: `folders ${limits.depth} deep`,
+  }
+  return new GatehouseError(
+    'too-large',
+    `${place} is over the limit for ${limits.subject}: ${stated[which]}.`,
+  )
+}
 
 export interface TreeFile {
   path: RelativePath
@@ -37,18 +66,15 @@ export async function readTree(
   const folders: RelativePath[] = []
   let entries = 0
   let bytes = 0
-  const tooLarge = (limit: string): GatehouseError =>
-    new GatehouseError('too-large', `${root} is over the limit for a plugin: ${limit}.`)
 
   async function visit(folder: RelativePath, depth: number): Promise<void> {
-    if (depth > treeLimits.depth) throw tooLarge(`folders ${treeLimits.depth} deep`)
+    if (depth > treeLimits.depth) throw overLimit(root, treeLimits, 'depth')
     folders.push(folder)
     const children = (await readdir(join(root, folder), { withFileTypes: true })).filter(
       ({ name }) => !skipped.includes(name),
     )
     entries += children.length
-    if (entries > treeLimits.entries)
-      throw tooLarge(`${treeLimits.entries.toLocaleString('en')} files and folders`)
+    if (entries > treeLimits.entries) throw overLimit(root, treeLimits, 'entries')
 
     const leaves = children.filter((child) => !child.isDirectory())
     const describe = async ({ name }: { name: string }): Promise<TreeFile[]> => {
@@ -64,7 +90,7 @@ export async function readTree(
       bytes += file.size
       files.push(file)
     }
-    if (bytes > treeLimits.bytes) throw tooLarge(`${treeLimits.bytes / mebibyte} MiB`)
+    if (bytes > treeLimits.bytes) throw overLimit(root, treeLimits, 'bytes')
     for (const child of children)
       if (child.isDirectory()) await visit(childPath(folder, child.name), depth + 1)
   }

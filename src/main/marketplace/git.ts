@@ -4,8 +4,10 @@ import type { SimpleGit } from 'simple-git'
 import { GatehouseError, toProblem } from '#shared/errors.ts'
 import { mask } from '../config/masking.ts'
 import type { Variables } from '../config/variables.ts'
+import { type TreeLimits, treeLimits } from '../manifest/tree.ts'
 import { removeTree } from '../storage/files.ts'
 import { type Task, throwIfCancelled } from '../storage/task.ts'
+import { FetchGuard, largestObject, marketplaceLimits, objectTooLarge } from './git-limits.ts'
 import type { GitLocation } from './git-location.ts'
 
 const silenceMs = 60_000
@@ -15,55 +17,92 @@ const keptVariables =
 // Outranks the repository's .gitattributes, which could otherwise convert bytes or call a filter program.
 const verbatim = '* -text -eol -filter -ident -working-tree-encoding\n'
 
-/** Leaves the files of one commit in the new folder `into`, byte for byte and without `.git`. Returns the commit. */
+/**
+ * Leaves the files of one commit, or of its subfolder, in the new folder `into`, byte for byte and without `.git`.
+ * Nothing is unpacked until all of it is known to keep `limits`. Returns the commit.
+ */
 export async function checkOut(
   location: GitLocation,
   into: string,
   env: Variables,
   task: Task,
+  limits: TreeLimits = treeLimits,
 ): Promise<string> {
   const { url, ref, sha, subdir } = location
+  const guard = new FetchGuard(url, join(into, '.git'))
+  const guarded = { ...task, signal: AbortSignal.any([task.signal, guard.signal]) }
+  const fetch = ['fetch', '--progress', '--no-tags', ...(subdir ? ['--filter=blob:none'] : [])]
+
+  async function fetchCommit(git: SimpleGit): Promise<string> {
+    await git.raw(...fetch, '--depth=1', '--', 'origin', sha ?? ref ?? 'HEAD')
+    const commit = (await git.raw('rev-parse', '--verify', 'FETCH_HEAD^{commit}')).trim()
+    if (!sha || commit === sha) return commit
+    throw new GatehouseError('refused', `${url} gave commit ${commit}, which does not match the pin ${sha}.`)
+  }
+
+  async function unpack(git: SimpleGit, tree: string): Promise<void> {
+    if (subdir) {
+      // Asked for sizes now, git would fetch the files that the filter left out one at a time.
+      await guard.measure(git, tree, limits, { sizes: false })
+      const missing = await missingFiles(git, tree)
+      const asking = await openGit(into, env, guarded, missing)
+      if (missing) await guard.download(limits, () => asking.raw(...fetch, '--stdin', '--', 'origin'))
+    }
+    await guard.measure(git, tree, limits, { sizes: true })
+    task.progress({ message: 'Unpacking files' })
+    await git.raw('read-tree', '-v', '-u', subdir ? `--prefix=${subdir}/` : '--reset', tree)
+  }
+
   await mkdir(into, { recursive: true })
   task.progress({ message: `Contacting ${url}` })
   try {
-    const git = await openGit(into, env, task)
+    const git = await openGit(into, env, guarded)
     await git.raw('init', '--quiet', '--template=', ...(sha?.length === 64 ? ['--object-format=sha256'] : []))
     await mkdir(join(into, '.git', 'info'))
     await writeFile(join(into, '.git', 'info', 'attributes'), verbatim)
     await git.raw('remote', 'add', '--', 'origin', url)
-    if (subdir) await git.raw('sparse-checkout', 'set', '--cone', '--', subdir)
-    const filter = subdir ? ['--filter=blob:none'] : []
-    await git.raw(
-      'fetch',
-      '--progress',
-      '--depth=1',
-      '--no-tags',
-      ...filter,
-      '--',
-      'origin',
-      sha ?? ref ?? 'HEAD',
-    )
-    const commit = (await git.raw('rev-parse', '--verify', 'FETCH_HEAD^{commit}')).trim()
-    if (sha && commit !== sha)
-      throw new GatehouseError(
-        'refused',
-        `${url} gave commit ${commit}, which does not match the pin ${sha}.`,
-      )
-    await git.raw('checkout', '--progress', '--detach', commit)
+    // A server may ignore the filter, and send the whole repository around a subfolder.
+    const received = subdir ? { ...marketplaceLimits, subject: 'a repository' } : limits
+    const commit = await guard.download(received, async () => {
+      const fetched = await fetchCommit(git)
+      const tree = subdir ? await subtree(git, fetched, subdir) : fetched
+      if (tree) await unpack(git, tree)
+      return fetched
+    })
     await removeTree(join(into, '.git'))
     return commit
   } catch (error) {
     throwIfCancelled(task.signal)
+    guard.signal.throwIfAborted()
     throw error instanceof GatehouseError ? error : explain(error, location)
   }
 }
 
-async function openGit(folder: string, inherited: Variables, { signal, progress }: Task): Promise<SimpleGit> {
+/** The id of the folder at `path`, if the commit has one there. */
+async function subtree(git: SimpleGit, commit: string, path: string): Promise<string | undefined> {
+  return /^\d+ tree (\w+)\t/.exec(await git.raw('ls-tree', commit, '--', path))?.[1]
+}
+
+/** The ids, one a line, of the files under `tree` that the filter has left at the server. */
+async function missingFiles(git: SimpleGit, tree: string): Promise<string> {
+  const objects = await git.raw('rev-list', '--objects', '--quiet', '--missing=print', tree)
+  return objects.replaceAll('?', '')
+}
+
+async function openGit(
+  folder: string,
+  inherited: Variables,
+  { signal, progress }: Task,
+  input?: string,
+): Promise<SimpleGit> {
   const env: Variables = {
     ...Object.fromEntries(
       Object.entries(inherited).filter(([name]) => !name.startsWith('GIT_') || keptVariables.test(name)),
     ),
     LC_ALL: 'C',
+    GIT_LITERAL_PATHSPECS: '1',
+    // With the threshold below, git gives up on reading an object's size, and not after inflating gigabytes.
+    GIT_ALLOC_LIMIT: String(largestObject + 1),
     GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file',
     // Stored credentials still work; nothing may wait for a person.
     GIT_TERMINAL_PROMPT: '0',
@@ -78,11 +117,17 @@ async function openGit(folder: string, inherited: Variables, { signal, progress 
     'submodule.recurse': 'false',
     'maintenance.auto': 'false',
     'gc.auto': '0',
+    'core.bigFileThreshold': '2047m',
+    // What arrives stays packed, where its size can be watched.
+    'fetch.unpackLimit': '1',
+    // A server that is told we have the commit would leave out its files.
+    'fetch.negotiationAlgorithm': 'noop',
   }
   const { simpleGit } = await import('simple-git')
   const git = simpleGit({
     baseDir: folder,
     abort: signal,
+    input: (commands) => (commands.includes('--stdin') ? input : undefined),
     timeout: { block: silenceMs },
     config: Object.entries(config).map((pair) => pair.join('=')),
     allowConfig: Object.keys(config),
@@ -106,6 +151,7 @@ function explain(error: unknown, { url, ref, sha }: GitLocation): GatehouseError
       'Check your connection.',
     )
   }
+  if (/attempting to allocate \d+ over limit/.test(output)) return objectTooLarge(url)
   if (/spawn git ENOENT/.test(output))
     return new GatehouseError('missing-command', '`git` is not on your PATH.', 'Install git.')
   if (sha && /not our ref|unadvertised object|couldn't find remote ref/.test(output)) {
@@ -135,7 +181,7 @@ function explain(error: unknown, { url, ref, sha }: GitLocation): GatehouseError
   const cause = /^(?:fatal|error|ssh): (.*)/m.exec(output)?.[1] ?? output.trim().split('\n').at(-1) ?? ''
   return new GatehouseError(
     'git',
-    `Could not fetch ${url}: ${mask(cause).replace(/\.?\s*$/, '.')}`,
+    `Could not fetch ${url}: ${mask(cause).trimEnd().replace(/\.?$/, '.')}`,
     'Check the address and your connection.',
   )
 }

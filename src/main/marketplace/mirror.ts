@@ -10,6 +10,7 @@ import { withScratch } from '../storage/scratch.ts'
 import { Store } from '../storage/store.ts'
 import type { Task } from '../storage/task.ts'
 import { type Catalog, readCatalog } from './catalog.ts'
+import { marketplaceLimits } from './git-limits.ts'
 import { type GitLocation, repositoryKey } from './git-location.ts'
 import { checkOut } from './git.ts'
 
@@ -47,7 +48,7 @@ export class Mirror {
   fetch(env: Variables, task: Task, accept?: (catalog: Catalog) => void): Promise<Catalog> {
     return withScratch(this.#homes.gatehouse, async (scratch) => {
       const checkout = join(scratch, 'checkout')
-      const commit = await checkOut(this.#location, checkout, env, task)
+      const commit = await checkOut(this.#location, checkout, env, task, marketplaceLimits)
       const catalog = await readCatalog(checkout).catch((error: unknown) => {
         const { code, message, hint } = toProblem(error)
         throw new GatehouseError(code, message.replaceAll(checkout, this.#location.url), hint)
