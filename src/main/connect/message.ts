@@ -1,3 +1,5 @@
+import { parseJsonToLimit } from '../storage/nesting.ts'
+
 export type Id = string | number
 
 /** As much of a JSON-RPC message as `connect` looks at. The host checks the rest. */
@@ -19,7 +21,7 @@ export function isRequest(message: Message): message is Request {
 
 export function parseMessage(line: string): Message | undefined {
   try {
-    const value: unknown = JSON.parse(line)
+    const value: unknown = parseJsonToLimit(line)
     return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : undefined
   } catch {
     return undefined

@@ -1,6 +1,7 @@
 import { timingSafeEqual } from 'node:crypto'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { mebibyte } from '../storage/files.ts'
+import { isTooDeep, parseJsonToLimit, tooDeep } from '../storage/nesting.ts'
 import { type Address, maxMessageLength } from './wire.ts'
 
 const loopback = String.raw`(localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?`
@@ -41,7 +42,7 @@ export function checkAccess(
   if (!ourHost.test(host)) throw new HttpRefusal(403, 'The Host header does not name this computer.')
   if (origin !== undefined && !ourOrigin.test(origin))
     throw new HttpRefusal(403, 'Requests from other origins are refused.')
-  const given = Buffer.from(/^bearer +(.*)$/i.exec(authorization)?.[1] ?? '')
+  const given = Buffer.from(/^bearer +(\S+)$/i.exec(authorization)?.[1] ?? '')
   if (given.length !== token.length || !timingSafeEqual(given, token))
     throw new HttpRefusal(
       401,
@@ -74,7 +75,9 @@ export function readBody(request: IncomingMessage): Promise<unknown> {
     request.on('error', reject)
     request.on('end', () => {
       try {
-        resolve(JSON.parse(Buffer.concat(chunks).toString()))
+        const body = parseJsonToLimit(Buffer.concat(chunks).toString())
+        if (isTooDeep(body)) reject(new HttpRefusal(400, `The body is ${tooDeep}.`, -32600))
+        else resolve(body)
       } catch {
         reject(new HttpRefusal(400, 'The body is not valid JSON.', -32700))
       }

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { toolModeSchema } from '#shared/agents.ts'
 import { attempt, GatehouseError } from '#shared/errors.ts'
 import { readLines } from '../storage/lines.ts'
+import { parseJsonToLimit } from '../storage/nesting.ts'
 import { appVersion } from '../storage/version.ts'
 import type { GatewayClient } from './client.ts'
 import { type Address, maxMessageLength, pipeProtocol, type Welcome } from './wire.ts'
@@ -25,7 +26,7 @@ export function admitPipe(socket: Socket, openClient: (address: Address) => Prom
     })
   }
   async function welcome(line: string): Promise<void> {
-    const { data: address } = helloSchema.safeParse(JSON.parse(line))
+    const { data: address } = helloSchema.safeParse(parseJsonToLimit(line))
     if (!address)
       throw new GatehouseError(
         'host',

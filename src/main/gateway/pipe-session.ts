@@ -1,6 +1,8 @@
 import type { Socket } from 'node:net'
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
+import { screenDepth } from '../mcp/deep-messages.ts'
+import { parseJsonToLimit } from '../storage/nesting.ts'
 import type { GatewayClient } from './client.ts'
 import { createSessionEndpoint, followListen } from './endpoint.ts'
 
@@ -23,9 +25,11 @@ export function servePipe(socket: Socket, client: GatewayClient): (line: string)
 
   return (line) => {
     try {
-      const message = JSON.parse(line) as JSONRPCMessage
-      followListen(client, message)
-      transport.onmessage?.(message)
+      const { deliver, reply } = screenDepth(parseJsonToLimit(line) as JSONRPCMessage)
+      if (reply) void transport.send(reply)
+      if (!deliver) return
+      followListen(client, deliver)
+      transport.onmessage?.(deliver)
     } catch {
       socket.destroy()
     }

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/tools.ts'
 import { describeIssues, isTable } from '../storage/documents.ts'
+import { isTooDeep, parseJsonToLimit, tooDeep } from '../storage/nesting.ts'
 import type { ToolRegistry } from '../tools/registry.ts'
 import { callForModel, failure } from './model-tools.ts'
 import type { AgentCaller, Endpoint } from './relay.ts'
@@ -13,13 +14,20 @@ const longestDescription = 2048
 const searchInput = z.object({ query: z.string().max(10_000), limit: z.int().min(0).max(255).nullish() })
 const useInput = z.object({
   tool_name: z.string(),
-  tool_input: z.preprocess(parseIfText, z.custom<JsonObject>(isTable, 'should be an object')).nullish(),
+  tool_input: z
+    .preprocess(
+      parseIfText,
+      z
+        .custom<JsonObject>(isTable, 'should be an object')
+        .refine((input) => !isTooDeep(input), `is ${tooDeep}`),
+    )
+    .nullish(),
 })
 
 /** Models often send an object as its JSON text. */
 function parseIfText(value: unknown): unknown {
   try {
-    return typeof value === 'string' ? JSON.parse(value) : value
+    return typeof value === 'string' ? parseJsonToLimit(value) : value
   } catch {
     return value
   }

@@ -7,8 +7,10 @@ import {
   type TransportSendOptions,
 } from '@modelcontextprotocol/client'
 import { isTable, type Table } from '../storage/documents.ts'
+import { screenDepth } from './deep-messages.ts'
 
 const maxPages = 1000
+const maxTools = 10_000
 export const streamEnded = 'The connection ended before the answer came'
 
 /**
@@ -26,13 +28,16 @@ export class TolerantTransport implements Transport {
   readonly #pending = new Map<RequestId, { method: string; modern: boolean }>()
   readonly #justChanged = new Set<string>()
   readonly #cursors = new Map<string, Set<string>>()
+  #toolsListed = 0
 
   constructor(inner: Transport) {
     this.#inner = inner
     inner.onclose = () => this.onclose?.()
     inner.onerror = (error) => this.onerror?.(error)
     inner.onmessage = (message, extra) => {
-      if (!this.#isRepeat(message)) this.onmessage?.(this.#mend(message), extra)
+      const { deliver, reply } = screenDepth(message)
+      if (reply) void Promise.allSettled([inner.send(reply)])
+      if (deliver && !this.#isRepeat(deliver)) this.onmessage?.(this.#mend(deliver), extra)
     }
   }
 
@@ -88,7 +93,9 @@ export class TolerantTransport implements Transport {
 
   #beginList(method: string): void {
     this.#cursors.set(method, new Set())
-    if (method === 'tools/list') this.warnings.clear()
+    if (method !== 'tools/list') return
+    this.warnings.clear()
+    this.#toolsListed = 0
   }
 
   #mend(message: JSONRPCMessage): JSONRPCMessage {
@@ -102,8 +109,17 @@ export class TolerantTransport implements Transport {
     if (!cursors) return message
 
     const { nextCursor, ...result }: Table = message.result
-    if (method === 'tools/list' && Array.isArray(result.tools))
-      result.tools = result.tools.flatMap((tool) => this.#usable(tool))
+    if (method === 'tools/list' && Array.isArray(result.tools)) {
+      const room = Math.max(0, maxTools - this.#toolsListed)
+      this.#toolsListed += result.tools.length
+      result.tools = result.tools.slice(0, room).flatMap((tool) => this.#usable(tool))
+      if (this.#toolsListed > maxTools) {
+        this.warnings.add(
+          `It lists more than ${maxTools.toLocaleString('en')} tools, so reading stopped there.`,
+        )
+        return { ...message, result }
+      }
+    }
     if (typeof nextCursor !== 'string') return { ...message, result }
     if (cursors.has(nextCursor) || cursors.size + 1 >= maxPages) {
       const cause = cursors.has(nextCursor) ? 'repeats a page' : `has more than ${maxPages} pages`

@@ -1,7 +1,11 @@
-import { type ParseError, parse as parseJsonc, printParseErrorCode } from 'jsonc-parser'
+import { parse as parseJsonc, printParseErrorCode, visit } from 'jsonc-parser'
 import { parse as parseTomlText, TomlError } from 'smol-toml'
 import type { z } from 'zod'
 import { invalidFile, readText } from './files.ts'
+import { cutAtLimit, isTooDeep, maxDepth, tooDeep } from './nesting.ts'
+import { tomlExcess } from './toml-limits.ts'
+
+const mostIssues = 10
 
 export type Table = Record<string, unknown>
 
@@ -13,30 +17,50 @@ export function isTable(value: unknown): value is Table {
 export function parseJson(text: string, file: string): unknown {
   try {
     // Many times faster, and enough for most files.
-    return JSON.parse(text)
+    const cut = cutAtLimit(text)
+    const value: unknown = JSON.parse(cut)
+    if (cut === text && !isTooDeep(value)) return value
   } catch {
     return parseLenientJson(text, file)
   }
+  throw invalidFile(file, `it is ${tooDeep}`)
 }
 
 function parseLenientJson(text: string, file: string): unknown {
-  const errors: ParseError[] = []
-  const value: unknown = parseJsonc(text, errors, { allowTrailingComma: true })
-  const [first] = errors
-  if (!first) return value
-  const lines = text.slice(0, first.offset).split('\n')
-  const cause = printParseErrorCode(first.error)
-    .replace(/\B[A-Z]/g, ' $&')
-    .toLowerCase()
-  throw invalidFile(
-    file,
-    `invalid JSON at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}: ${cause}`,
+  const options = { allowTrailingComma: true }
+  let depth = 0
+  const enter = (): void => {
+    if (++depth > maxDepth) throw invalidFile(file, `it is ${tooDeep}`)
+  }
+  const leave = (): void => void depth--
+  // The parser recurses and reads on after errors, so it is given only a text that this walk has accepted.
+  visit(
+    text,
+    {
+      onObjectBegin: enter,
+      onArrayBegin: enter,
+      onObjectEnd: leave,
+      onArrayEnd: leave,
+      onError: (code, _offset, _length, line, column) => {
+        const cause = printParseErrorCode(code)
+          .replace(/\B[A-Z]/g, ' $&')
+          .toLowerCase()
+        throw invalidFile(file, `invalid JSON at line ${line + 1}, column ${column + 1}: ${cause}`)
+      },
+    },
+    options,
   )
+  return parseJsonc(text, [], options)
 }
 
 export function parseToml(text: string, file: string): Table {
+  const excess = tomlExcess(text)
+  if (excess) throw invalidFile(file, `it is ${excess}`)
   try {
-    return parseTomlText(text, { integersAsBigInt: 'asNeeded' })
+    const document = parseTomlText(text, { integersAsBigInt: 'asNeeded' })
+    // A header, a dotted key and brackets may each keep the limit, and pass it together.
+    if (isTooDeep(document)) throw invalidFile(file, `it is ${tooDeep}`)
+    return document
   } catch (error) {
     if (!(error instanceof TomlError)) throw error
     // The rest of the message quotes the file, which may hold secrets.
@@ -46,13 +70,16 @@ export function parseToml(text: string, file: string): Table {
 }
 
 export function describeIssues(error: z.ZodError): string {
+  const others = error.issues.length - mostIssues
   return error.issues
+    .slice(0, mostIssues)
     .map(({ path, message }) => {
       const cause = message
         .replace(/^Invalid input: /, '')
         .replace(/expected \w+, received undefined/, 'is missing')
       return path.length > 0 ? `\`${path.map(String).join('.')}\` ${cause}` : cause
     })
+    .concat(others > 0 ? `and ${others} more` : [])
     .join('; ')
 }
 
