@@ -23,6 +23,7 @@ export function fromEditor(written: Table, homes: Homes): Table {
   if (written.envFile !== undefined) throw needsEditor('`envFile`')
   const known: Table = { userHome: homes.user, pathSeparator: sep, '/': sep }
   const replace = (reference: string, name: string): string => {
+    if (!reference.endsWith('}')) return reference
     if (name.startsWith('env:')) return `\${${name.slice('env:'.length)}}`
     if (name.startsWith('input:'))
       return `\${${name
@@ -34,7 +35,7 @@ export function fromEditor(written: Table, homes: Homes): Table {
     return Object.hasOwn(known, name) ? String(known[name]) : reference
   }
   const rewrite = (value: unknown): unknown => {
-    if (typeof value === 'string') return value.replace(/\$\{([^}]+)\}/g, replace)
+    if (typeof value === 'string') return value.replace(/\$\{([^}]+)\}?/g, replace)
     if (Array.isArray(value)) return value.map(rewrite)
     return isTable(value) ? mapValues(value, rewrite) : value
   }

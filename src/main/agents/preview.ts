@@ -8,7 +8,7 @@ import { readState, textAfter } from './edits.ts'
 
 /** A name and its quoted value, or a flag and the argument after it. Read from the text, so that comments count. */
 const pair =
-  /(?:([\w.-]{1,64})["']?\s*[:=]|["'](--?[\w-]{1,64})["']\s*,)\s*(?=(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'))/g
+  /(?:(?<![\w.-])([\w.-]+)["']?\s*[:=]|["'](-[\w-]+)["']\s*,)\s*(?="([^"\\\n]*(?:\\.[^"\\\n]*)*)"|'([^'\n]*)')/g
 
 /** What `edits` would do, one diff for each file that they change. */
 export async function previewEdits(homes: Homes, edits: readonly Edit[]): Promise<FileEdit[]> {

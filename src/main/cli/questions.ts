@@ -30,7 +30,7 @@ async function askField(
   const text = (await prompt(`${typeof title === 'string' ? title : name} (${form}): `)).trim()
   if (text === '') return undefined
   if (type === 'boolean') return /^[yt]/i.test(text)
-  if (type === 'array') return text.split(/\s*,\s*/)
+  if (type === 'array') return text.split(',').map((item) => item.trim())
   if (type !== 'number' && type !== 'integer') return text
   return Number.isFinite(Number(text)) ? Number(text) : askField(name, { title, type })
 }

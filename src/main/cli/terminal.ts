@@ -6,6 +6,8 @@ import { visible } from '#shared/text.ts'
 import { cancelled } from '../storage/task.ts'
 
 const clearLine = '\r\u001B[K'
+/** A longer cell does not widen its column, or every other row would be padded to its length. */
+const widestColumn = 200
 
 export function isInteractive(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY
@@ -36,7 +38,9 @@ export function table(rows: readonly (readonly (string | number | undefined)[])[
   const cells = rows.map((row) => row.map((cell) => oneLine(visible(String(cell ?? '')))))
   const widths =
     cells[0]?.map((_cell, column) =>
-      cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+      cells
+        .map((row) => row[column]?.length ?? 0)
+        .reduce((widest, width) => (width > widestColumn ? widest : Math.max(widest, width)), 0),
     ) ?? []
   return cells.map((row) =>
     row

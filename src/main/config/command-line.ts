@@ -68,14 +68,13 @@ export function parsePairs(pairs: readonly string[], separator: '=' | ':'): Reco
 /** Joins continued lines, drops comments, and takes `export` lines as the command's variables. */
 function oneCommand(text: string): string {
   const joined = text.replace(/\\\r?\n| [`^]\r?\n/g, ' ')
-  const lines = (joined.match(/(?:(?<!\S)#.*|'[^']*'|"(?:\\.|[^"\\])*"|.)+/g) ?? [])
-    .map((line) =>
-      line
-        .trim()
-        .replace(/^\$ /, '')
-        .replace(/('[^']*'|"(?:\\.|[^"\\])*")|(?<!\S)#.*/g, '$1'),
-    )
-    .filter(Boolean)
+  const written = ['']
+  // A quote that is never closed runs to the end, as in a shell.
+  for (const [token, comment] of joined.matchAll(/((?<!\S)#.*)|'[^']*'?|"(?:\\.?|[^"\\])*"?|[^]/g)) {
+    if (token === '\n' || token === '\r') written.push('')
+    else if (!comment) written.push(`${written.pop()}${token}`)
+  }
+  const lines = written.map((line) => line.trim().replace(/^\$ /, '')).filter(Boolean)
   if (lines.slice(0, -1).every((line) => line.startsWith('export ')))
     return lines.map((line) => line.replace(/^export /, '')).join(' ')
   throw new GatehouseError(

@@ -1,6 +1,6 @@
 import { GatehouseError } from '#shared/errors.ts'
 import { type ServerDraft, serverDraftSchema } from '#shared/servers.ts'
-import { mask, maskText, writtenSecretsOf } from './masking.ts'
+import { masker, maskText, writtenSecretsOf } from './masking.ts'
 import { type Endpoint, serverEntrySchema } from './server-definition.ts'
 import { mapValues } from './variables.ts'
 
@@ -8,23 +8,26 @@ type Settings = ServerDraft['settings']
 
 /** A server's settings for the form, which must never receive a secret. */
 export function maskSettings(written: unknown, endpoint: Endpoint): Settings {
-  const secrets = writtenSecretsOf(endpoint)
-  return mapSettings(settingsOf(written), (text) => mask(text, secrets))
+  return mapSettings(settingsOf(written), masker(writtenSecretsOf(endpoint)))
 }
 
 /** Puts back the secrets that the form left untouched. */
 export function unmaskSettings(edited: Settings, written: unknown, endpoint: Endpoint): Settings {
-  const secrets = writtenSecretsOf(endpoint)
-  const originals: { place: string; masked: string; text: string }[] = []
+  const mask = masker(writtenSecretsOf(endpoint))
+  const keyOf = (masked: string, place: string): string => JSON.stringify([place, masked])
+  const originals = new Map<string, { texts: string[]; used: number }>()
   mapSettings(settingsOf(written), (text, place) => {
-    originals.push({ place, masked: mask(text, secrets), text })
+    const key = keyOf(mask(text), place)
+    const alike = originals.get(key) ?? { texts: [], used: 0 }
+    alike.texts.push(text)
+    originals.set(key, alike)
     return text
   })
   return mapSettings(edited, (text, place) => {
     if (!text.includes(maskText)) return text
-    const index = originals.findIndex((original) => original.place === place && original.masked === text)
-    const [original] = index < 0 ? [] : originals.splice(index, 1)
-    if (original) return original.text
+    const alike = originals.get(keyOf(text, place))
+    const original = alike?.texts[alike.used++]
+    if (original !== undefined) return original
     throw new GatehouseError(
       'usage',
       `The ${place} was changed, but still holds a hidden value.`,

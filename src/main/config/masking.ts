@@ -1,3 +1,4 @@
+import { SecretFinder } from './secret-finder.ts'
 import type { Endpoint } from './server-definition.ts'
 import { type Variables, variablesIn } from './variables.ts'
 
@@ -5,8 +6,7 @@ export const maskText = '••••••'
 
 const secretName =
   /key(?!board|word|map|ring)|token|secret|passw|passphrase|auth(?!or$|or_|ority)|credential|cookie|signature|(^|[_-])(pat|pass|sig)$/i
-/** As in `MAX_TOKENS=4096` and `AUTH_TIMEOUT_MS=30000`. */
-const quantity = /(^|[_-])(max|min|limit|timeout|ttl|count|size|length|budget)([_-]\w+)?=\d{1,9}$/i
+const quantityWord = /^(max|min|limit|timeout|ttl|count|size|length|budget)$/i
 const randomLooking = /^(?=.*\d)(?=.*[a-z])[\w+=-]{24,}$/i
 const shortestSecret = 4
 /** An AWS key is 40 characters of Base64, and so may begin with a slash. */
@@ -19,31 +19,50 @@ const labelledArgument = new RegExp(
   String.raw`^(?:--[\w-]+=)?${label}(?:=|: *)((?:Bearer |Basic |Token )?\S+)`,
   'i',
 )
-const labelledJson = new RegExp(String.raw`"${label}"\s*:\s*"((?:[^"\\]|\\.)+)"`, 'gi')
+const labelledJson = new RegExp(String.raw`"${label}"\s*:\s*"([^"\\]*(?:\\.[^"\\]*)*)"`, 'gi')
 
-/** Secrets that can be told by their form or by what stands before them. The last group is the secret. */
+/** Secrets that can be told by their form or by what stands before them. The group is the secret. */
 const patterns = [
   /\b(?:Bearer|Basic) +([\w.~+/=-]{8,})/g,
   /:\/\/[^\s/:@]*:([^\s/@$]+)@/g,
   /\bhttps?:\/\/([\w-]{20,})@/g,
   /[?&][\w-]*(?:key|token|secret|password|signature|sig)=([^\s&#'"$]+)/gi,
   /(?:\bpassword|; ?pwd)=([^\s;&|`()<>'"$•]+)/gi,
-  /--[\w-]*(?:key|token|secret|password)[= ]([\w.~+=][\w.~+/=-]{3,})/gi,
-  /\b((?:sk|pk|rk|xai|glpat|xox[a-z])-[\w-]{16,}|(?:gh[pousr]|github_pat|sk_live|sk_test)_\w{16,}|eyJ[\w-]+\.[\w-]+\.[\w-]+)/g,
+  /(?:key|token|secret|password)[= ](?<=--[\w-]*[= ])([\w.~+=][\w.~+/=-]{3,})/gi,
+  // The second form passes over a word that is no token, which would otherwise be read again from each `eyJ` in it.
+  /\b(?:(eyJ[\w-]+\.[\w-]+\.[\w-]+)|eyJ[\w-]+)/g,
+  /\b((?:sk|pk|rk|xai|glpat|xox[a-z])-[\w-]{16,}|(?:gh[pousr]|github_pat|sk_live|sk_test)_\w{16,})/g,
 ]
 
 export function mask(text: string, secrets: Iterable<string> = []): string {
-  let masked = text
-  for (const secret of [...secrets].toSorted((a, b) => b.length - a.length))
-    // The second form is the one in a command line that has been quoted for display.
-    masked = masked.replaceAll(secret, maskText).replaceAll(secret.replaceAll("'", `'\\''`), maskText)
-  for (const pattern of patterns) {
-    masked = masked.replace(pattern, (found, secret: string) => {
-      const at = found.lastIndexOf(secret)
-      return found.slice(0, at) + maskText + found.slice(at + secret.length)
-    })
-  }
-  return masked
+  return masker(secrets)(text)
+}
+
+/** Prepares the search for `secrets` once, for masking many texts. */
+export function masker(secrets: Iterable<string>): (text: string) => string {
+  // The second form is the one in a command line that has been quoted for display.
+  const finder = new SecretFinder([...secrets].flatMap((secret) => [secret, secret.replaceAll("'", `'\\''`)]))
+  return (text) => patterns.reduce(hidePattern, hideSecrets(text, finder))
+}
+
+/** Secrets that overlap are hidden together, so that no part of either shows. */
+function hideSecrets(text: string, finder: SecretFinder): string {
+  let masked = ''
+  let end = 0
+  finder.lengthsIn(text).forEach((length, at) => {
+    if (length === 0) return
+    if (at >= end) masked += text.slice(end, at) + maskText
+    end = Math.max(end, at + length)
+  })
+  return masked + text.slice(end)
+}
+
+function hidePattern(text: string, pattern: RegExp): string {
+  return text.replace(pattern, (found, secret?: string) => {
+    if (secret === undefined) return found
+    const at = found.lastIndexOf(secret)
+    return found.slice(0, at) + maskText + found.slice(at + secret.length)
+  })
 }
 
 /**
@@ -51,9 +70,8 @@ export function mask(text: string, secrets: Iterable<string> = []): string {
  * only if it is a plain word that stands nowhere but after its label.
  */
 export function maskForReview(text: string, secrets: readonly string[]): string {
-  return secrets
-    .filter((secret) => !/[\s;&|$`()<>/\\]/.test(secret) && text.split(secret).length === 2)
-    .reduce((masked, secret) => masked.replace(secret, maskText), text)
+  const words = secrets.filter((secret) => !/[\s;&|$`()<>/\\]/.test(secret))
+  return hideSecrets(text, new SecretFinder(new SecretFinder(words).onceIn(text)))
 }
 
 export function isSecretName(name: string): boolean {
@@ -65,9 +83,17 @@ export function secretValues(pairs: Variables): string[] {
   return Object.entries(pairs).flatMap(([name, value = '']) => {
     const secret = value.replace(/^(Bearer|Basic|Token) +/i, '')
     const exempt = secret.length < shortestSecret || /^(true|false)$/i.test(secret) || path.test(secret)
-    if (exempt || quantity.test(`${name}=${value}`)) return []
+    if (exempt || isQuantity(name, value)) return []
     return secretName.test(name) || randomLooking.test(secret) ? [secret] : []
   })
+}
+
+/** As in `MAX_TOKENS=4096` and `AUTH_TIMEOUT_MS=30000`. */
+function isQuantity(name: string, value: string): boolean {
+  if (!/^\d{1,9}$/.test(value)) return false
+  const [last = '', previous = ''] = name.split('-').toReversed()
+  const words = [...last.split('_'), previous.slice(previous.lastIndexOf('_') + 1)]
+  return words.some((word) => quantityWord.test(word))
 }
 
 export function secretsOf(endpoint: Endpoint): string[] {

@@ -33,10 +33,12 @@ export function alias(name: string, maxLength: number, fallback: string): string
 
 /** The nearest name made of ASCII letters, digits and single separators. May be empty. */
 export function plainName(name: string): string {
+  // Marks go before normalizing as well, which sorts a run of them in quadratic time.
   return name
+    .replace(/\p{M}/gu, '')
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')
     .replace(/[^\w-]+/g, '-')
     .replace(/_{2,}/g, '_')
-    .replace(/^[_-]+|[_-]+$/g, '')
+    .replace(/^[_-]+|(?<![_-])[_-]+$/g, '')
 }

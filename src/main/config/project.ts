@@ -7,6 +7,7 @@ import { canonicalOrResolved, isFolder, readText, statIfPresent } from '../stora
 import type { Homes } from '../storage/homes.ts'
 import type { Survey } from '../storage/survey.ts'
 import { grokConfigSchema } from './grok-config.ts'
+import { withinServerLimit } from './server-definition.ts'
 
 export interface Project {
   folder: string
@@ -24,11 +25,15 @@ export async function findProject(path: string, homes: Homes, survey: Survey): P
   const configs: Project['configs'] = []
   for (const folder of located.chain) {
     const file = join(folder, '.grok', 'config.toml')
-    const config =
-      dirname(file) === grokHome ? undefined : await survey.read(file, () => readToml(file, grokConfigSchema))
+    const config = dirname(file) === grokHome ? undefined : await survey.read(file, () => readConfig(file))
     if (config) configs.push({ ...config, folder, file })
   }
   return { ...located, configs }
+}
+
+async function readConfig(file: string): Promise<z.infer<typeof grokConfigSchema>> {
+  const config = await readToml(file, grokConfigSchema)
+  return { ...config, mcp_servers: withinServerLimit(config.mcp_servers, file) }
 }
 
 async function locate(path: string, homes: Homes): Promise<Omit<Project, 'configs'>> {

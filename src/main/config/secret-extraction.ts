@@ -1,6 +1,7 @@
 import type { ServerDraft } from '#shared/servers.ts'
 import { mapSettings } from './masked-settings.ts'
 import { writtenSecretsOf } from './masking.ts'
+import { SecretFinder } from './secret-finder.ts'
 import { parseServerDefinition } from './server-definition.ts'
 import { expand } from './variables.ts'
 
@@ -12,29 +13,38 @@ export function extractSecrets({ name, settings }: ServerDraft): {
   const { endpoint } = parseServerDefinition(name, settings, 'The new server')
   const found = [...new Set(writtenSecretsOf(endpoint))]
     // A variable's value is not expanded again, so one that reads other variables has to stay where it is.
-    .filter((secret) => !/\$\{.*\}/.test(secret))
+    .filter((secret) => !secret.slice(0, secret.lastIndexOf('}') + 1).includes('${'))
     .toSorted((a, b) => b.length - a.length)
   const secrets: Record<string, string> = {}
   const variables = new Map<string, string>()
+  const named = Object.entries(settings.env ?? {}).filter(([key]) => /^[A-Za-z_]\w*$/.test(key))
+  const ownNames = new Map(named.toReversed().map(([key, value]) => [value, key]))
+  const lastNumbers = new Map<string, number>()
   for (const secret of found) {
-    const own = Object.entries(settings.env ?? {}).find(
-      ([key, value]) => value === secret && /^[A-Za-z_]\w*$/.test(key),
-    )?.[0]
     const base =
-      own ??
+      ownNames.get(secret) ??
       `${name
         .replace(/\W/g, '_')
         .replace(/^(?=\d)/, '_')
         .toUpperCase()}_SECRET`
     let variable = base
-    for (let number = 2; variable in secrets; number++) variable = `${base}_${number}`
+    let number = lastNumbers.get(base) ?? 1
+    while (variable in secrets) variable = `${base}_${++number}`
+    lastNumbers.set(base, number)
     secrets[variable] = expand(secret, {})
     variables.set(secret, variable)
   }
   if (found.length === 0) return { draft: { name, settings }, secrets }
-  const anySecret = new RegExp(found.map((secret) => secret.replace(/[^\w]/g, '\\$&')).join('|'), 'g')
-  const replaced = mapSettings(settings, (text) =>
-    text.replace(anySecret, (secret) => `\${${variables.get(secret)}}`),
-  )
+  const finder = new SecretFinder(found)
+  const replaced = mapSettings(settings, (text) => {
+    let written = ''
+    let end = 0
+    finder.lengthsIn(text).forEach((length, at) => {
+      if (length === 0 || at < end) return
+      written += `${text.slice(end, at)}\${${variables.get(text.slice(at, at + length))}}`
+      end = at + length
+    })
+    return written + text.slice(end)
+  })
   return { draft: { name, settings: replaced }, secrets }
 }

@@ -1,8 +1,10 @@
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
 import { serverDraftSchema } from '#shared/servers.ts'
-import { describeIssues } from '../storage/documents.ts'
+import { describeIssues, type Table } from '../storage/documents.ts'
 import { mapValues } from './variables.ts'
+
+const maxServersPerFile = 1000
 
 // People write `"PORT": 8080`.
 const text = z.union([z.string(), z.number(), z.boolean()], 'should be text').transform(String)
@@ -63,6 +65,15 @@ export interface ServerDefinition {
   toolTimeoutSec?: number
   toolTimeouts: Record<string, number>
   setup?: z.infer<typeof setupSchema>
+}
+
+/** For a file that a project brings along. Each server in it is listed and reviewed, trusted or not. */
+export function withinServerLimit(servers: Table, file: string): Table {
+  if (Object.keys(servers).length <= maxServersPerFile) return servers
+  throw new GatehouseError(
+    'too-large',
+    `${file} is over the limit of ${maxServersPerFile.toLocaleString('en')} servers.`,
+  )
 }
 
 export function parseServerDefinition(name: string, value: unknown, file: string): ServerDefinition {

@@ -18,7 +18,10 @@ export function parseServerSnippet(pasted: string): ServerDraft[] {
       `${origin} is longer than ${longestSnippet.toLocaleString('en')} characters.`,
     )
   }
-  const text = pasted.replace(/^\s*```.*$/gm, '').trim()
+  const text = pasted
+    .trim()
+    .replace(/^[ \t]*```.*$/gm, '')
+    .trim()
   const drafts = serversIn(toDocument(text), '').map(([name, written]) => {
     parseServerDefinition(name || 'server', written, origin)
     const settings = mapSettings(settingsOf(written), withOurVariables)

@@ -9,7 +9,7 @@ import { flag, type GrokConfig, userConfigFile } from './grok-config.ts'
 import { pointsAtGatehouse } from './launcher.ts'
 import type { Project } from './project.ts'
 import { routedEntry, routeStore } from './routed-servers.ts'
-import { parseServerDefinition, type ServerDefinition } from './server-definition.ts'
+import { parseServerDefinition, type ServerDefinition, withinServerLimit } from './server-definition.ts'
 import type { Variables } from './variables.ts'
 
 export interface ServerEntry {
@@ -100,8 +100,11 @@ async function fromMcpFiles({ config, project, survey }: Sources): Promise<Serve
   if (config.claude_compat.imported) return []
   const entries = (project?.chain ?? []).map(async (folder) => {
     const file = join(folder, '.mcp.json')
-    const document = await survey.read(file, () => readJson(file, servers))
-    return toEntries(document && unwrapServers(document), { kind: 'project', label: 'Project', file }, folder)
+    const table = await survey.read(file, async () => {
+      const found = unwrapServers((await readJson(file, servers)) ?? {})
+      return withinServerLimit(found, file)
+    })
+    return toEntries(table, { kind: 'project', label: 'Project', file }, folder)
   })
   return (await Promise.all(entries)).flat()
 }
@@ -119,8 +122,11 @@ async function fromCursor({ homes, env, config, project, survey }: Sources): Pro
   if (!flag(env.GROK_CURSOR_MCPS_ENABLED, config.compat.cursor.mcps, true)) return []
   const entries = [...new Set([project?.folder ?? homes.user, homes.user])].map(async (folder) => {
     const file = join(folder, '.cursor', 'mcp.json')
-    const document = await survey.read(file, () => readJson(file, serversFileSchema))
-    return toEntries(document?.mcpServers, { kind: 'agent', label: 'Cursor', file }, folder)
+    const table = await survey.read(file, async () => {
+      const found = (await readJson(file, serversFileSchema))?.mcpServers ?? {}
+      return withinServerLimit(found, file)
+    })
+    return toEntries(table, { kind: 'agent', label: 'Cursor', file }, folder)
   })
   return (await Promise.all(entries)).flat()
 }

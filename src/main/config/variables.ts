@@ -1,14 +1,28 @@
 export type Variables = Readonly<Record<string, string | undefined>>
 
-const reference = /\$(?:\$|(?<bare>[A-Za-z_]\w*)|\{(?<braced>[A-Za-z_][\w.]*)(?::-(?<fallback>[^}]*))?\})/g
+const reference = /\$(?:\$|([A-Za-z_]\w*)|\{([A-Za-z_][\w.]*)(?:\}|:-([^}]*)(?:\}|$)))/g
+const bareReference = /\$(?:\$|([A-Za-z_]\w*))/g
+
+/** No `${` after the last `}` is ever closed, so the rest of the text is not searched again from each. */
+function replaceReferences(
+  text: string,
+  replace: (written: string, name: string | undefined, fallback?: string) => string,
+): string {
+  const closed = text.lastIndexOf('}') + 1
+  const head = text
+    .slice(0, closed)
+    .replace(reference, (written, bare?: string, braced?: string, fallback?: string) =>
+      replace(written, bare ?? braced, fallback),
+    )
+  return head + text.slice(closed).replace(bareReference, (written, bare?: string) => replace(written, bare))
+}
 
 /**
  * Expands `$VAR`, `${VAR}`, `${VAR:-fallback}` and `$$`. A variable without a value stays as written, since
  * it may be meant for a shell further on, and is added to `unset`.
  */
 export function expand(text: string, variables: Variables, unset?: Set<string>): string {
-  return text.replace(reference, (written, bare?: string, braced?: string, fallback?: string) => {
-    const name = bare ?? braced
+  return replaceReferences(text, (written, name, fallback) => {
     if (name === undefined) return '$'
     const value = valueOf(name, variables)
     if (fallback !== undefined) return value || fallback
@@ -25,9 +39,12 @@ function valueOf(name: string, variables: Variables): string | undefined {
 }
 
 export function variablesIn(text: string): string[] {
-  return [
-    ...new Set([...text.matchAll(reference)].flatMap(({ groups }) => groups?.bare ?? groups?.braced ?? [])),
-  ]
+  const names = new Set<string>()
+  replaceReferences(text, (written, name) => {
+    if (name !== undefined) names.add(name)
+    return written
+  })
+  return [...names]
 }
 
 export function mapValues<T, U>(

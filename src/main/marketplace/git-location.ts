@@ -14,7 +14,8 @@ const refName = /^(?![-+./])(?!.*(\.\.|@\{|\/\/))[^\s\p{Cc}~^:?*[\\]+$/u
 
 export function looksLikeGit(text: string): boolean {
   return (
-    /^[a-z+]+:\/\/|^[^/\\]+@[^/\\]+:|^\w+::/i.test(text) || githubShorthand.test(text.replace(/[@#].*/, ''))
+    /^[a-z+]+:\/\/|^[^/\\][^/\\@]*@[^/\\][^/\\:]*:|^\w+::/i.test(text) ||
+    githubShorthand.test(text.replace(/[@#].*/, ''))
   )
 }
 
@@ -28,7 +29,7 @@ export function gitLocation(parts: {
   const url = githubShorthand.test(written)
     ? `https://github.com/${written.replace(/(\.git)?$/, '.git')}`
     : written
-  if (/^https?:\/\/[^/]*:[^/]*@/.test(url)) {
+  if (/^https?:\/\/[^/:]*:[^/@]*@/.test(url)) {
     throw new GatehouseError(
       'refused',
       'The git URL holds a password.',
@@ -56,7 +57,7 @@ export function gitLocation(parts: {
 
 /** Two spellings of one repository compare equal. */
 export function repositoryKey(url: string): string {
-  return url.replace(/\/+$/, '').replace(/\.git$/, '')
+  return url.replace(/(?<!\/)\/+$/, '').replace(/\.git$/, '')
 }
 
 /** What `require_sha` asks of every plugin that is fetched on its own. */

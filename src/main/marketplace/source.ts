@@ -26,10 +26,13 @@ export async function parseSource(written: string, homes: Homes): Promise<Source
       'Give a folder, a git URL or owner/repo.',
     )
   }
+  const [address = '', ...fragment] = text.split('#')
   // An `@` starts the ref only after the path has begun, and not at the start of one of its segments.
-  const [, url = text, ref, subdir = ''] =
-    /^((?:\w+:\/\/[^/]*|[^/:]+@[^/:]+:)?.*?)(?:(?<!\/)@([^#@]+))?(?:#(.*))?$/.exec(text) ?? []
-  return { kind: 'git', location: gitLocation({ url, ref, subdir: relativePath(subdir) }) }
+  const pathStart = /^(?:\w+:\/\/[^/]*|[^/:@]+@[^/:]+:)/.exec(address)?.[0].length ?? 0
+  const at = address.lastIndexOf('@')
+  const hasRef = at >= pathStart && at < address.length - 1 && address[at - 1] !== '/'
+  const parts = hasRef ? { url: address.slice(0, at), ref: address.slice(at + 1) } : { url: address }
+  return { kind: 'git', location: gitLocation({ ...parts, subdir: relativePath(fragment.join('#')) }) }
 }
 
 export function addressOf(source: Source): string {

@@ -65,7 +65,7 @@ export function explainEnding(
     return new GatehouseError('missing-command', `\`${name}\` could not start: ${cause}.`, hint)
   }
   const how = ending.signal ? `was ended by ${ending.signal}` : `exited with code ${ending.exitCode}`
-  const said = lastOutput ? `: ${lastOutput.replace(/[.\s]*$/, '.')}` : '.'
+  const said = lastOutput ? `: ${lastOutput.replace(/(?<![.\s])[.\s]*$/, '.')}` : '.'
   return new GatehouseError(
     'exited',
     `\`${name}\` ${how}${said}`,

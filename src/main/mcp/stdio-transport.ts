@@ -5,12 +5,13 @@ import { execa } from 'execa'
 import type { LogLine } from '#shared/servers.ts'
 import { mebibyte } from '../storage/files.ts'
 import { readLines } from '../storage/lines.ts'
+import { parseJsonToLimit } from '../storage/nesting.ts'
 import type { StdioTarget } from './launch.ts'
 import type { ProcessLedger } from './process-ledger.ts'
 import { markVariable } from './process-tree.ts'
+import { longestLogInput } from './server-log.ts'
 
 export const maxMessageLength = 64 * mebibyte
-const maxLogLineLength = 64 * 1024
 const politeMs = 500
 const drainMs = 100
 
@@ -76,7 +77,7 @@ export class StdioTransport implements Transport {
     readLines(child.stdout, maxMessageLength, (line, cut) =>
       cut ? this.#end({ kind: 'oversized' }) : this.#receive(line),
     )
-    readLines(child.stderr, maxLogLineLength, (line) => this.#log('stderr', line))
+    readLines(child.stderr, longestLogInput, (line) => this.#log('stderr', line))
     void exited.then(async (ending) => {
       // Its last words are the best clue to why it ended.
       await Promise.race([child, sleep(drainMs)])
@@ -104,7 +105,7 @@ export class StdioTransport implements Transport {
 
   #receive(line: string): void {
     const messages = parseMessages(line)
-    if (messages.length === 0 && line.trim()) this.#log('stdout', line.slice(0, maxLogLineLength))
+    if (messages.length === 0 && line.trim()) this.#log('stdout', line)
     for (const message of messages) if (!this.#closed) this.onmessage?.(message)
   }
 }
@@ -112,7 +113,7 @@ export class StdioTransport implements Transport {
 /** Banners and stray prints are no messages. One revision of the protocol allows a batch. */
 function parseMessages(line: string): JSONRPCMessage[] {
   try {
-    const values: (Partial<JSONRPCMessage> | null)[] = [JSON.parse(line)].flat()
+    const values = [parseJsonToLimit(line)].flat() as (Partial<JSONRPCMessage> | null)[]
     return values.filter((value): value is JSONRPCMessage => value?.jsonrpc === '2.0')
   } catch {
     return []

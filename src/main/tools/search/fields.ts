@@ -28,7 +28,7 @@ export const fields: readonly Field[] = [
   { weight: 0.3, lengthPenalty: 0.75, textOf: ({ inputSchema }) => schemaText(inputSchema, helpIn) },
 ]
 
-function clip(text: string): string {
+export function clip(text: string): string {
   return text.slice(0, longestField)
 }
 

@@ -1,4 +1,4 @@
-import { fields, type Searchable } from './fields.ts'
+import { clip, fields, type Searchable } from './fields.ts'
 import type { Vocabulary } from './vocabulary.ts'
 
 /** What one term is worth to one tool. */
@@ -30,7 +30,7 @@ export function buildPostings(tools: readonly Searchable[], vocabulary: Vocabula
     for (const { terms, worth } of columns.flatMap((column) => column[position] ?? [])) {
       for (const term of terms) frequencies.set(term, (frequencies.get(term) ?? 0) + worth)
     }
-    const name = new Set(vocabulary.learn(tool.name))
+    const name = new Set(vocabulary.learn(clip(tool.name)))
     for (const [term, frequency] of frequencies) {
       const list = postings.get(term) ?? []
       list.push({

@@ -5,6 +5,9 @@ const unspaced = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Han
 const runs = new RegExp(String.raw`([${unspaced}]+)|(?:(?![${unspaced}])[\p{L}\p{N}\p{M}])+`, 'gu')
 // The second form splits `HTTPServer` but leaves `URLs` whole.
 const humps = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u
+// Normalizing sorts a run of marks in quadratic time, and no script needs a long one.
+const marks = /[\p{M}\uFF9E\uFF9F]+/gu
+const mostMarks = 30
 
 const stopWords = new Set(
   `a about am an and any are as at be been being but by can could d did do does for from had has have he her here
@@ -28,7 +31,7 @@ export function wordsOf(text: string): string[] {
     }
     const word = run.toLowerCase()
     const pieces = word === run ? [] : run.split(humps)
-    if (pieces.length > 1) words.push(...pieces.map((piece) => piece.toLowerCase()))
+    if (pieces.length > 1) for (const piece of pieces) words.push(piece.toLowerCase())
     words.push(word)
   }
   return words
@@ -48,6 +51,7 @@ export function termOf(word: string): string {
 /** Only accents go: in Indic scripts and Japanese, a combining mark makes another letter. */
 function fold(text: string): string {
   return text
+    .replace(marks, (run) => run.slice(0, mostMarks))
     .normalize('NFKD')
     .replace(/[\u0300-\u036F]/g, '')
     .normalize('NFC')
