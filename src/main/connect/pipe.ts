@@ -3,6 +3,7 @@ import type { Readable, Writable } from 'node:stream'
 import { attempt, describeProblem } from '#shared/errors.ts'
 import { leavingMethod, maxMessageLength } from '../gateway/wire.ts'
 import { readLines } from '../storage/lines.ts'
+import { WriteQueue } from '../storage/write-queue.ts'
 import type { HostFinder } from './host-finder.ts'
 import {
   cancelledMethod,
@@ -19,37 +20,50 @@ import { SessionMemory } from './session-memory.ts'
 const lookAgainMs = 1000
 /** For answers to what was asked just before the input ended. */
 const lingerMs = 10_000
+/** Reading stops while this much of what it led to is still waiting. */
+const mostWaiting = 1024 * 1024
 const codes = { unreadable: -32_700, failed: -32_603 }
 const lost = 'Gatehouse stopped before this was answered. It may or may not have run, and was not sent again.'
 
 /** Carries one agent's session to the host, and on to each host that follows it. */
 export class Pipe {
   readonly #finder: HostFinder
-  readonly #output: Writable
+  readonly #input: Readable
+  /** What the host sent and what we answered ourselves are counted apart, since each holds back its own source. */
+  readonly #relayed: WriteQueue
+  readonly #failures: WriteQueue
   readonly #memory = new SessionMemory()
   readonly #questions = new Questions()
   /** Sent to the present host, which may have acted on them. */
   readonly #sent = new Map<Id, Request>()
   /** Seen by no host yet. */
   readonly #waiting = new Map<Id, { request: Request; line: string }>()
-  #host: { socket: Socket; leaving: boolean } | undefined
+  #waitingSize = 0
+  #host: { socket: Socket; queue: WriteQueue; leaving: boolean } | undefined
+  #linger: NodeJS.Timeout | undefined
   #looking = false
   #onQuiet: (() => void) | undefined
 
-  constructor(finder: HostFinder, output: Writable) {
+  constructor(finder: HostFinder, input: Readable, output: Writable) {
     this.#finder = finder
-    this.#output = output
+    this.#input = input
+    this.#relayed = new WriteQueue(output, () => this.#regulate())
+    this.#failures = new WriteQueue(output, () => this.#regulate())
   }
 
   /** Resolves when the agent has gone. Fails only if no host would have it in the first place. */
-  async run(input: Readable): Promise<void> {
+  async run(): Promise<void> {
+    const input = this.#input
     this.#attach(await this.#finder.findOrStart((line) => this.#fromHost(line)))
     const lookout = setInterval(() => void this.#look(), lookAgainMs)
-    readLines(input, maxMessageLength, (line) => this.#fromAgent(line))
+    readLines(input, maxMessageLength, (line) => {
+      this.#fromAgent(line)
+      this.#regulate()
+    })
     await new Promise((resolve) => input.once('end', resolve).once('error', resolve))
     await new Promise<void>((resolve) => {
       this.#onQuiet = resolve
-      setTimeout(resolve, lingerMs).unref()
+      this.#linger = setTimeout(() => this.#host?.socket.isPaused() || resolve(), lingerMs).unref()
       this.#noticeQuiet()
     })
     clearInterval(lookout)
@@ -79,6 +93,7 @@ export class Pipe {
   #request(request: Request, line: string): void {
     if (!this.#host || this.#host.leaving) {
       this.#waiting.set(request.id, { request, line })
+      this.#waitingSize += line.length
       return void this.#look()
     }
     this.#toHost(line)
@@ -123,6 +138,7 @@ export class Pipe {
     if (!found.ok) {
       for (const id of this.#waiting.keys()) this.#fail(id, describeProblem(found.problem))
       this.#waiting.clear()
+      this.#regulate()
       this.#noticeQuiet()
     }
     if (this.#waiting.size > 0) await this.#look()
@@ -130,7 +146,7 @@ export class Pipe {
 
   #attach(socket: Socket): void {
     if (this.#onQuiet && this.#waiting.size === 0) return void socket.destroy()
-    this.#host = { socket, leaving: false }
+    this.#host = { socket, queue: new WriteQueue(socket, () => this.#regulate()), leaving: false }
     socket.once('close', () => this.#detach())
     for (const message of this.#memory.replay()) this.#toHost(lineOf(message))
     const waiting = [...this.#waiting.values()]
@@ -140,19 +156,38 @@ export class Pipe {
 
   #detach(): void {
     this.#host = undefined
+    this.#linger?.refresh()
     for (const id of this.#sent.keys()) this.#fail(id, lost)
     this.#sent.clear()
     this.#tell(this.#questions.withdraw())
+    this.#regulate()
     this.#noticeQuiet()
     if (this.#waiting.size > 0) void this.#look()
   }
 
+  /** Each side is read only as fast as the other takes it, which leaves it to the host what a slow agent misses. */
+  #regulate(): void {
+    if (this.#waiting.size === 0) this.#waitingSize = 0
+    const fromAgent = this.#waitingSize + this.#failures.backlog + (this.#host?.queue.backlog ?? 0)
+    if (fromAgent > mostWaiting) this.#input.pause()
+    else if (this.#input.isPaused()) this.#input.resume()
+
+    const socket = this.#host?.socket
+    if (this.#relayed.backlog > mostWaiting) socket?.pause()
+    else if (socket?.isPaused()) {
+      socket.resume()
+      // Time spent waiting for the agent is not held against its answers.
+      this.#linger?.refresh()
+    }
+  }
+
   #toHost(line: string): void {
-    if (this.#host?.socket.writable) this.#host.socket.write(`${line}\n`)
+    this.#host?.queue.write(`${line}\n`)
   }
 
   #toAgent(line: string): void {
-    this.#output.write(`${line}\n`)
+    this.#relayed.write(`${line}\n`)
+    this.#regulate()
   }
 
   #tell(messages: readonly Message[]): void {
@@ -160,6 +195,6 @@ export class Pipe {
   }
 
   #fail(id: Id | null, message: string, code = codes.failed): void {
-    this.#tell([{ id, error: { code, message } }])
+    this.#failures.write(`${lineOf({ id, error: { code, message } })}\n`)
   }
 }

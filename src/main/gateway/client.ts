@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Tool } from '#shared/tools.ts'
 import type { ListKind } from '../mcp/client.ts'
 import type { Instance } from '../mcp/instance.ts'
+import { Pacer } from './pacer.ts'
 import { Parking } from './parking.ts'
 import { type GatewayParts, Reach } from './reach.ts'
 import { ResourceOwners } from './resource-owners.ts'
@@ -18,6 +19,7 @@ export class GatewayClient {
   readonly address: Address
   readonly reach: Reach
   readonly parking: Parking
+  readonly pacer = new Pacer()
   readonly resourceOwners = new ResourceOwners()
   /** Set by the door that it came through. */
   announce: (announcement: Announcement) => void = () => undefined

@@ -12,6 +12,8 @@ import { type Address, leavingMethod } from './wire.ts'
 
 /** For a `connect` to hear that we are leaving, and to stop sending. */
 const noticeMs = 1000
+/** A client that has stopped reading must not keep the host's process alive. */
+const lastReadMs = 5000
 const pollMs = 20
 
 /** The MCP endpoints of a host, and the clients at them. */
@@ -84,7 +86,7 @@ export class Gateway {
 
   async close(): Promise<void> {
     this.#http.leaving = true
-    for (const pipe of this.#pipes) pipe.destroySoon()
+    for (const pipe of this.#pipes) pipe.setTimeout(lastReadMs, () => pipe.destroy()).destroySoon()
     await this.#http.close()
   }
 

@@ -7,9 +7,10 @@ import {
 } from '@modelcontextprotocol/server'
 import type { GatewayClient } from './client.ts'
 import { createSessionEndpoint } from './endpoint.ts'
-import { addressOf, HttpRefusal, readBody } from './http-guard.ts'
+import { addressOf, type Body, HttpRefusal, readBody } from './http-guard.ts'
 import { HttpSession } from './http-session.ts'
 import type { StatelessEndpoint } from './http-stateless.ts'
+import { tooManyRequests } from './open-requests.ts'
 import type { Address } from './wire.ts'
 
 const maxClients = 1000
@@ -35,7 +36,7 @@ export class HttpClients {
   async serve(request: IncomingMessage, response: ServerResponse, leaving: boolean): Promise<void> {
     const { method = '' } = request
     if (!['GET', 'POST', 'DELETE'].includes(method)) throw new HttpRefusal(405, `${method} is not served.`)
-    const body = method === 'POST' ? await readBody(request) : undefined
+    const { value: body, size } = method === 'POST' ? await readBody(request) : { value: undefined, size: 0 }
     const kind = this.#classify(request, body)
     const messages = (method === 'POST' ? [body].flat() : []) as JSONRPCMessage[]
     if (kind === 'reject' && messages.length > 0 && !messages[0])
@@ -46,7 +47,7 @@ export class HttpClients {
         : messages.flatMap((message) => ('method' in message && 'id' in message ? message : []))
     if (leaving && requests.length > 0)
       throw new HttpRefusal(503, 'The host is being replaced. The request was not started.')
-    if (kind !== 'legacy') return this.#serveStateless(request, response, body)
+    if (kind !== 'legacy') return this.#serveStateless(request, response, { value: body, size })
 
     const tenant =
       requests[0]?.method === 'initialize'
@@ -54,9 +55,10 @@ export class HttpClients {
         : this.#findSession(request)
     const { door: session } = tenant
     visit(tenant, response)
-    if (requests.some(({ id }) => session.inUse(id)))
+    if (requests.some(({ id }) => session.requests.has(id)))
       throw new HttpRefusal(400, 'A request with this id is still running.', -32600)
-    if (method === 'POST') session.receive(body as JSONRPCMessage, response)
+    if (requests.length > 0 && session.requests.full) throw new HttpRefusal(429, tooManyRequests)
+    if (method === 'POST') session.receive(body as JSONRPCMessage, size, response)
     else if (method === 'GET') session.listen(response)
     else await session.close().then(() => response.end())
   }
@@ -90,7 +92,7 @@ export class HttpClients {
 
   async #beginSession({ url }: IncomingMessage, response: ServerResponse): Promise<Tenant<HttpSession>> {
     const client = await this.#admit(addressOf(url ?? ''))
-    const door = new HttpSession()
+    const door = new HttpSession(client.pacer)
     response.setHeader('mcp-session-id', door.sessionId)
     door.onclose = () => {
       this.#sessions.delete(door.sessionId)
@@ -116,7 +118,7 @@ export class HttpClients {
     return tenant
   }
 
-  async #serveStateless(request: IncomingMessage, response: ServerResponse, body: unknown): Promise<void> {
+  async #serveStateless(request: IncomingMessage, response: ServerResponse, body: Body): Promise<void> {
     const address = addressOf(request.url ?? '')
     const key = JSON.stringify(address)
     const open = async (): Promise<StatelessEndpoint> => {

@@ -28,7 +28,7 @@ export class HttpRefusal extends Error {
         connection: 'close',
         ...(status === 401 && { 'www-authenticate': 'Bearer' }),
         ...(status === 405 && { allow: 'GET, POST, DELETE' }),
-        ...(status === 503 && { 'retry-after': '1' }),
+        ...((status === 429 || status === 503) && { 'retry-after': '1' }),
       })
       .end(JSON.stringify({ jsonrpc: '2.0', id: null, error: { code, message } }))
   }
@@ -60,7 +60,12 @@ export function addressOf(path: string): Address {
   return { server: route[1], tools, agent: searchParams.get('agent') ?? undefined }
 }
 
-export function readBody(request: IncomingMessage): Promise<unknown> {
+export interface Body {
+  value: unknown
+  size: number
+}
+
+export function readBody(request: IncomingMessage): Promise<Body> {
   if (!/^application\/json\b/i.test(request.headers['content-type'] ?? ''))
     throw new HttpRefusal(415, 'The body must be application/json.')
   const tooLarge = (): HttpRefusal =>
@@ -75,9 +80,9 @@ export function readBody(request: IncomingMessage): Promise<unknown> {
     request.on('error', reject)
     request.on('end', () => {
       try {
-        const body = parseJsonToLimit(Buffer.concat(chunks).toString())
+        const body = parseJsonToLimit(Buffer.concat(chunks.splice(0)).toString())
         if (isTooDeep(body)) reject(new HttpRefusal(400, `The body is ${tooDeep}.`, -32600))
-        else resolve(body)
+        else resolve({ value: body, size: length })
       } catch {
         reject(new HttpRefusal(400, 'The body is not valid JSON.', -32700))
       }

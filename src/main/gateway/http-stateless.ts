@@ -1,9 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import { toNodeHandler } from '@modelcontextprotocol/node'
+import { type NodeServerResponseLike, toNodeHandler } from '@modelcontextprotocol/node'
 import { createMcpHandler, type JSONRPCMessage, type McpHttpHandler } from '@modelcontextprotocol/server'
 import { isTable } from '../storage/documents.ts'
 import type { GatewayClient } from './client.ts'
 import { createEndpoint, followListen } from './endpoint.ts'
+import { type Body, HttpRefusal } from './http-guard.ts'
+import { OpenRequests, tooManyRequests } from './open-requests.ts'
+import { Outbox } from './outbox.ts'
 import { maxMessageLength } from './wire.ts'
 
 /** One address, for all who call it in the stateless revision. */
@@ -11,6 +14,7 @@ export class StatelessEndpoint {
   readonly #client: GatewayClient
   readonly #handler: McpHttpHandler
   readonly #serve: ReturnType<typeof toNodeHandler>
+  readonly #open = new OpenRequests<ServerResponse>()
 
   constructor(client: GatewayClient) {
     const limits = { maxRequestBodySize: maxMessageLength }
@@ -27,13 +31,43 @@ export class StatelessEndpoint {
         : notify[`${announcement.list}Changed`]()
   }
 
-  serve(request: IncomingMessage, response: ServerResponse, body: unknown): Promise<void> {
-    if (isTable(body)) followListen(this.#client, body as JSONRPCMessage)
-    return this.#serve(request, response, body)
+  async serve(request: IncomingMessage, response: ServerResponse, { value, size }: Body): Promise<void> {
+    if (this.#open.full) throw new HttpRefusal(429, tooManyRequests)
+    if (isTable(value)) followListen(this.#client, value as JSONRPCMessage)
+    if (!response.destroyed) this.#open.add(response, size)
+    response.once('close', () => this.#open.delete(response))
+    await this.#serve(request, throughOutbox(response), value)
   }
 
   async close(): Promise<void> {
     this.#client.close()
     await this.#handler.close()
   }
+}
+
+/** The SDK queues without limit for a response that makes it wait, so this one takes each event at once. */
+function throughOutbox(response: ServerResponse): NodeServerResponseLike {
+  const outbox = new Outbox(response)
+  const decoder = new TextDecoder()
+  let streaming = false
+  return {
+    destroyed: response.destroyed,
+    on: (event, listener) => response.on(event, listener),
+    writeHead: (status, headers) => {
+      streaming = headers?.['content-type'] === 'text/event-stream'
+      return response.writeHead(status, headers)
+    },
+    write: (chunk) => {
+      if (!streaming) return response.write(chunk)
+      const event = typeof chunk === 'string' ? chunk : decoder.decode(chunk)
+      outbox.send(event, outbox.behind ? messageIn(event) : undefined)
+      return true
+    },
+    end: () => response.end(),
+  }
+}
+
+function messageIn(event: string): JSONRPCMessage | undefined {
+  const data = event.split('\n').find((line) => line.startsWith('data: '))
+  return data === undefined ? undefined : (JSON.parse(data.slice('data: '.length)) as JSONRPCMessage)
 }

@@ -34,8 +34,9 @@ export function admitPipe(socket: Socket, openClient: (address: Address) => Prom
         'Run `gatehouse stop`, and try again.',
       )
     // The server half of the SDK is loaded only once there is someone to serve.
-    const { servePipe } = await import('./pipe-session.ts')
-    receive = servePipe(socket, await openClient(address))
+    const { PipeSession } = await import('./pipe-session.ts')
+    const session = new PipeSession(socket, await openClient(address))
+    receive = (next) => session.receive(next)
   }
   socket.on('error', () => socket.destroy())
   readLines(socket, maxMessageLength, (line, cut) => (cut ? socket.destroy() : receive(line)))

@@ -20,6 +20,8 @@ import type { OpenCall } from './parking.ts'
 
 /** A person may take their time over a question. */
 const answerWithinMs = 10 * 60_000
+/** Unlike progress, a question cannot be dropped unseen, so a server that floods with them is declined. */
+const mostOpenQuestions = 64
 
 export type AgentCaller = Caller & { agent: string }
 
@@ -38,7 +40,7 @@ export async function relayed<T extends Result>(
   context: ServerContext,
   work: (caller: AgentCaller) => Promise<T>,
 ): Promise<T> {
-  const { client, modern } = endpoint
+  const { client, modern, anonymous } = endpoint
   const run = async (call?: OpenCall<ServerContext>): Promise<T> => {
     client.running++
     try {
@@ -47,13 +49,17 @@ export async function relayed<T extends Result>(
       client.running--
     }
   }
+  const { signal, inputResponses, requestState } = context.mcpReq
+  const serve = async (): Promise<T> =>
+    modern
+      ? ((await client.parking.run(
+          { context, signal, inputResponses, requestState: requestState() },
+          run,
+        )) as T)
+      : run()
   try {
-    if (!modern) return await run()
-    const { signal, inputResponses, requestState } = context.mcpReq
-    return (await client.parking.run(
-      { context, signal, inputResponses, requestState: requestState() },
-      run,
-    )) as T
+    // Where programs cannot be told apart, pacing one would hold up the others.
+    return await (anonymous ? serve() : client.pacer.run(signal, serve))
   } catch (error) {
     throw toProtocolError(error)
   }
@@ -86,6 +92,7 @@ function callerOf(
     {}
   client.reach.capabilities = capabilities
   const current = (): ServerContext['mcpReq'] => (call?.context ?? first).mcpReq
+  let openQuestions = 0
 
   const relay: Relay = {
     client: anonymous ? first : client,
@@ -103,12 +110,15 @@ function callerOf(
             void Promise.allSettled([current().notify({ method: 'notifications/progress', params })])
           },
     request: async (request) => {
-      if (!canAnswer(capabilities, request)) return { action: 'decline' }
-      if (call) return call.ask(request)
-      return first.mcpReq.send(request as { method: 'elicitation/create' }, {
-        signal,
-        timeout: answerWithinMs,
-      })
+      const flooding = openQuestions >= (client.pacer.stalled ? 1 : mostOpenQuestions)
+      if (flooding || !canAnswer(capabilities, request)) return { action: 'decline' }
+      openQuestions++
+      try {
+        return await (call?.ask(request) ??
+          first.mcpReq.send(request as { method: 'elicitation/create' }, { signal, timeout: answerWithinMs }))
+      } finally {
+        openQuestions--
+      }
     },
   }
   return {

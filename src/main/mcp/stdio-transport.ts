@@ -1,17 +1,19 @@
-import type { Writable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
 import { execa } from 'execa'
+import { GatehouseError } from '#shared/errors.ts'
 import type { LogLine } from '#shared/servers.ts'
 import { mebibyte } from '../storage/files.ts'
 import { readLines } from '../storage/lines.ts'
 import { parseJsonToLimit } from '../storage/nesting.ts'
+import { WriteQueue } from '../storage/write-queue.ts'
 import type { StdioTarget } from './launch.ts'
 import type { ProcessLedger } from './process-ledger.ts'
 import { markVariable } from './process-tree.ts'
 import { longestLogInput } from './server-log.ts'
 
 export const maxMessageLength = 64 * mebibyte
+const mostUnread = 64 * mebibyte
 const politeMs = 500
 const drainMs = 100
 
@@ -31,7 +33,7 @@ export class StdioTransport implements Transport {
   readonly #target: StdioTarget
   readonly #ledger: ProcessLedger
   readonly #log: (stream: LogLine['stream'], text: string) => void
-  #running: { stdin: Writable; stop: () => Promise<void> } | undefined
+  #running: { stdin: WriteQueue; stop: () => Promise<void> } | undefined
   #closed: Promise<void> | undefined
 
   constructor(
@@ -72,7 +74,7 @@ export class StdioTransport implements Transport {
       child.stdout.destroy()
       child.stderr.destroy()
     }
-    this.#running = { stdin: child.stdin, stop }
+    this.#running = { stdin: new WriteQueue(child.stdin), stop }
 
     readLines(child.stdout, maxMessageLength, (line, cut) =>
       cut ? this.#end({ kind: 'oversized' }) : this.#receive(line),
@@ -87,7 +89,15 @@ export class StdioTransport implements Transport {
 
   /** A write that fails means the process has gone, which `onclose` reports with a better cause. */
   async send(message: JSONRPCMessage): Promise<void> {
-    if (this.#running?.stdin.writable) this.#running.stdin.write(`${JSON.stringify(message)}\n`)
+    const stdin = this.#running?.stdin
+    if (stdin && stdin.backlog > mostUnread) {
+      throw new GatehouseError(
+        'unavailable',
+        `The server has left more than ${mostUnread / mebibyte} MiB of its input unread, so this was not sent.`,
+        'Try again later, or restart it.',
+      )
+    }
+    stdin?.write(`${JSON.stringify(message)}\n`)
   }
 
   close(): Promise<void> {

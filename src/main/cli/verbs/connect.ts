@@ -21,6 +21,6 @@ export function addConnectVerb(program: Command): void {
     .action(async (address: Address) => {
       const folder = resolve(program.opts<GlobalOptions>().project ?? '.')
       const finder = new HostFinder(await findHomes(process.env), { ...address, folder })
-      await new Pipe(finder, process.stdout).run(process.stdin)
+      await new Pipe(finder, process.stdin, process.stdout).run()
     })
 }

@@ -1,0 +1,102 @@
+import { PassThrough } from 'node:stream'
+import { text } from 'node:stream/consumers'
+import { expect, it } from 'vitest'
+import { Outbox } from '#main/gateway/outbox.ts'
+import { joinGateway, textOf, ways } from '../support/gateway.ts'
+import { createSandbox } from '../support/host.ts'
+import { until } from '../support/sandbox.ts'
+import { rawClient, withNoisyServer } from './raw-client.ts'
+
+const pipe = { door: 'stdio', era: 'legacy' } as const
+const oneMebibyte = JSON.stringify({ text: 'x'.repeat(1024 * 1024) })
+
+async function start(way: (typeof ways)[number] = pipe) {
+  const sandbox = createSandbox()
+  return { sandbox, ...(await withNoisyServer(sandbox)), client: await rawClient(sandbox, way) }
+}
+
+it.each(ways.flatMap((way) => ['progress', 'message'].map((kind) => ({ ...way, kind }))))(
+  'keeps the result but not the $kind flood for a $era client on $door that stops reading',
+  async ({ kind, ...way }) => {
+    const { client, other, count } = await start(way)
+    client.read(false)
+    const id = client.call('flood', JSON.stringify({ kind, mebibytes: 64 }))
+    await until(() => count('flooded'))
+    expect(await other.call('echo')).toBe('echo')
+
+    client.read(true)
+    expect(textOf((await client.answer(id)).result)).toBe('done')
+    expect(client.heard.notifications).toBeGreaterThan(0)
+    // Of 1,024. The system's socket buffers hold some as well.
+    expect(client.heard.notifications).toBeLessThan(512)
+  },
+)
+
+it.each([pipe, { door: 'http', era: 'legacy' } as const])(
+  'starts no more calls for a client on $door that leaves its results unread, and loses none',
+  async (way) => {
+    const { client, other, count } = await start(way)
+    client.read(false)
+    const ids = Array.from({ length: 300 }, () => client.call('large'))
+    await until(() => count('large') >= 32)
+    // The server answers in order, so each of these waits for all that was started before it.
+    for (let round = 0; round < 10; round++) expect(await other.call('echo')).toBe('echo')
+    // Over HTTP each result has a connection of its own, whose buffer in the system may take all of it.
+    if (way.door === 'stdio') expect(count('large')).toBeLessThan(300)
+
+    client.read(true)
+    for (const id of ids) expect(textOf((await client.answer(id)).result)).toHaveLength(1024 * 1024)
+  },
+)
+
+it('answers every one of more requests than may be open, when they are sent at once', async () => {
+  const { client } = await start()
+  const ids = Array.from({ length: 5000 }, () => client.call('echo'))
+  await until(() => ids.every((id) => client.answers.has(id)))
+  expect(ids.filter((id) => client.answers.get(id).error)).toEqual([])
+})
+
+it.each([pipe, ...ways.slice(2)])(
+  'refuses a $era client on $door that floods with requests that stay open, and serves others',
+  async (way) => {
+    const { client, other, count } = await start(way)
+    for (let sent = 0; sent < 60; sent++) client.call('wait', oneMebibyte)
+    const refusal = await until(() => [...client.answers.values()].find(({ error }) => error))
+    expect(refusal.error.message).toContain('limit of 2000 open requests, or 32 MiB')
+    expect(await other.call('echo')).toBe('echo')
+    expect(count('wait')).toBeLessThan(40)
+  },
+)
+
+it('fails calls to a server that has stopped reading, instead of keeping them', async () => {
+  const { sandbox, other } = await start()
+  await other.call('deaf')
+  const input = { text: 'x'.repeat(24 * 1024 * 1024) }
+  const agents = await Promise.all(
+    [1, 2, 3, 4].map(() => joinGateway(sandbox, { door: 'http', server: 'noisy' })),
+  )
+  expect(await Promise.any(agents.map(({ call }) => call('echo', input)))).toContain(
+    '64 MiB of its input unread',
+  )
+})
+
+it('lets the host stop while a client is not reading', async () => {
+  const { sandbox, host, client, count } = await start()
+  client.read(false)
+  client.call('flood', JSON.stringify({ kind: 'progress', mebibytes: 16 }))
+  await until(() => count('flooded'))
+  await sandbox.run('stop')
+  expect((await host.ended).exitCode).toBe(0)
+})
+
+it('tells a client that was behind of each change once', async () => {
+  const stream = new PassThrough()
+  const outbox = new Outbox(stream)
+  outbox.send(' '.repeat(5 * 1024 * 1024))
+  for (let times = 0; times < 3; times++)
+    outbox.send('changed', { jsonrpc: '2.0', method: 'notifications/tools/list_changed' })
+  const read = text(stream)
+  await until(() => outbox.backlog === 0)
+  stream.end()
+  expect((await read).trim()).toBe('changed')
+})
