@@ -1,12 +1,16 @@
 import { randomBytes } from 'node:crypto'
+import { once } from 'node:events'
 import { existsSync, readdirSync } from 'node:fs'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import { execaSync } from 'execa'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { relativePath } from '#main/manifest/relative-path.ts'
 import { treeLimits } from '#main/manifest/tree.ts'
 import { gitLocation } from '#main/marketplace/git-location.ts'
 import { checkOut } from '#main/marketplace/git.ts'
+import { limitedFetch } from '#main/mcp/limited-fetch.ts'
 import { createRepository } from '../support/git.ts'
 import { createSandbox } from '../support/host.ts'
 
@@ -73,6 +77,21 @@ describe.each(shapes)('a tiny repository of %s', (_shape, build, pluginLimit, ma
     expect(readdirSync(sandbox.path('fetched'))).toEqual(['good'])
     expect(sandbox.read('fetched/good/inner/a.md')).toBe('a')
   })
+})
+
+it("ends a remote server's message at the limit, but not a long stream of short ones", async () => {
+  const server = createServer(({ url }, response) => {
+    response.setHeader('content-type', url === '/json' ? 'application/json' : 'text/event-stream')
+    response.end(`data: ${'x'.repeat(mebibyte)}${url === '/event' ? '\n' : '\n\n'}`.repeat(65))
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => server.close().closeAllConnections())
+  const read = async (path: string) =>
+    (await limitedFetch(fetch)(`http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`)).text()
+
+  await expect(read('/json')).rejects.toThrow('over the limit of 64 MiB')
+  await expect(read('/event')).rejects.toThrow('over the limit of 64 MiB')
+  expect((await read('/events')).length).toBeGreaterThan(65 * mebibyte)
 })
 
 it('refuses one huge file without inflating it', async () => {

@@ -7,6 +7,7 @@ import {
 import type { Fetch } from '../auth/login.ts'
 import { httpStatusOf, isAnswer } from './diagnosis.ts'
 import type { HttpTarget } from './launch.ts'
+import { limitedFetch } from './limited-fetch.ts'
 
 /** One way of greeting a server: the era of the protocol, and for HTTP the transport. */
 export type Dialect = 'auto' | 'legacy' | 'sse'
@@ -33,7 +34,7 @@ export function nextDialect(
 }
 
 export function httpTransport({ url, headers }: HttpTarget, dialect: Dialect, fetch: Fetch): Transport {
-  const options = { fetch, requestInit: { headers } }
+  const options = { fetch: limitedFetch(fetch), requestInit: { headers } }
   if (dialect === 'sse') return new SSEClientTransport(url, options)
   return new StreamableHTTPClientTransport(url, {
     ...options,
