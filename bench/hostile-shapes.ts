@@ -43,10 +43,17 @@ export const places: Place[] = [
       dashes: withArguments(fill('-')),
       'token prefixes': withArguments(fill('eyJ-')),
       'open variables': withArguments(`--token=${fill('${A:-')}`),
-      '50,000 secrets': withArguments(...times(50_000, (at) => `--token=s${at}`.padEnd(17, 'x'))),
+      '10,000 secrets': withArguments(...times(10_000, (at) => `--token=s${at}`.padEnd(97, 'x'))),
       'a secret that nearly repeats': withArguments(
         `--token=b${fill('a', size / 4)}`,
         fill('a', (size * 3) / 4),
+      ),
+      'secrets in one script': withArguments(
+        '-c',
+        times(55_000, (at) => `--token=s${at}`.padEnd(17, 'x')).join(' '),
+      ),
+      'wrong arguments': servers(
+        Object.fromEntries(times(50, (at) => [`s${at}`, { command: 'x', args: times(6666, () => []) }])),
       ),
       'a name of quantities': servers({ x: { command: 'x', env: { [fill('_MAX')]: 'value' } } }),
       'a name of accents': servers({ [fill('\u0301\u0316', size / 2)]: { command: 'x' } }),

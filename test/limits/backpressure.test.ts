@@ -1,7 +1,8 @@
 import { PassThrough } from 'node:stream'
 import { text } from 'node:stream/consumers'
-import { expect, it } from 'vitest'
+import { expect, it, onTestFinished, vi } from 'vitest'
 import { Outbox } from '#main/gateway/outbox.ts'
+import { Pacer } from '#main/gateway/pacer.ts'
 import { joinGateway, textOf, ways } from '../support/gateway.ts'
 import { createSandbox } from '../support/host.ts'
 import { until } from '../support/sandbox.ts'
@@ -37,17 +38,33 @@ it.each([pipe, { door: 'http', era: 'legacy' } as const])(
   async (way) => {
     const { client, other, count } = await start(way)
     client.read(false)
-    const ids = Array.from({ length: 300 }, () => client.call('large'))
-    await until(() => count('large') >= 32)
-    // The server answers in order, so each of these waits for all that was started before it.
+    const ids = [client.call('large'), client.call('large'), client.call('large')]
+    await until(() => count('large') === 3)
+    // The server answers in order, so the results have reached the host once this has.
+    await other.call('echo')
+    const held = client.call('large')
     for (let round = 0; round < 10; round++) expect(await other.call('echo')).toBe('echo')
-    // Over HTTP each result has a connection of its own, whose buffer in the system may take all of it.
-    if (way.door === 'stdio') expect(count('large')).toBeLessThan(300)
+    expect(count('large')).toBe(3)
 
     client.read(true)
-    for (const id of ids) expect(textOf((await client.answer(id)).result)).toHaveLength(1024 * 1024)
+    for (const id of [...ids, held])
+      expect(textOf((await client.answer(id)).result).length).toBe(16 * 1024 * 1024)
   },
 )
+
+it('starts a burst of slow requests in steps, and never one that was cancelled meanwhile', async () => {
+  vi.useFakeTimers()
+  onTestFinished(() => void vi.useRealTimers())
+  const pacer = new Pacer()
+  const work = vi.fn(() => new Promise(() => {}))
+  const aborts = Array.from({ length: 40 }, () => new AbortController())
+  void Promise.allSettled(aborts.map(({ signal }) => pacer.run(signal, work)))
+  aborts.at(-1)!.abort()
+  await vi.advanceTimersByTimeAsync(999)
+  expect(work).toHaveBeenCalledTimes(32)
+  await vi.advanceTimersByTimeAsync(1)
+  expect(work).toHaveBeenCalledTimes(39)
+})
 
 it('answers every one of more requests than may be open, when they are sent at once', async () => {
   const { client } = await start()
@@ -62,7 +79,7 @@ it.each([pipe, ...ways.slice(2)])(
     const { client, other, count } = await start(way)
     for (let sent = 0; sent < 60; sent++) client.call('wait', oneMebibyte)
     const refusal = await until(() => [...client.answers.values()].find(({ error }) => error))
-    expect(refusal.error.message).toContain('limit of 2000 open requests, or 32 MiB')
+    expect(refusal.error.message).toContain('limit of 2000 open requests, or 16 MiB')
     expect(await other.call('echo')).toBe('echo')
     expect(count('wait')).toBeLessThan(40)
   },

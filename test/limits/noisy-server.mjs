@@ -17,7 +17,7 @@ const send = (message) => write(JSON.stringify({ jsonrpc: '2.0', ...message }))
 
 const tools = {
   echo: () => text('echo'),
-  large: () => text('x'.repeat(mebibyte)),
+  large: () => text('x'.repeat(16 * mebibyte)),
   wait: () => new Promise(() => {}),
   deaf: () => {
     input.pause()

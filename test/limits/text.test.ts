@@ -5,10 +5,12 @@ import { describe, expect, it } from 'vitest'
 import { table } from '#main/cli/terminal.ts'
 import { mask, maskForReview, maskText } from '#main/config/masking.ts'
 import { SecretFinder } from '#main/config/secret-finder.ts'
+import { parseServerDefinition } from '#main/config/server-definition.ts'
 import { expand } from '#main/config/variables.ts'
 import { ServerLog } from '#main/mcp/server-log.ts'
 import { findHomes } from '#main/storage/homes.ts'
 import { ToolIndex } from '#main/tools/search/tool-index.ts'
+import { isAffordable } from '../../src/renderer/widgets/markdown-cost.ts'
 import { fixture } from '../support/fixture.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 import { repository } from '../support/sandbox.ts'
@@ -63,6 +65,10 @@ describe('masking', () => {
     ['eyJ-sk-0123456789abcdef', 'eyJ-'],
   ])('hides the secret in form %#', (text, shown) => expect(mask(text)).toBe(shown + maskText))
 
+  it.each(['Bearer ', 'sk-', 'ghp_'])('hides a secret of 16 MB after %s', (start) => {
+    expect(mask(start + 'a'.repeat(16_000_000)).length).toBeLessThan(20)
+  })
+
   it('hides all of two secrets that overlap', () => {
     expect(mask('<abcdefgh>', ['abcde', 'defgh'])).toBe(`<${maskText}>`)
   })
@@ -80,6 +86,19 @@ describe('masking', () => {
 
 it('leaves a reference that is never closed as it is, and expands the others', () => {
   expect(expand('${B:-x} ${A} ${C:-$A $$', { A: 'a' })).toBe('x a ${C:-a $')
+})
+
+it('refuses a server with too many arguments, and names few of many faults', () => {
+  const parse = (length: number) => () =>
+    parseServerDefinition('x', { command: 'x', args: Array.from({ length }, () => []) }, 'f')
+  expect(parse(10_001)).toThrow('`args` is over the limit of 10,000 entries')
+  expect(parse(10_000)).toThrow('`args.9` should be text; and 9990 more.')
+})
+
+it('shows as plain text only a README that would freeze the window', () => {
+  const ordinary = '- [**A** `link`](https://example.invalid/a_b)\n'.repeat(30)
+  expect(isAffordable(`${ordinary}\n${'-'.repeat(100)}\n\n`.repeat(30))).toBe(true)
+  expect(['*_', '>', '- ', '[\n'].map((unit) => isAffordable(unit.repeat(3000)))).not.toContain(true)
 })
 
 it('does not pad every row of a table to one huge cell', () => {

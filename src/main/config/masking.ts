@@ -1,3 +1,4 @@
+import { endOfString } from '../storage/nesting.ts'
 import { SecretFinder } from './secret-finder.ts'
 import type { Endpoint } from './server-definition.ts'
 import { type Variables, variablesIn } from './variables.ts'
@@ -7,7 +8,7 @@ export const maskText = '••••••'
 const secretName =
   /key(?!board|word|map|ring)|token|secret|passw|passphrase|auth(?!or$|or_|ority)|credential|cookie|signature|(^|[_-])(pat|pass|sig)$/i
 const quantityWord = /^(max|min|limit|timeout|ttl|count|size|length|budget)$/i
-const randomLooking = /^(?=.*\d)(?=.*[a-z])[\w+=-]{24,}$/i
+const randomLooking = /^(?=.*\d)(?=.*[a-z])[\w+=-]{24}[\w+=-]*$/i
 const shortestSecret = 4
 /** An AWS key is 40 characters of Base64, and so may begin with a slash. */
 const path = /^(?![A-Za-z\d+/]{40}$)([~.]?\/|[A-Za-z]:[\\/])/
@@ -19,19 +20,22 @@ const labelledArgument = new RegExp(
   String.raw`^(?:--[\w-]+=)?${label}(?:=|: *)((?:Bearer |Basic |Token )?\S+)`,
   'i',
 )
-const labelledJson = new RegExp(String.raw`"${label}"\s*:\s*"([^"\\]*(?:\\.[^"\\]*)*)"`, 'gi')
+const labelledJson = new RegExp(String.raw`"${label}"\s*:\s*"`, 'gi')
 
-/** Secrets that can be told by their form or by what stands before them. The group is the secret. */
+/**
+ * Secrets that can be told by their form or by what stands before them. The group is the secret.
+ * `x{8}x*` stands for `x{8,}`, for which V8 keeps a stack that a very long word overflows.
+ */
 const patterns = [
-  /\b(?:Bearer|Basic) +([\w.~+/=-]{8,})/g,
+  /\b(?:Bearer|Basic) +([\w.~+/=-]{8}[\w.~+/=-]*)/g,
   /:\/\/[^\s/:@]*:([^\s/@$]+)@/g,
-  /\bhttps?:\/\/([\w-]{20,})@/g,
+  /\bhttps?:\/\/([\w-]{20}[\w-]*)@/g,
   /[?&][\w-]*(?:key|token|secret|password|signature|sig)=([^\s&#'"$]+)/gi,
   /(?:\bpassword|; ?pwd)=([^\s;&|`()<>'"$•]+)/gi,
   /(?:key|token|secret|password)[= ](?<=--[\w-]*[= ])([\w.~+=][\w.~+/=-]{3,})/gi,
   // The second form passes over a word that is no token, which would otherwise be read again from each `eyJ` in it.
   /\b(?:(eyJ[\w-]+\.[\w-]+\.[\w-]+)|eyJ[\w-]+)/g,
-  /\b((?:sk|pk|rk|xai|glpat|xox[a-z])-[\w-]{16,}|(?:gh[pousr]|github_pat|sk_live|sk_test)_\w{16,})/g,
+  /\b((?:sk|pk|rk|xai|glpat|xox[a-z])-[\w-]{16}[\w-]*|(?:gh[pousr]|github_pat|sk_live|sk_test)_\w{16}\w*)/g,
 ]
 
 export function mask(text: string, secrets: Iterable<string> = []): string {
@@ -107,7 +111,7 @@ export function secretsOf(endpoint: Endpoint): string[] {
   const labelled = [
     ...words.filter((word, at) => labelledOption.test(words[at - 1] ?? '') && !word.startsWith('-')),
     ...words.flatMap((word) => labelledArgument.exec(word)?.[1] ?? []),
-    ...texts.flatMap((text) => [...text.matchAll(labelledJson)].flatMap((match) => match[1] ?? [])),
+    ...texts.flatMap(labelledInJson),
   ]
   return [
     ...secretValues(env),
@@ -121,6 +125,13 @@ export function writtenSecretsOf(endpoint: Endpoint): string[] {
   return secretsOf(endpoint).filter(
     (secret) => !/^\$\{?\w+\}?$/.test(secret) || variablesIn(secret).length === 0,
   )
+}
+
+function labelledInJson(text: string): string[] {
+  return [...text.matchAll(labelledJson)].flatMap(({ 0: before, index }) => {
+    const end = endOfString(text, index + before.length, '"')
+    return end < text.length ? text.slice(index + before.length, end) : []
+  })
 }
 
 function found(text: string): string[] {

@@ -1,13 +1,19 @@
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
 import { serverDraftSchema } from '#shared/servers.ts'
-import { describeIssues, type Table } from '../storage/documents.ts'
+import { describeIssues, isTable, type Table } from '../storage/documents.ts'
 import { mapValues } from './variables.ts'
 
 const maxServersPerFile = 1000
+const maxListed = 10_000
 
 // People write `"PORT": 8080`.
-const text = z.union([z.string(), z.number(), z.boolean()], 'should be text').transform(String)
+const text = z
+  .custom<string | number | boolean>(
+    (value) => ['string', 'number', 'boolean'].includes(typeof value),
+    'should be text',
+  )
+  .transform(String)
 const textMap = z.record(z.string(), text)
 
 const setupSchema = z.object({
@@ -79,6 +85,8 @@ export function withinServerLimit(servers: Table, file: string): Table {
 export function parseServerDefinition(name: string, value: unknown, file: string): ServerDefinition {
   const invalid = (cause: string): GatehouseError =>
     new GatehouseError('invalid-file', `${file}: in the server \`${name}\`, ${cause}.`)
+  const crowded = isTable(value) && ['args', 'env', 'headers'].find((key) => countOf(value[key]) > maxListed)
+  if (crowded) throw invalid(`\`${crowded}\` is over the limit of ${maxListed.toLocaleString('en')} entries`)
   const { data: entry, error } = serverEntrySchema.safeParse(value)
   if (error) throw invalid(describeIssues(error))
   const endpoint = endpointOf(entry)
@@ -91,6 +99,10 @@ export function parseServerDefinition(name: string, value: unknown, file: string
     toolTimeouts: entry.tool_timeouts ?? {},
     setup: entry.setup,
   }
+}
+
+function countOf(list: unknown): number {
+  return Array.isArray(list) ? list.length : isTable(list) ? Object.keys(list).length : 0
 }
 
 function endpointOf(entry: z.infer<typeof serverEntrySchema>): Endpoint | undefined {

@@ -97,7 +97,7 @@ export class Pipe {
       return void this.#look()
     }
     this.#toHost(line)
-    if (!this.#memory.keepOpen(request)) this.#sent.set(request.id, request)
+    if (!this.#memory.keepOpen(request)) this.#sent.set(request.id, this.#memory.essentials(request))
   }
 
   #fromHost(line: string): void {

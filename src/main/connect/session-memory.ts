@@ -22,6 +22,11 @@ export class SessionMemory {
     return this.#listens.delete(id)
   }
 
+  /** As much of a request as `granted` needs. The arguments of a call may be large. */
+  essentials(request: Request): Request {
+    return request.method === 'tools/call' ? { id: request.id, method: request.method } : request
+  }
+
   granted(request: Request): void {
     const { method, params } = request
     if (method === 'initialize' || method === 'logging/setLevel') this.#settings.set(method, request)

@@ -1,7 +1,7 @@
 import { mebibyte } from '../storage/files.ts'
 
 const mostRequests = 2000
-const mostSize = 32 * mebibyte
+const mostSize = 16 * mebibyte
 /** One large request does not lock its client out. */
 const alwaysAllowed = 4
 

@@ -2,8 +2,8 @@ import type { Writable } from 'node:stream'
 import { mebibyte } from '../storage/files.ts'
 import { Outbox } from './outbox.ts'
 
-const stalledAt = 32 * mebibyte
-const mostNewRequests = 64
+const stalledAt = 16 * mebibyte
+const mostNewRequests = 32
 const newForMs = 1000
 
 /**

@@ -32,7 +32,9 @@ function parseLenientJson(text: string, file: string): unknown {
   const enter = (): void => {
     if (++depth > maxDepth) throw invalidFile(file, `it is ${tooDeep}`)
   }
-  const leave = (): void => void depth--
+  const leave = (): void => {
+    depth--
+  }
   // The parser recurses and reads on after errors, so it is given only a text that this walk has accepted.
   visit(
     text,

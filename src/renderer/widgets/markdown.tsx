@@ -4,6 +4,7 @@ import remarkGfm from 'remark-gfm'
 import { visible } from '#shared/text.ts'
 import { t } from '../i18n/translate.ts'
 import { Link } from './link.tsx'
+import { isAffordable } from './markdown-cost.ts'
 
 const components: Components = {
   // A document's headings rank below those of the panel that shows it.
@@ -29,6 +30,7 @@ function reveal(node: SyntaxNode): void {
 }
 
 export function Markdown({ text }: { text: string }): ReactNode {
+  if (!isAffordable(text)) return <div className="markdown whitespace-pre-wrap">{visible(text)}</div>
   return (
     <div className="markdown">
       <ReactMarkdown
