@@ -84,15 +84,22 @@ describe('masking', () => {
   })
 })
 
+it("drops the older of long lines that come faster than a server's log is written", async () => {
+  const log = new ServerLog(await findHomes(createSandbox().env), 'atlas', () => {})
+  for (let line = 0; line < 200; line++) log.add('stderr', `${line} `.padEnd(60_000))
+  const kept = (await log.read(500)).map(({ text }) => text.trim())
+  expect([kept[0], kept.at(-1)]).toEqual([expect.stringContaining('too fast to keep'), '199'])
+})
+
 it('leaves a reference that is never closed as it is, and expands the others', () => {
   expect(expand('${B:-x} ${A} ${C:-$A $$', { A: 'a' })).toBe('x a ${C:-a $')
 })
 
-it('refuses a server with too many arguments, and names few of many faults', () => {
+it('refuses a server with too many arguments, and names the first of many faults', () => {
   const parse = (length: number) => () =>
     parseServerDefinition('x', { command: 'x', args: Array.from({ length }, () => []) }, 'f')
   expect(parse(10_001)).toThrow('`args` is over the limit of 10,000 entries')
-  expect(parse(10_000)).toThrow('`args.9` should be text; and 9990 more.')
+  expect(parse(10_000)).toThrow('in the server `x`, `args.0` should be text.')
 })
 
 it('shows as plain text only a README that would freeze the window', () => {

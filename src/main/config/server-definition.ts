@@ -7,14 +7,28 @@ import { mapValues } from './variables.ts'
 const maxServersPerFile = 1000
 const maxListed = 10_000
 
-// People write `"PORT": 8080`.
-const text = z
-  .custom<string | number | boolean>(
-    (value) => ['string', 'number', 'boolean'].includes(typeof value),
-    'should be text',
+const textList = z
+  .array(z.unknown())
+  .superRefine(checkTexts)
+  .transform((list) => list.map(String))
+const textMap = z
+  .record(z.string(), z.unknown())
+  .superRefine(checkTexts)
+  .transform((map) => mapValues(map, String))
+
+/** Reports only the first fault, since each costs far more than the bytes that make it. */
+function checkTexts(values: Table | unknown[], context: z.RefinementCtx): void {
+  // People write `"PORT": 8080`.
+  const at = Object.values(values).findIndex(
+    (value) => !['string', 'number', 'boolean'].includes(typeof value),
   )
-  .transform(String)
-const textMap = z.record(z.string(), text)
+  if (at >= 0)
+    context.addIssue({
+      code: 'custom',
+      path: Object.keys(values).slice(at, at + 1),
+      message: 'should be text',
+    })
+}
 
 const setupSchema = z.object({
   fields: z.tuple([
@@ -28,7 +42,7 @@ const setupSchema = z.object({
 })
 
 export const serverEntrySchema = serverDraftSchema.shape.settings.extend({
-  args: z.array(text).optional(),
+  args: textList.optional(),
   env: textMap.optional(),
   headers: textMap.optional(),
   urlTemplate: z.string().optional(),

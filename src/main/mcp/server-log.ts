@@ -26,6 +26,7 @@ export class ServerLog {
       schema: logLineSchema,
       rotateAtBytes: mebibyte,
       maxPending: 500,
+      pendingSize: { of: ({ text }) => text.length, most: 2 * mebibyte },
       prepare: (lines, dropped) => this.#prepare(lines, dropped),
       onWritten,
     })

@@ -10,6 +10,8 @@ interface JournalOptions<Entry> {
   rotateAtBytes: number
   /** When twice this many entries wait to be written, the older half is dropped. */
   maxPending: number
+  /** The same happens when the sizes of those that wait add up to more than `most`. */
+  pendingSize?: { of: (entry: Entry) => number; most: number }
   /** Has the last word on what is written. */
   prepare?: (entries: Entry[], dropped: number) => Entry[]
   onWritten: () => void
@@ -20,6 +22,7 @@ export class Journal<Entry> {
   readonly #file: string
   readonly #options: JournalOptions<Entry>
   readonly #pending: Entry[] = []
+  #pendingSize = 0
   #dropped = 0
   #timer: NodeJS.Timeout | undefined
   #writing: Promise<unknown> = Promise.resolve()
@@ -30,9 +33,13 @@ export class Journal<Entry> {
   }
 
   add(entry: Entry): void {
-    const { maxPending } = this.#options
-    if (this.#pending.push(entry) >= 2 * maxPending)
-      this.#dropped += this.#pending.splice(0, maxPending).length
+    const { maxPending, pendingSize: { of: sizeOf = () => 0, most = Infinity } = {} } = this.#options
+    this.#pendingSize += sizeOf(entry)
+    if (this.#pending.push(entry) >= 2 * maxPending || this.#pendingSize > most) {
+      const older = this.#pending.splice(0, Math.floor(this.#pending.length / 2))
+      this.#dropped += older.length
+      for (const old of older) this.#pendingSize -= sizeOf(old)
+    }
     this.#timer ??= setTimeout(() => void this.flush(), flushAfterMs)
   }
 
@@ -58,6 +65,7 @@ export class Journal<Entry> {
   async #write(): Promise<void> {
     const { prepare, rotateAtBytes, onWritten } = this.#options
     const pending = this.#pending.splice(0)
+    this.#pendingSize = 0
     if (pending.length === 0) return
     const entries = prepare?.(pending, this.#dropped) ?? pending
     this.#dropped = 0
