@@ -1,12 +1,34 @@
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
 import { serverDraftSchema } from '#shared/servers.ts'
-import { describeIssues } from '../storage/documents.ts'
+import { describeIssues, isTable, type Table } from '../storage/documents.ts'
 import { mapValues } from './variables.ts'
 
-// People write `"PORT": 8080`.
-const text = z.union([z.string(), z.number(), z.boolean()], 'should be text').transform(String)
-const textMap = z.record(z.string(), text)
+const maxServersPerFile = 1000
+const maxListed = 10_000
+
+const textList = z
+  .array(z.unknown())
+  .superRefine(checkTexts)
+  .transform((list) => list.map(String))
+const textMap = z
+  .record(z.string(), z.unknown())
+  .superRefine(checkTexts)
+  .transform((map) => mapValues(map, String))
+
+/** Reports only the first fault, since each costs far more than the bytes that make it. */
+function checkTexts(values: Table | unknown[], context: z.RefinementCtx): void {
+  // People write `"PORT": 8080`.
+  const at = Object.values(values).findIndex(
+    (value) => !['string', 'number', 'boolean'].includes(typeof value),
+  )
+  if (at >= 0)
+    context.addIssue({
+      code: 'custom',
+      path: Object.keys(values).slice(at, at + 1),
+      message: 'should be text',
+    })
+}
 
 const setupSchema = z.object({
   fields: z.tuple([
@@ -20,7 +42,7 @@ const setupSchema = z.object({
 })
 
 export const serverEntrySchema = serverDraftSchema.shape.settings.extend({
-  args: z.array(text).optional(),
+  args: textList.optional(),
   env: textMap.optional(),
   headers: textMap.optional(),
   urlTemplate: z.string().optional(),
@@ -65,9 +87,20 @@ export interface ServerDefinition {
   setup?: z.infer<typeof setupSchema>
 }
 
+/** For a file that a project brings along. Each server in it is listed and reviewed, trusted or not. */
+export function withinServerLimit(servers: Table, file: string): Table {
+  if (Object.keys(servers).length <= maxServersPerFile) return servers
+  throw new GatehouseError(
+    'too-large',
+    `${file} is over the limit of ${maxServersPerFile.toLocaleString('en')} servers.`,
+  )
+}
+
 export function parseServerDefinition(name: string, value: unknown, file: string): ServerDefinition {
   const invalid = (cause: string): GatehouseError =>
     new GatehouseError('invalid-file', `${file}: in the server \`${name}\`, ${cause}.`)
+  const crowded = isTable(value) && ['args', 'env', 'headers'].find((key) => countOf(value[key]) > maxListed)
+  if (crowded) throw invalid(`\`${crowded}\` is over the limit of ${maxListed.toLocaleString('en')} entries`)
   const { data: entry, error } = serverEntrySchema.safeParse(value)
   if (error) throw invalid(describeIssues(error))
   const endpoint = endpointOf(entry)
@@ -80,6 +113,10 @@ export function parseServerDefinition(name: string, value: unknown, file: string
     toolTimeouts: entry.tool_timeouts ?? {},
     setup: entry.setup,
   }
+}
+
+function countOf(list: unknown): number {
+  return Array.isArray(list) ? list.length : isTable(list) ? Object.keys(list).length : 0
 }
 
 function endpointOf(entry: z.infer<typeof serverEntrySchema>): Endpoint | undefined {

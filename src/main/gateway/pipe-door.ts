@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { toolModeSchema } from '#shared/agents.ts'
 import { attempt, GatehouseError } from '#shared/errors.ts'
 import { readLines } from '../storage/lines.ts'
+import { parseJsonToLimit } from '../storage/nesting.ts'
 import { appVersion } from '../storage/version.ts'
 import type { GatewayClient } from './client.ts'
 import { type Address, maxMessageLength, pipeProtocol, type Welcome } from './wire.ts'
@@ -25,7 +26,7 @@ export function admitPipe(socket: Socket, openClient: (address: Address) => Prom
     })
   }
   async function welcome(line: string): Promise<void> {
-    const { data: address } = helloSchema.safeParse(JSON.parse(line))
+    const { data: address } = helloSchema.safeParse(parseJsonToLimit(line))
     if (!address)
       throw new GatehouseError(
         'host',
@@ -33,8 +34,9 @@ export function admitPipe(socket: Socket, openClient: (address: Address) => Prom
         'Run `gatehouse stop`, and try again.',
       )
     // The server half of the SDK is loaded only once there is someone to serve.
-    const { servePipe } = await import('./pipe-session.ts')
-    receive = servePipe(socket, await openClient(address))
+    const { PipeSession } = await import('./pipe-session.ts')
+    const session = new PipeSession(socket, await openClient(address))
+    receive = (next) => session.receive(next)
   }
   socket.on('error', () => socket.destroy())
   readLines(socket, maxMessageLength, (line, cut) => (cut ? socket.destroy() : receive(line)))
