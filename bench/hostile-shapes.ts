@@ -20,7 +20,7 @@ const prose = fill('Plain words, as people write them. ')
 const lines = (unit: string, start = ''): string => fill(`${start}${fill(unit, 64_000)}\n`)
 
 const inProject =
-  (file: string, others: Record<string, object> = {}): Place['put'] =>
+  (file: string, others: Record<string, object | string> = {}): Place['put'] =>
   (sandbox, text) => {
     sandbox.write(sandbox.project, { [file]: text, ...others })
     return ['mcp', 'list']
@@ -87,6 +87,36 @@ export const places: Place[] = [
       'a header of blank lines': skill(fill('\n'), ''),
       backticks: skill('', fill('`')),
       'inline commands': skill('', fill(' !`')),
+      'command blocks': skill('', times(100_000, (at) => `\`\`\`!${at}`.padEnd(10)).join('')),
+      placeholders: skill('', fill('$A')),
+      'hidden characters': skill('', fill('\u0007')),
+    },
+  },
+  {
+    name: '32 headers',
+    put: (sandbox, text) =>
+      inProject(
+        '.grok/plugins/x/plugin.json',
+        Object.fromEntries(times(32, (at) => [`.grok/plugins/x/commands/${at}.md`, text])),
+      )(sandbox, '{"name":"x"}'),
+    harmless: skill(`notes: ${prose.slice(0, size / 32)}\n`, ''),
+    hostile: {
+      'a long list': skill(`notes: [${fill('a,', size / 32)}]\n`, ''),
+      'open brackets': skill(`notes: ${fill('[', size / 32)}\n`, ''),
+      'broken lines': skill(`${fill('a: b: c\n', size / 32)}\n`, ''),
+      'blank lines': skill(fill('\n', size / 32), ''),
+    },
+  },
+  {
+    name: 'plugin.json',
+    put: inPlugin('plugin.json'),
+    harmless: JSON.stringify({ name: 'x', description: prose }),
+    hostile: {
+      'unknown keys': JSON.stringify({
+        name: 'x',
+        ...Object.fromEntries(times(90_000, (at) => [`k${at}`, 0])),
+      }),
+      'declared paths': JSON.stringify({ name: 'x', themes: times(100_000, (at) => `./${at}`) }),
     },
   },
   {
@@ -97,6 +127,7 @@ export const places: Place[] = [
       '20,000 hooks': hooks(...times(20_000, (at) => `echo ${at}`.padEnd(18, 'x'))),
       '`curl ` repeated': hooks(fill('curl ')),
       '`npx -` repeated': hooks(fill('npx -')),
+      'one-letter words': hooks(fill('a ')),
     },
   },
 ]

@@ -20,6 +20,8 @@ const key = fc.constantFrom(
   '"hooks"',
   'mcpServers',
   '<<',
+  'no',
+  'a---b',
   '? x',
   '__proto__',
   'a b',

@@ -23,9 +23,20 @@ export function formatActivity(entries: readonly Activity[], format: 'csv' | 'js
 
 // Where lists are written with semicolons, a spreadsheet overlooks our quotes and starts a cell after each, and
 // after each line break. Some take full-width signs for formulas too.
-const formulaStart = /(?<=^|[;\t\n])(?=[\s"]*[=+\-@＝＋－＠])/g
+const cellStart = /(?<=[;\t\n])/
+const formulaSigns = /^[=+\-@＝＋－＠]/
 
 function cell(text: string): string {
-  const inert = visible(text).replace(formulaStart, "'")
+  let formula = false
+  // From the end, since a formula may begin after any number of blank cells.
+  const pieces = visible(text)
+    .split(cellStart)
+    .toReversed()
+    .map((piece) => {
+      const content = piece.replace(/^[\s"]+/, '')
+      if (content !== '') formula = formulaSigns.test(content)
+      return formula ? `'${piece}` : piece
+    })
+  const inert = pieces.toReversed().join('')
   return /[",;\s]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert
 }

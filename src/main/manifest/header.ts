@@ -27,7 +27,10 @@ export async function parseHeader(written: string): Promise<{ fields: Table; val
   const valid = whole === null || isTable(whole)
   const entries = valid ? Object.entries(whole ?? {}) : await parseEachKey(written)
   if (entries.length > headerLimits.keys) throw tooLarge(`${headerLimits.keys} keys`)
-  return { fields: Object.fromEntries(entries.filter(([key]) => plainKey.test(key))), valid }
+  return {
+    fields: Object.fromEntries(entries.filter(([key]) => plainKey.test(key) && isPlainText(key))),
+    valid,
+  }
 }
 
 async function parseEachKey(written: string): Promise<[string, unknown][]> {
@@ -45,27 +48,26 @@ async function parseEachKey(written: string): Promise<[string, unknown][]> {
 /** The value as JSON can hold it, or nothing if the text is not valid YAML. */
 export async function parseYaml(text: string): Promise<unknown> {
   checkLength(text.length)
-  const { parse } = await import('yaml')
-  let value: unknown
+  const { loadAll, CORE_SCHEMA, mergeTag } = await import('js-yaml')
+  let documents: unknown[]
   try {
-    value = parse(text, { logLevel: 'error', merge: true, uniqueKeys: false, prettyErrors: false })
+    documents = loadAll(text, { schema: CORE_SCHEMA.withTags(mergeTag), json: true })
   } catch {
     return undefined
   }
-  checkSize(value)
+  if (documents.length > 1) return undefined
+  const [value = null] = documents
+  checkLength(sizeOf(value, headerLimits.depth))
   return JSON.parse(JSON.stringify(value))
 }
 
 /** Aliases let a short text stand for a large value, or for one that holds itself. */
-function checkSize(value: unknown): void {
-  let level = [value]
-  let size = 0
-  for (let depth = 0; level.length > 0; depth++) {
-    if (depth > headerLimits.depth) throw tooLarge(`values ${headerLimits.depth} deep`)
-    size = level.reduce<number>((sum, item) => sum + (typeof item === 'string' ? item.length : 1), size)
-    checkLength(size)
-    level = level.flatMap((item) => (typeof item === 'object' && item !== null ? Object.values(item) : []))
-  }
+function sizeOf(value: unknown, depthLeft: number): number {
+  if (typeof value !== 'object' || value === null) return typeof value === 'string' ? value.length || 1 : 1
+  if (depthLeft === 0) throw tooLarge(`values ${headerLimits.depth} deep`)
+  let size = 1
+  for (const item of Object.values(value)) checkLength((size += sizeOf(item, depthLeft - 1)))
+  return size
 }
 
 function checkLength(length: number): void {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import { z } from 'zod'
+import { groupBy } from '#shared/collections.ts'
 import { type Component, kindNouns } from '#shared/components.ts'
 import { check, isTable, type Table } from '../storage/documents.ts'
 import { invalidFile } from '../storage/files.ts'
@@ -78,10 +79,11 @@ function modulePart(written: string, file: string): Part {
 
 /** The `hooks` of a hooks file or of a header. */
 export function hookEventsOf(hooks: readonly Hook[]): Table {
-  const events = new Map<string, Table[]>()
-  for (const hook of hooks)
-    if ('event' in hook) events.set(hook.event, [...(events.get(hook.event) ?? []), hook.group])
-  return Object.fromEntries(events)
+  const byEvent = groupBy(
+    hooks.filter((hook) => 'event' in hook),
+    ({ event }) => event,
+  )
+  return Object.fromEntries([...byEvent].map(([event, list]) => [event, list.map(({ group }) => group)]))
 }
 
 export function hooksFileOf(hooks: readonly Hook[]): Table {

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { join, posix } from 'node:path'
 import { z } from 'zod'
 import { attempt, toProblem } from '#shared/errors.ts'
 import { describeIssues, readJson, type Table } from '../storage/documents.ts'
@@ -34,7 +34,8 @@ export async function validatePlugin(root: string, skipped: readonly string[]): 
     const [, file = 'hooks/', message = text] = /^(.+?\.(?:json|md))(?::| (?=\()) ?(.*)/is.exec(text) ?? []
     findings.push(error(file, message))
   }
-  for (const part of parts) findings.push(...(await checkPart(tree, part)))
+  const paths = new Set(tree.files.map(({ path }) => path))
+  for (const part of parts) for (const finding of await checkPart(root, paths, part)) findings.push(finding)
   if (findings.length === 0 && !manifest && parts.every(({ component }) => component.kind === 'scripts')) {
     const catalog = tree.files.find(({ path }) => path.endsWith('-plugin/marketplace.json'))
     findings.push(
@@ -88,7 +89,7 @@ async function salvageManifest({ root, files }: Tree, findings: Finding[]): Prom
   return manifest
 }
 
-async function checkPart({ root, files }: Tree, { component }: Part): Promise<Finding[]> {
+async function checkPart(root: string, paths: ReadonlySet<string>, { component }: Part): Promise<Finding[]> {
   const { kind, name, file, runs = '', risks } = component
   const findings = risks.map((risk) => warning(file, `\`${name}\`: ${risk}.`))
   if (isDocumentKind(kind)) {
@@ -105,9 +106,11 @@ async function checkPart({ root, files }: Tree, { component }: Part): Promise<Fi
       warning(file, `\`${name}\`: the plugin's root is not quoted, which fails on a path with a space.`),
     )
   }
-  for (const [, path = ''] of runs.matchAll(/_PLUGIN_ROOT\}?"?\/([\w./-]+\.\w+)(?=["'\s]|$)/g)) {
-    const missing = !files.some((each) => each.path === path) && !/^(node_modules|\.venv)\//.test(path)
-    if (missing) findings.push(warning(file, `\`${name}\` uses ${path}, which does not exist.`))
+  for (const rest of runs.split(/_PLUGIN_ROOT\}?"?\//).slice(1)) {
+    const path = /^[\w./-]+(?=["'\s]|$)/.exec(rest)?.[0] ?? ''
+    const missing = !paths.has(path) && !/^(node_modules|\.venv)\//.test(path)
+    if (missing && posix.extname(path).length > 1)
+      findings.push(warning(file, `\`${name}\` uses ${path}, which does not exist.`))
   }
   return findings
 }

@@ -5,7 +5,7 @@ import type { Revision } from '../marketplace/registry.ts'
 import type { PluginFiles } from '../plugins/plugin.ts'
 import { byTrait, switchedOff, type Switches } from './switches.ts'
 
-const order = ['added', 'changed', 'removed']
+type Capability = PendingUpdate['capabilities'][number]
 
 /** What a staged version would do that the one in use does not, and how each of its switches would start. */
 export function describeUpdate(
@@ -16,48 +16,35 @@ export function describeUpdate(
 ): PendingUpdate {
   const files = changesBetween(current?.seal?.contents ?? {}, staged.seal?.contents ?? {})
   const changedFiles = new Set(files.map(({ path }) => path))
-  const [before, after] = [current?.parts ?? [], staged.parts]
-  const [beforeIds, afterIds] = [before, after].map(
-    (parts) => new Set(parts.map(({ component }) => component.id)),
-  )
-  const gone = before.filter(({ component }) => !afterIds?.has(component.id))
-  const added = after.filter(({ component }) => !beforeIds?.has(component.id))
-  const predecessors = pairUp(gone, added)
-  const replaced = new Set(predecessors.values())
-  const off = switchedOff(switches, after)
-  const entry = (
-    change: 'added' | 'changed',
-    { component }: Part,
-    was?: string,
-  ): PendingUpdate['capabilities'][number] => ({
+  const [before, after] = [byId(current?.parts ?? []), byId(staged.parts)]
+  const gone = [...before.values()].filter(({ component }) => !after.has(component.id))
+  const added = [...after.values()].filter(({ component }) => !before.has(component.id))
+
+  const earlier = pairUp(gone, added)
+  // A document or a program keeps its id when its text changes. An entry of a config file does not.
+  for (const [id, part] of after) {
+    const same = before.get(id)
+    if (same && part.definition === undefined && changedFiles.has(part.component.file))
+      earlier.set(part, same)
+  }
+  const replaced = new Set(earlier.values())
+  const off = switchedOff(switches, staged.parts)
+  const describe = (change: Capability['change'], { component }: Part, was?: Part): Capability => ({
     change,
     component,
-    was,
-    on: !off.has(component.id),
+    was: was?.component.runs,
+    on: change !== 'removed' && !off.has(component.id),
   })
-
   const capabilities = [
-    ...added.map((part) =>
-      entry(predecessors.has(part) ? 'changed' : 'added', part, predecessors.get(part)?.component.runs),
-    ),
-    // An entry of a config file has a new id if it has changed, whatever else became of that file.
-    ...after
-      .filter(
-        ({ component, definition }) =>
-          beforeIds?.has(component.id) && definition === undefined && changedFiles.has(component.file),
-      )
-      .map((part) =>
-        entry(
-          'changed',
-          part,
-          before.find(({ component }) => component.id === part.component.id)?.component.runs,
-        ),
-      ),
-    ...gone
-      .filter((part) => !replaced.has(part))
-      .map(({ component }) => ({ change: 'removed' as const, component, on: false })),
-  ].toSorted((a, b) => order.indexOf(a.change) - order.indexOf(b.change))
+    ...added.filter((part) => !earlier.has(part)).map((part) => describe('added', part)),
+    ...[...earlier].map(([part, was]) => describe('changed', part, was)),
+    ...gone.filter((part) => !replaced.has(part)).map((part) => describe('removed', part)),
+  ]
   return { version, commit: provenance.commit, digest: staged.seal?.digest ?? '', capabilities, files }
+}
+
+function byId(parts: readonly Part[]): Map<string, Part> {
+  return new Map(parts.map((part) => [part.component.id, part]))
 }
 
 /** For each added part, the one that it is shown as a change of: by a trait, or else a hook on the same event. */

@@ -1,5 +1,6 @@
 import { join, posix } from 'node:path'
 import { unescape } from 'node:querystring'
+import { groupBy } from '#shared/collections.ts'
 import { attempt } from '#shared/errors.ts'
 import type { Tree, TreeFile } from '../manifest/tree.ts'
 import { readText } from '../storage/files.ts'
@@ -19,7 +20,7 @@ export async function withReferenceFiles(
   documents: readonly string[],
 ): Promise<Set<string>> {
   const byPath = new Map<string, TreeFile>(files.map((file) => [file.path, file]))
-  const byFolder = filesByFolder(files)
+  const byFolder = groupBy<string>(byPath.keys(), foldersAbove)
   const needed = new Set<string>()
   const links = new Map<string, string>()
   const visited = new Set<string>()
@@ -69,15 +70,10 @@ export async function withReferenceFiles(
   return new Set([...needed, ...links.keys()])
 }
 
-/** All the files at any depth under each folder but the root. */
-function filesByFolder(files: readonly TreeFile[]): Map<string, string[]> {
-  const byFolder = new Map<string, string[]>()
-  for (const { path } of files) {
-    for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
-      if (!byFolder.get(folder)?.push(path)) byFolder.set(folder, [path])
-    }
-  }
-  return byFolder
+/** All but the root. */
+function foldersAbove(path: string): string[] {
+  const segments = path.split('/').slice(0, -1)
+  return segments.map((_segment, at) => segments.slice(0, at + 1).join('/'))
 }
 
 /** Every word, and every phrase in quotes or brackets, as the path that it may be. */

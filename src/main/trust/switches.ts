@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { groupBy } from '#shared/collections.ts'
 import { type Exception, type Kind, kinds, kindSchema, type SwitchChange } from '#shared/components.ts'
 import type { Part } from '../manifest/part.ts'
 
@@ -71,12 +72,7 @@ function inheritingOff(
 export function byTrait<Item extends { kind: Kind; traits: string[] }>(
   items: readonly Item[],
 ): (part: Part) => Item[] | undefined {
-  const index = new Map<string, Item[]>()
-  for (const item of items) {
-    for (const key of item.traits.map((trait) => `${item.kind} ${trait}`)) {
-      if (!index.get(key)?.push(item)) index.set(key, [item])
-    }
-  }
+  const index = groupBy(items, ({ kind, traits }) => traits.map((trait) => `${kind} ${trait}`))
   return ({ component, traits }) =>
     traits.map((trait) => index.get(`${component.kind} ${trait}`)).find(Boolean)
 }

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { groupBy } from '#shared/collections.ts'
 import { GatehouseError } from '#shared/errors.ts'
 import { connectEntry } from '../config/launcher.ts'
 import { serverId } from '../config/names.ts'
@@ -127,13 +128,14 @@ async function writeDocuments(
 ): Promise<Map<RelativePath, string>> {
   const { root } = permit.files.tree
   const documents = new Map<RelativePath, string>()
+  const inHeaders = groupBy(permit.allowed, ({ component }) => component.within ?? [])
   for (const { component } of permit.allowed) {
     const file = inView.get(component.file)
     if (!file || !isDocumentKind(component.kind)) continue
     const bytes = await readFile(join(root, file.path))
     if (signature(file, bytes) !== permit.files.seal?.contents[file.path])
       throw changedSinceTrusted(permit, file.path)
-    const hooks = hooksOf(permit.allowed, component.id)
+    const hooks = hooksOf(inHeaders.get(component.id) ?? [])
     const fields = Object.entries(component.header ?? {}).filter(
       ([key]) => !permit.scriptsOff || knownHeaderKeys.has(key),
     )
@@ -148,11 +150,8 @@ async function writeDocuments(
   return documents
 }
 
-/** The hooks in the header of the document with this id, or without one those of the hooks file. */
-function hooksOf(parts: readonly Part[], document?: string): Hook[] {
-  return parts
-    .filter(({ component }) => component.kind === 'hooks' && component.within === document)
-    .map(({ definition }) => definition as Hook)
+function hooksOf(parts: readonly Part[]): Hook[] {
+  return parts.map(({ definition }) => definition as Hook)
 }
 
 function configFiles(homes: Homes, permit: Permit): Table {

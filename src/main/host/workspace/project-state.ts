@@ -1,3 +1,4 @@
+import { groupBy } from '#shared/collections.ts'
 import type { ProjectStatus } from '#shared/servers.ts'
 import { folderTrustFile, readFolderTrust } from '../../config/folder-trust.ts'
 import { maskForReview, writtenSecretsOf } from '../../config/masking.ts'
@@ -42,8 +43,9 @@ export async function reviewProject(
   })
   const approved =
     (await survey.read(projectStore(homes).file, () => approvalsOf(homes, project, commands))) ?? []
+  const byName = groupBy(approved, ({ name }) => name)
   const servers = commands.map((command) => {
-    const seen = approved.find(({ file, name }) => file === command.file && name === command.name)
+    const seen = byName.get(command.name)?.find(({ file }) => file === command.file)
     const review = seen?.fingerprint === command.fingerprint ? 'approved' : seen ? 'changed' : 'new'
     return { ...command, review } as const
   })

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { groupBy } from '#shared/collections.ts'
 import type { Hold, ProjectStatus, ServerMode, SetupQuestion } from '#shared/servers.ts'
 import { flag, type GrokConfig } from '../../config/grok-config.ts'
 import { mask, writtenSecretsOf } from '../../config/masking.ts'
@@ -65,8 +66,7 @@ export async function pluginClaims(plugins: readonly PluginState[]): Promise<Cla
 
 /** Gives each name to one of `claims`, which come highest first, and decides whether that one may run. */
 export function configureServers(claims: readonly Claim[], rules: Rules): ConfiguredServer[] {
-  return [...new Set(claims.map(({ name }) => name))].flatMap((name) => {
-    const rivals = claims.filter((claim) => claim.name === name)
+  return [...groupBy(claims, ({ name }) => name).values()].flatMap((rivals) => {
     const claim = rivals.find((rival) => !gateHold(rival, rules.project)) ?? rivals[0]
     const overrides = rivals.filter((rival) => rival !== claim).map(({ source }) => source.label)
     return claim ? configure(claim, overrides, rules) : []
