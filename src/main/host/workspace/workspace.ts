@@ -4,12 +4,8 @@ import { type CredentialFile, credentialsFile } from '../../auth/credential-file
 import type { Keychain } from '../../auth/keychain.ts'
 import { folderTrustFile } from '../../config/folder-trust.ts'
 import { configLayers, emptyConfig, type GrokConfig, readGrokConfig } from '../../config/grok-config.ts'
-import { serverId } from '../../config/names.ts'
 import { type Policy, readPolicy } from '../../config/policy/sources.ts'
 import { type SystemFolders, systemFolders } from '../../config/policy/system-folders.ts'
-import { modeStore } from '../../config/server-modes.ts'
-import { preferencesFile, readPreferences } from '../../config/server-setup.ts'
-import { findServerEntries } from '../../config/server-sources.ts'
 import { defaultSettings, settingsStore } from '../../config/settings.ts'
 import type { Variables } from '../../config/variables.ts'
 import { Hasher } from '../../manifest/digest.ts'
@@ -24,8 +20,9 @@ import { grantNoticeStore } from '../grant-notices.ts'
 import { type AgentState, loadAgents } from './agent-state.ts'
 import { withBypasses } from './bypass.ts'
 import { loadPlugins, type PluginState } from './plugin-state.ts'
-import { type OpenProject, openProject, reviewProject } from './project-state.ts'
-import { type ConfiguredServer, configureServers, pluginClaims } from './server-specs.ts'
+import { type OpenProject, openProject } from './project-state.ts'
+import type { ConfiguredServer } from './server-specs.ts'
+import { loadServers } from './server-state.ts'
 
 /** Everything the files say, at one moment. */
 export interface Workspace {
@@ -86,34 +83,20 @@ export class WorkspaceLoader {
     const secrets = (await survey.read(keychain.indexFile, () => keychain.index())) ?? {}
     for (const problem of (await survey.read(credentialsFile(homes), () => credentials.problems())) ?? [])
       survey.report(problem)
-    const [marketplaces, plugins, { abovePlugins, belowPlugins }] = await Promise.all([
+    const [marketplaces, plugins] = await Promise.all([
       loadMarketplaces(homes, config, policy, this.#catalogs, survey),
       readClaudeSettings(homes.user, survey).then((claude) =>
         loadPlugins({ ...sources, claude, pluginDirs }, this.hasher, secrets),
       ),
-      findServerEntries(sources),
     ])
-    const claims = [...abovePlugins, ...(await pluginClaims(plugins)), ...belowPlugins]
-    const projectStatus = project && (await reviewProject(homes, project, claims, survey))
-    const modes = await survey.stored(modeStore(homes))
-    const unreadable = !this.#lastGoodConfig ? "Grok's config" : !modes && modeStore(homes).file
-    const servers = configureServers(claims, {
-      env,
-      config,
-      blocked: unreadable
-        ? { kind: 'policy', reason: `${unreadable} cannot be read, and may switch it off.` }
-        : undefined,
+    const { servers, projectStatus } = await loadServers({
+      ...sources,
+      configKnown: this.#lastGoodConfig !== undefined,
       policy,
-      preferences: await survey.read(preferencesFile(homes), () => readPreferences(homes)),
-      project: projectStatus,
+      plugins,
       secrets,
-      modes: modes?.servers ?? {},
-      acceptedTools: await knownTools.accepted(
-        claims.map(({ name }) => serverId(name)),
-        survey,
-      ),
+      knownTools,
     })
-
     const agents = await loadAgents({ ...sources, plugins, servers })
 
     const status: WorkspaceStatus = {
