@@ -6,19 +6,6 @@ import type { Plugin } from 'vite'
 // What is bundled is shipped, and its licences have to go with it.
 const license = { fileName: 'third-party-licenses.md' }
 
-/** Between starts, Chromium keeps only the code that it compiled while loading a file. This makes it all of it. */
-const compileEagerly: Plugin = {
-  name: 'compile-eagerly',
-  generateBundle: {
-    // The hint counts only on the first line.
-    order: 'post',
-    handler(_options, bundle) {
-      for (const file of Object.values(bundle))
-        if (file.type === 'chunk' && file.isEntry) file.code = `//# allFunctionsCalledOnLoad\n${file.code}`
-    },
-  },
-}
-
 /** Without it the first screen is laid out twice: in the system's font, and then in ours. */
 const preloadFont: Plugin = {
   name: 'preload-font',
@@ -74,7 +61,7 @@ export default defineConfig({
     },
   },
   renderer: {
-    plugins: [react(), tailwindcss(), compileEagerly, preloadFont],
+    plugins: [react(), tailwindcss(), preloadFont],
     build: { minify: true, license, assetsInlineLimit: 0, chunkSizeWarningLimit: 1000 },
   },
 })

@@ -38,6 +38,23 @@ test('gives the page no Node, no network and nowhere to go', async ({ sandbox, l
   for (const error of errors.splice(0)) expect(error).toMatch(/Content Security Policy/)
 })
 
+test('serves the built page with its content policy, and no other file', async ({ launch }) => {
+  const { electron } = await launch()
+  const policyOf = (path: string) =>
+    electron.evaluate(
+      ({ net }, url) =>
+        net.fetch(url).then(
+          ({ headers }) => headers.get('content-security-policy'),
+          () => 'refused',
+        ),
+      `gatehouse://app/${path}`,
+    )
+
+  expect(await policyOf('index.html')).toContain("default-src 'none'")
+  for (const path of ['third-party-licenses.md', 'assets/missing.js', 'assets/..%2F..%2Fmain%2Fcli.js'])
+    expect(await policyOf(path), path).toBe('refused')
+})
+
 test('shows markup and hidden characters from plugins and servers as text', async ({ sandbox, launch }) => {
   const hostile = '<img src=x onerror=alert(1)> \u202Etxt.exe'
   const shown = '<img src=x onerror=alert(1)> ⟨U+202E⟩txt.exe'

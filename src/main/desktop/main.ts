@@ -1,19 +1,37 @@
 import { existsSync } from 'node:fs'
-import { enableCompileCache } from 'node:module'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { app, dialog, Menu } from 'electron'
+import { describeProblem, toProblem } from '#shared/errors.ts'
 import { readArguments } from './arguments.ts'
+import { MainWindow } from './main-window.ts'
 import { registerPageScheme } from './page.ts'
+import { WindowMemory } from './window-memory.ts'
 
 const args = readArguments(process.argv.slice(1))
 Object.assign(process.env, args.variables)
 const home = resolve(process.env.GATEHOUSE_HOME || join(process.env.HOME || homedir(), '.gatehouse'))
 
-/** A process that stayed would hold the lock on a second instance, with no window to show for it. */
-function giveUp(error: unknown): void {
-  // Importing `toProblem` here would load zod before the compile cache is on.
-  const cause = error instanceof Error ? error.message : String(error)
+async function start(): Promise<void> {
+  const [memory] = await Promise.all([WindowMemory.open(home), app.whenReady()])
+  const window = new MainWindow(memory)
+  app.on(
+    'second-instance',
+    (_event, _argv, _folder, data) => (data as { hidden?: boolean } | null)?.hidden || window.show(),
+  )
+  app.on('activate', () => window.show())
+  const atLogin =
+    args.hidden || (process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin)
+  if (!atLogin) window.show()
+
+  // The host is most of the code, so load it while the renderer process starts.
+  const { takeResidence } = await import('./residency.ts')
+  await takeResidence(window, { ...args, hidden: atLogin })
+}
+
+/** Exit, or this process would keep the single-instance lock without showing a window. */
+function exitWithError(error: unknown): void {
+  const cause = describeProblem(toProblem(error))
   process.stderr.write(`${cause}\n`)
   dialog.showErrorBox('Gatehouse could not start', cause)
   app.exit(1)
@@ -30,10 +48,5 @@ if (existsSync(join(dirname(process.execPath), 'libEGL.so.1'))) {
 Menu.setApplicationMenu(null)
 registerPageScheme()
 
-if (app.requestSingleInstanceLock({ hidden: args.hidden })) {
-  // It serves only code that is loaded after this line.
-  enableCompileCache(join(app.getPath('userData'), 'Main Code Cache'))
-  import('./start.ts').then(({ start }) => start(home, args)).catch(giveUp)
-} else {
-  app.exit()
-}
+if (app.requestSingleInstanceLock({ hidden: args.hidden })) start().catch(exitWithError)
+else app.exit()

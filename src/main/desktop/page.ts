@@ -1,5 +1,7 @@
-import { join } from 'node:path'
-import { protocol, type ProtocolResponse, session } from 'electron'
+import { readFile } from 'node:fs/promises'
+import { extname, join } from 'node:path'
+import { protocol, session } from 'electron'
+import { errorCode } from '../storage/files.ts'
 import { packageRoot } from '../storage/installation.ts'
 
 const scheme = 'gatehouse'
@@ -14,20 +16,25 @@ const policy = [
   "form-action 'none'",
 ].join('; ')
 
+/** Allows no further slash and no leading dot, so a path cannot leave the renderer's folder. */
 const builtFile = /^\/(index\.html|assets\/\w[\w.-]*)$/
-const fileNotFound = -6
+const contentTypes: Record<string, string> = {
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript; charset=utf-8',
+  '.css': 'text/css; charset=utf-8',
+  '.svg': 'image/svg+xml',
+  '.png': 'image/png',
+  '.woff2': 'font/woff2',
+}
 
 /** To be called before the app is ready. A scheme of its own gives the page an origin that covers no other file. */
 export function registerPageScheme(): void {
-  protocol.registerSchemesAsPrivileged([
-    { scheme, privileges: { standard: true, secure: true, codeCache: true } },
-  ])
+  protocol.registerSchemesAsPrivileged([{ scheme, privileges: { standard: true, secure: true } }])
 }
 
 /** Serves the built renderer, and returns its address. */
 export function servePage(): string {
-  // Deprecated for `protocol.handle`, which loads all of `fetch` and so delays the start by a tenth.
-  protocol.registerFileProtocol(scheme, ({ url }, answer) => answer(locate(new URL(url).pathname)))
+  protocol.handle(scheme, ({ url }) => serveFile(new URL(url).pathname))
   const allowed = (permission: string): boolean => permission === 'clipboard-sanitized-write'
   session.defaultSession.setPermissionRequestHandler((_contents, permission, answer) =>
     answer(allowed(permission)),
@@ -40,7 +47,17 @@ export function servePage(): string {
   return development ? new URL(development).href : `${scheme}://app/index.html`
 }
 
-function locate(path: string): ProtocolResponse {
-  if (!builtFile.test(path)) return { error: fileNotFound }
-  return { path: join(packageRoot, 'out', 'renderer', path), headers: { 'Content-Security-Policy': policy } }
+async function serveFile(path: string): Promise<Response> {
+  if (!builtFile.test(path)) return Response.error()
+  try {
+    return new Response(await readFile(join(packageRoot, 'out', 'renderer', path)), {
+      headers: {
+        'Content-Type': contentTypes[extname(path)] ?? 'application/octet-stream',
+        'Content-Security-Policy': policy,
+      },
+    })
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return Response.error()
+    throw error
+  }
 }
