@@ -1,6 +1,8 @@
+import { QueryClientProvider } from '@tanstack/react-query'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { mirrorHost, useHost } from './host/mirror.ts'
+import { createQueryClient } from './host/query-client.ts'
 import { applyLanguage } from './i18n/language.ts'
 import { App } from './shell/app.tsx'
 import { followLink } from './shell/links.ts'
@@ -21,6 +23,8 @@ void mirrorHost()
 
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>
-    <App />
+    <QueryClientProvider client={createQueryClient()}>
+      <App />
+    </QueryClientProvider>
   </StrictMode>,
 )

@@ -1,4 +1,5 @@
-import { useEffect, useState } from 'react'
+import { keepPreviousData, skipToken, useQuery as useTanStackQuery } from '@tanstack/react-query'
+import { useEffect, useId, useState } from 'react'
 import type { CommandName, Input, Output } from '#shared/contract.ts'
 import type { Outcome } from '#shared/errors.ts'
 import { bridge } from './bridge.ts'
@@ -8,6 +9,7 @@ export interface Query<T> {
   outcome: Outcome<T> | undefined
   /** The last answer for any input, for a list that should not blink while someone types. */
   latest: Outcome<T> | undefined
+  /** Clears `outcome` and asks again. */
   reload: () => void
 }
 
@@ -17,29 +19,27 @@ export function useQuery<Name extends CommandName>(
   input: Input<Name> | undefined,
   revision?: unknown,
 ): Query<Output<Name>> {
-  const [attempt, setAttempt] = useState(0)
-  const [wanted, setWanted] = useState(revision)
-  const [answer, setAnswer] = useState<{ key: string; revision: unknown; outcome: Outcome<Output<Name>> }>()
-  const json = input && JSON.stringify(input)
-  const key = `${command} ${attempt} ${json}`
-  const current = answer?.key === key ? answer : undefined
-
-  // A revision waits for the request in flight; cancelling it would starve a log that never pauses.
-  if (current && current.revision === wanted && wanted !== revision) setWanted(revision)
+  // Components do not share answers, or one that reloads would change the review that another is showing.
+  const owner = useId()
+  const [reloads, setReloads] = useState(0)
+  const { data, isPlaceholderData, refetch } = useTanStackQuery({
+    queryKey: [command, input, owner, reloads],
+    queryFn:
+      input === undefined
+        ? skipToken
+        : async ({ signal }) => {
+            const request = bridge.start(command, input)
+            signal.addEventListener('abort', () => request.cancel())
+            return { revision, outcome: await request.outcome }
+          },
+    placeholderData: keepPreviousData,
+  })
+  const current = isPlaceholderData ? undefined : data
 
   useEffect(() => {
-    if (json === undefined) return undefined
-    let open = true
-    const request = bridge.start(command, JSON.parse(json) as Input<Name>)
-    void request.outcome.then((outcome) => {
-      if (open) setAnswer({ key, revision: wanted, outcome })
-      open = false
-    })
-    return () => {
-      if (open) request.cancel()
-      open = false
-    }
-  }, [command, json, key, wanted])
+    // Let a request in flight finish. If each revision cancelled it, a log that never pauses would never show.
+    if (current && current.revision !== revision) void refetch({ cancelRefetch: false })
+  }, [current, revision, refetch])
 
-  return { outcome: current?.outcome, latest: answer?.outcome, reload: () => setAttempt(attempt + 1) }
+  return { outcome: current?.outcome, latest: data?.outcome, reload: () => setReloads((count) => count + 1) }
 }
