@@ -1,7 +1,7 @@
 import type { MenuItemConstructorOptions } from 'electron'
 import { describe, expect, it } from 'vitest'
 import { formatActivity } from '#main/desktop/activity-export.ts'
-import { grantAlerts, serverAlert, type Told } from '#main/desktop/alerts.ts'
+import { grantAlerts, serverAlert, type NotifiedStates } from '#main/desktop/alerts.ts'
 import { autostartEntry, autostartFile } from '#main/desktop/autostart.ts'
 import { menuTemplate } from '#main/desktop/menu.ts'
 import { placeWindow } from '#main/desktop/placement.ts'
@@ -61,7 +61,7 @@ describe('notifications', () => {
     ['dead off dead', ['x has stopped', 'x has stopped']],
     ['locked starting dead', ['x needs sign-in', 'x has stopped']],
   ])('a server that goes %s raises %j', (states, titles) => {
-    let told: Told = new Map()
+    let told: NotifiedStates = new Map()
     const raised = states.split(' ').flatMap((state) => {
       const next = serverAlert(told, [server('x', state)], english)
       told = next.told

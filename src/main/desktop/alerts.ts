@@ -10,17 +10,17 @@ export interface Alert {
 }
 
 /** By server id, the trouble that the user has been told of. */
-export type Told = ReadonlyMap<string, 'needs-auth' | 'unavailable'>
+export type NotifiedStates = ReadonlyMap<string, 'needs-auth' | 'unavailable'>
 
 /**
- * One alert for all that newly waits for the user. A server that is still being retried waits for nobody, and
- * one that fails in the same way again is news only if it has worked, or been switched off, in between.
+ * One alert for all servers that newly need the user. A server that is still being retried raises none. The same
+ * failure raises another only if the server has been ready or disabled in between.
  */
 export function serverAlert(
-  before: Told,
+  before: NotifiedStates,
   servers: readonly ServerState[],
   texts: Texts,
-): { told: Told; alert?: Alert } {
+): { told: NotifiedStates; alert?: Alert } {
   const told = new Map<string, 'needs-auth' | 'unavailable'>()
   for (const { id, connection } of servers) {
     if (connection.state === 'ready' || connection.state === 'disabled') continue
@@ -28,12 +28,12 @@ export function serverAlert(
     const trouble = underWay ? before.get(id) : connection.state
     if (trouble) told.set(id, trouble)
   }
-  const news = servers.filter(({ id }) => told.has(id) && told.get(id) !== before.get(id))
-  const [first] = news
+  const newlyFailing = servers.filter(({ id }) => told.has(id) && told.get(id) !== before.get(id))
+  const [first] = newlyFailing
   if (!first) return { told }
-  if (news.length > 1) {
-    const body = label(news.map(({ name }) => name).join(', '), 200)
-    return { told, alert: { title: texts.needAttention(news.length), body, route: 'servers' } }
+  if (newlyFailing.length > 1) {
+    const body = label(newlyFailing.map(({ name }) => name).join(', '), 200)
+    return { told, alert: { title: texts.needAttention(newlyFailing.length), body, route: 'servers' } }
   }
   const { id, name, connection } = first
   const words =

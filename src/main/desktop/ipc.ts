@@ -3,32 +3,36 @@ import { ipcChannel } from '#shared/bridge.ts'
 import type { HostMessage } from '#shared/messages.ts'
 
 /** The host's end of one loaded page. */
-export interface Listener {
+export interface WindowSession {
   receive: (message: unknown) => void
   close: () => void
 }
-export type Attend = (window: BrowserWindow, send: (message: HostMessage) => void) => Listener
+export type OpenSession = (window: BrowserWindow, send: (message: HostMessage) => void) => WindowSession
 
 /**
- * Lets the page at `address`, and nothing else that the window might come to hold, talk to the host. What it
- * says before there is a host is kept, in order. Resolves when the page has had its first answer.
+ * Passes messages between the host and the page at `address`, and ignores every other sender. Messages sent
+ * before the host is open are queued in order. Resolves when the page has had its first answer.
  */
-export function connectWindow(window: BrowserWindow, address: string, host: Promise<Attend>): Promise<void> {
+export function connectWindow(
+  window: BrowserWindow,
+  address: string,
+  host: Promise<OpenSession>,
+): Promise<void> {
   const { webContents } = window
-  let listener: Promise<Listener> | undefined
+  let session: Promise<WindowSession> | undefined
   // A reloaded page numbers its calls afresh, and must not get the answers meant for the last one.
-  const hangUp = (): void => {
-    void listener?.then(({ close }) => close())
-    listener = undefined
+  const closeSession = (): void => {
+    void session?.then(({ close }) => close())
+    session = undefined
   }
-  webContents.on('did-navigate', hangUp)
-  window.once('closed', hangUp)
+  webContents.on('did-navigate', closeSession)
+  window.once('closed', closeSession)
 
   return new Promise((answered) => {
-    const begin = (): Promise<Listener> => {
-      const own: Promise<Listener> = host.then((attend) =>
-        attend(window, (message) => {
-          if (own !== listener || webContents.isDestroyed()) return
+    const begin = (): Promise<WindowSession> => {
+      const own: Promise<WindowSession> = host.then((openSession) =>
+        openSession(window, (message) => {
+          if (own !== session || webContents.isDestroyed()) return
           webContents.send(ipcChannel, message)
           if (message.type === 'result') answered()
         }),
@@ -37,7 +41,7 @@ export function connectWindow(window: BrowserWindow, address: string, host: Prom
     }
     webContents.ipc.on(ipcChannel, ({ senderFrame }, message) => {
       if (senderFrame === webContents.mainFrame && senderFrame.url.split('#')[0] === address)
-        void (listener ??= begin()).then(({ receive }) => receive(message))
+        void (session ??= begin()).then(({ receive }) => receive(message))
     })
   })
 }

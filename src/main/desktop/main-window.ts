@@ -1,40 +1,40 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { app, type BrowserWindow, nativeTheme, screen } from 'electron'
 import type { Settings } from '#shared/settings.ts'
-import { type Attend, connectWindow } from './ipc.ts'
+import { type OpenSession, connectWindow } from './ipc.ts'
 import { servePage } from './page.ts'
 import { placeWindow } from './placement.ts'
-import type { WindowMemory } from './window-memory.ts'
+import type { WindowStateStore } from './window-state.ts'
 import { canvasColour, createWindow } from './window.ts'
 
-/** A window that is covered or broken never draws, and nothing may wait for it for good. */
-const longestDrawMs = 3000
+/** A covered or broken window never draws, so servers wait at most this long for it. */
+const maxDrawMs = 3000
 
 /** The app's one window. Closing it frees its process, and showing it makes a new one. */
 export class MainWindow {
-  /** Resolves once the window last opened shows the host's state, or has had its chance to. */
+  /** Resolves once the window last opened shows the host's state, or after `maxDrawMs`. */
   drawn: Promise<void> = Promise.resolve()
-  readonly #memory: WindowMemory
+  readonly #state: WindowStateStore
   readonly #address = servePage()
-  readonly #host: Promise<Attend>
-  #admit: (attend: Attend) => void = () => undefined
+  readonly #host: Promise<OpenSession>
+  #resolveHost: (openSession: OpenSession) => void = () => undefined
   #window: BrowserWindow | undefined
-  #retired = false
+  #quitting = false
 
-  constructor(memory: WindowMemory) {
-    this.#memory = memory
-    this.#host = new Promise((resolve) => (this.#admit = resolve))
-    nativeTheme.themeSource = memory.current.theme
+  constructor(state: WindowStateStore) {
+    this.#state = state
+    this.#host = new Promise((resolve) => (this.#resolveHost = resolve))
+    nativeTheme.themeSource = state.current.theme
     nativeTheme.on('updated', () => this.#window?.setBackgroundColor(canvasColour()))
   }
 
-  answerWith(attend: Attend): void {
-    this.#admit(attend)
+  connectHost(openSession: OpenSession): void {
+    this.#resolveHost(openSession)
   }
 
   /** `route` is a screen, such as `trust`, or an item on one, such as `servers/ledger`. */
   show(route?: string): void {
-    if (this.#retired) return
+    if (this.#quitting) return
     const window = this.#window
     if (!window) return this.#open(route)
     if (window.isMinimized()) window.restore()
@@ -48,27 +48,26 @@ export class MainWindow {
   }
 
   setTheme(theme: Settings['theme']): void {
-    if (theme === this.#memory.current.theme) return
+    if (theme === this.#state.current.theme) return
     nativeTheme.themeSource = theme
-    this.#memory.remember({ theme })
+    this.#state.remember({ theme })
   }
 
-  /** For an app that is quitting. */
-  async retire(): Promise<void> {
-    this.#retired = true
+  async prepareToQuit(): Promise<void> {
+    this.#quitting = true
     this.#window?.hide()
-    await this.#memory.flush()
+    await this.#state.flush()
   }
 
   #open(route: string | undefined): void {
-    const { bounds, maximized } = this.#memory.current
+    const { bounds, maximized } = this.#state.current
     const displays = screen.getAllDisplays().map(({ workArea }) => workArea)
     const window = createWindow(placeWindow(bounds, [screen.getPrimaryDisplay().workArea, ...displays]))
     this.#window = window
     if (maximized) window.maximize()
     const remember = (): void => {
       if (window.isMinimized() || window.isFullScreen()) return
-      this.#memory.remember({ bounds: window.getNormalBounds(), maximized: window.isMaximized() })
+      this.#state.remember({ bounds: window.getNormalBounds(), maximized: window.isMaximized() })
     }
     window.on('resize', remember).on('move', remember).on('maximize', remember).on('unmaximize', remember)
     window.once('closed', () => (this.#window = undefined))
@@ -82,6 +81,6 @@ export class MainWindow {
     )
     const loaded = window.loadURL(route ? `${this.#address}#${route}` : this.#address)
     const drawing = Promise.allSettled([loaded, idle])
-    this.drawn = Promise.race([drawing, sleep(longestDrawMs)]).then(() => undefined)
+    this.drawn = Promise.race([drawing, sleep(maxDrawMs)]).then(() => undefined)
   }
 }

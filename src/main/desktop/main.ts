@@ -6,15 +6,15 @@ import { describeProblem, toProblem } from '#shared/errors.ts'
 import { readArguments } from './arguments.ts'
 import { MainWindow } from './main-window.ts'
 import { registerPageScheme } from './page.ts'
-import { WindowMemory } from './window-memory.ts'
+import { WindowStateStore } from './window-state.ts'
 
 const args = readArguments(process.argv.slice(1))
 Object.assign(process.env, args.variables)
 const home = resolve(process.env.GATEHOUSE_HOME || join(process.env.HOME || homedir(), '.gatehouse'))
 
 async function start(): Promise<void> {
-  const [memory] = await Promise.all([WindowMemory.open(home), app.whenReady()])
-  const window = new MainWindow(memory)
+  const [state] = await Promise.all([WindowStateStore.open(home), app.whenReady()])
+  const window = new MainWindow(state)
   app.on(
     'second-instance',
     (_event, _argv, _folder, data) => (data as { hidden?: boolean } | null)?.hidden || window.show(),
@@ -25,8 +25,8 @@ async function start(): Promise<void> {
   if (!atLogin) window.show()
 
   // The host is most of the code, so load it while the renderer process starts.
-  const { takeResidence } = await import('./residency.ts')
-  await takeResidence(window, { ...args, hidden: atLogin })
+  const { startHost } = await import('./start-host.ts')
+  await startHost(window, { ...args, hidden: atLogin })
 }
 
 /** Exit, or this process would keep the single-instance lock without showing a window. */
@@ -37,7 +37,7 @@ function exitWithError(error: unknown): void {
   app.exit(1)
 }
 
-// One app per Gatehouse home: the lock on a second instance lives in this folder.
+// One app per Gatehouse home: the single-instance lock lives in this folder.
 app.setPath('userData', join(home, 'window'))
 // Windows shows notifications only from an app whose id matches its installer's.
 if (process.platform === 'win32') app.setAppUserModelId('app.gatehouse.desktop')

@@ -3,10 +3,10 @@ import { Notification } from 'electron'
 import { resourcesFolder } from '../storage/installation.ts'
 import type { Alert } from './alerts.ts'
 
-const mostKept = 20
+const maxKept = 20
 
 export class Notifier {
-  // One that is collected no longer hears of a click, and not every system says when one has closed.
+  // A garbage-collected notification loses its click handler. Not every system reports a close, so keep the latest.
   readonly #kept: Notification[] = []
   readonly #show: (route: string) => void
 
@@ -23,7 +23,7 @@ export class Notifier {
       ...(linux && { icon: join(resourcesFolder, 'icons', 'window.png') }),
     })
     notification.on('click', () => this.#show(route))
-    if (this.#kept.push(notification) > mostKept) this.#kept.shift()
+    if (this.#kept.push(notification) > maxKept) this.#kept.shift()
     notification.show()
   }
 }

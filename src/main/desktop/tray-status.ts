@@ -4,7 +4,7 @@ import { grantAlerts } from './alerts.ts'
 import { label, routeTo } from './label.ts'
 import type { Texts } from './texts.ts'
 
-const mostRows = 8
+const maxRows = 8
 
 export type ServerState = Pick<ServerStatus, 'id' | 'name' | 'connection'>
 
@@ -34,6 +34,6 @@ export function trayStatus(
 }
 
 function shortened(rows: TrayStatus['rows'], route: string, texts: Texts): TrayStatus['rows'] {
-  if (rows.length <= mostRows) return rows
-  return [...rows.slice(0, mostRows - 1), { label: texts.more(rows.length - mostRows + 1), route }]
+  if (rows.length <= maxRows) return rows
+  return [...rows.slice(0, maxRows - 1), { label: texts.more(rows.length - maxRows + 1), route }]
 }

@@ -4,7 +4,7 @@ import { attempt, describeProblem } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
 import type { Host } from '../host/host.ts'
 import { appVersion } from '../storage/version.ts'
-import { type Alert, grantAlerts, serverAlert, type Told } from './alerts.ts'
+import { type Alert, grantAlerts, serverAlert, type NotifiedStates } from './alerts.ts'
 import { setLoginItem } from './login-item.ts'
 import type { MainWindow } from './main-window.ts'
 import { menuTemplate } from './menu.ts'
@@ -14,10 +14,10 @@ import { type Texts, textsFor } from './texts.ts'
 import { StatusTray } from './tray.ts'
 
 /** Servers that fail together, as at start or after sleep, make one notification. */
-const gatherMs = 500
+const batchMs = 500
 
 /** Keeps the menu, the tray, the login item and notifications in step with the host. */
-export class Habits {
+export class DesktopIntegration {
   readonly #host: Host
   readonly #window: MainWindow
   readonly #tray: StatusTray
@@ -25,20 +25,20 @@ export class Habits {
   #texts: Texts | undefined
   #startsAtLogin: boolean
   #loginItem: Promise<void> = Promise.resolve()
-  #told: Told = new Map()
-  #toldGrants: ReadonlySet<string> = new Set()
-  #gathering = false
+  #told: NotifiedStates = new Map()
+  #notifiedGrants: ReadonlySet<string> = new Set()
+  #batching = false
 
   constructor(host: Host, window: MainWindow, startedAtLogin: boolean) {
     this.#host = host
     this.#window = window
     this.#tray = new StatusTray((route) => window.show(route))
     this.#notifier = new Notifier((route) => window.show(route))
-    // A login item is written again in case the app has moved, and removed if it has outlived its setting.
+    // Makes `#applySettings` rewrite a wanted login item, in case the app has moved, and remove an unwanted one.
     this.#startsAtLogin = startedAtLogin && !this.#settings.startAtLogin
   }
 
-  follow(): void {
+  start(): void {
     app.setAboutPanelOptions({ applicationName: 'Gatehouse', applicationVersion: appVersion })
     this.#applySettings()
     this.#showStatus()
@@ -56,9 +56,9 @@ export class Habits {
   #onEvents(events: readonly HostEvent[]): void {
     const kinds = new Set(events.map(({ kind }) => kind))
     if (kinds.has('workspace')) this.#applySettings()
-    if (this.#gathering || !(kinds.has('workspace') || kinds.has('status'))) return
-    this.#gathering = true
-    setTimeout(() => this.#showStatus(), gatherMs)
+    if (this.#batching || !(kinds.has('workspace') || kinds.has('status'))) return
+    this.#batching = true
+    setTimeout(() => this.#showStatus(), batchMs)
   }
 
   #applySettings(): void {
@@ -88,7 +88,7 @@ export class Habits {
   }
 
   #showStatus(): void {
-    this.#gathering = false
+    this.#batching = false
     const texts = this.#currentTexts()
     const servers = this.#host.supervisor
       .all()
@@ -98,10 +98,12 @@ export class Habits {
     const { told, alert } = serverAlert(this.#told, servers, texts)
     this.#told = told
     if (alert) this.#notify(alert)
-    // Those from before this start stay in the tray and the window, and would otherwise ring at every login.
-    const news = grants.filter(({ id, at }) => at >= performance.timeOrigin && !this.#toldGrants.has(id))
-    this.#toldGrants = new Set(grants.map(({ id }) => id))
-    for (const each of grantAlerts(news.toReversed(), texts)) this.#notify(each)
+    // Grants from before this start show only in the tray and the window, or they would notify at every login.
+    const newGrants = grants.filter(
+      ({ id, at }) => at >= performance.timeOrigin && !this.#notifiedGrants.has(id),
+    )
+    this.#notifiedGrants = new Set(grants.map(({ id }) => id))
+    for (const each of grantAlerts(newGrants.toReversed(), texts)) this.#notify(each)
   }
 
   #notify(alert: Alert): void {

@@ -11,10 +11,10 @@ import type { DoorHandlers } from '../host/execute.ts'
 import { dismissGrantNotices } from '../host/grant-notices.ts'
 import type { Host } from '../host/host.ts'
 import { formatActivity } from './activity-export.ts'
-import type { Attend } from './ipc.ts'
+import type { OpenSession } from './ipc.ts'
 
-/** The window as a door to the host, with the commands that only it can carry out. */
-export function windowDoor(host: Host): Attend {
+/** Connects each loaded page to the host, and adds the commands that need Electron. */
+export function windowSessions(host: Host): OpenSession {
   return (window, send) => {
     const handlers: DoorHandlers = {
       'desktop.openLink': (_host, { url }) => openBrowser(url),

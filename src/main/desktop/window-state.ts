@@ -6,7 +6,7 @@ import { Store } from '../storage/store.ts'
 import { report } from './report.ts'
 
 /** Dragging a window reports every step. */
-const settleMs = 500
+const saveDelayMs = 500
 
 const schema = z.object({
   bounds: z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int() }).optional(),
@@ -14,31 +14,31 @@ const schema = z.object({
   /** The window opens before the settings are read, and should not flash in the other theme. */
   theme: settingsSchema.shape.theme.default('system'),
 })
-type Remembered = z.infer<typeof schema>
+type WindowState = z.infer<typeof schema>
 
 /** How the window last looked. A file that cannot be read is reported and left alone. */
-export class WindowMemory {
-  current: Remembered
-  readonly #store: Store<Remembered> | undefined
+export class WindowStateStore {
+  current: WindowState
+  readonly #store: Store<WindowState> | undefined
   #timer: NodeJS.Timeout | undefined
   #saving: Promise<void> = Promise.resolve()
 
-  static async open(home: string): Promise<WindowMemory> {
+  static async open(home: string): Promise<WindowStateStore> {
     const store = new Store(join(home, 'window.json'), schema)
     const read = await attempt(() => store.read())
-    if (read.ok) return new WindowMemory(read.value, store)
+    if (read.ok) return new WindowStateStore(read.value, store)
     report({ ...read.problem, hint: 'Delete it to have the window remembered again.' })
-    return new WindowMemory(schema.parse({}), undefined)
+    return new WindowStateStore(schema.parse({}), undefined)
   }
 
-  private constructor(current: Remembered, store: Store<Remembered> | undefined) {
+  private constructor(current: WindowState, store: Store<WindowState> | undefined) {
     this.current = current
     this.#store = store
   }
 
-  remember(change: Partial<Remembered>): void {
+  remember(change: Partial<WindowState>): void {
     this.current = { ...this.current, ...change }
-    this.#timer ??= setTimeout(() => void this.flush(), settleMs)
+    this.#timer ??= setTimeout(() => void this.flush(), saveDelayMs)
   }
 
   flush(): Promise<void> {
