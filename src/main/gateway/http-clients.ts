@@ -14,20 +14,20 @@ import { tooManyRequests } from './open-requests.ts'
 import type { Address } from './wire.ts'
 
 const maxClients = 1000
-const forgetAfterMs = 30 * 60_000
+const idleTimeoutMs = 30 * 60_000
 
-/** HTTP does not say when a client has gone, so one that has long had no request open is taken to have. */
-interface Tenant<Door> {
-  door: Door
+/** HTTP does not say when a client has gone, so a client is closed after `idleTimeoutMs` with no open request. */
+interface TrackedClient<Endpoint> {
+  endpoint: Endpoint
   openRequests: number
   lastSeen: number
 }
 
-/** The clients that come over HTTP: a session for each older one, and an endpoint for each address of the stateless. */
+/** The gateway's HTTP clients. Each one on a 2025 revision has a session; stateless ones share an endpoint per address. */
 export class HttpClients {
   readonly #openClient: (address: Address) => Promise<GatewayClient>
-  readonly #sessions = new Map<string, Tenant<HttpSession> & { url: string | undefined }>()
-  readonly #stateless = new Map<string, Tenant<Promise<StatelessEndpoint>>>()
+  readonly #sessions = new Map<string, TrackedClient<HttpSession> & { url: string | undefined }>()
+  readonly #stateless = new Map<string, TrackedClient<Promise<StatelessEndpoint>>>()
 
   constructor(openClient: (address: Address) => Promise<GatewayClient>) {
     this.#openClient = openClient
@@ -49,12 +49,12 @@ export class HttpClients {
       throw new HttpRefusal(503, 'The host is being replaced. The request was not started.')
     if (kind !== 'legacy') return this.#serveStateless(request, response, { value: body, size })
 
-    const tenant =
+    const tracked =
       requests[0]?.method === 'initialize'
         ? await this.#beginSession(request, response)
         : this.#findSession(request)
-    const { door: session } = tenant
-    visit(tenant, response)
+    const { endpoint: session } = tracked
+    trackRequest(tracked, response)
     if (requests.some(({ id }) => session.requests.has(id)))
       throw new HttpRefusal(400, 'A request with this id is still running.', -32600)
     if (requests.length > 0 && session.requests.full) throw new HttpRefusal(429, tooManyRequests)
@@ -63,11 +63,11 @@ export class HttpClients {
     else await session.close().then(() => response.end())
   }
 
-  /** To be called now and then. */
+  /** Sends keep-alives and closes idle clients. Call it periodically. */
   async tend(): Promise<void> {
-    for (const { door } of this.#sessions.values()) door.keepAlive()
+    for (const { endpoint } of this.#sessions.values()) endpoint.keepAlive()
     await this.#close(
-      ({ openRequests, lastSeen }) => openRequests === 0 && performance.now() - lastSeen > forgetAfterMs,
+      ({ openRequests, lastSeen }) => openRequests === 0 && performance.now() - lastSeen > idleTimeoutMs,
     )
   }
 
@@ -75,39 +75,42 @@ export class HttpClients {
     return this.#close(() => true)
   }
 
-  /** The SDK tries each shape of message in turn, which the usual request, one in a session, can do without. */
+  /** A request in a known session skips the SDK's classifier, which tries every message schema in turn. */
   #classify({ method = '', headers }: IncomingMessage, body: unknown): 'legacy' | 'modern' | 'reject' {
     if (this.#sessions.has(String(headers['mcp-session-id'])) && isJSONRPCRequest(body)) return 'legacy'
     const protocolVersionHeader = headers['mcp-protocol-version'] as string | undefined
     return classifyInboundRequest({ httpMethod: method, body, protocolVersionHeader }).kind
   }
 
-  async #close(due: (tenant: Tenant<unknown>) => boolean): Promise<void> {
-    for (const tenant of this.#sessions.values()) if (due(tenant)) await tenant.door.close()
-    for (const [key, tenant] of this.#stateless) {
-      if (due(tenant) && this.#stateless.delete(key))
-        await Promise.allSettled([tenant.door.then((door) => door.close())])
+  async #close(due: (tracked: TrackedClient<unknown>) => boolean): Promise<void> {
+    for (const tracked of this.#sessions.values()) if (due(tracked)) await tracked.endpoint.close()
+    for (const [key, tracked] of this.#stateless) {
+      if (due(tracked) && this.#stateless.delete(key))
+        await Promise.allSettled([tracked.endpoint.then((endpoint) => endpoint.close())])
     }
   }
 
-  async #beginSession({ url }: IncomingMessage, response: ServerResponse): Promise<Tenant<HttpSession>> {
+  async #beginSession(
+    { url }: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<TrackedClient<HttpSession>> {
     const client = await this.#admit(addressOf(url ?? ''))
-    const door = new HttpSession(client.pacer)
-    response.setHeader('mcp-session-id', door.sessionId)
-    door.onclose = () => {
-      this.#sessions.delete(door.sessionId)
+    const endpoint = new HttpSession(client.pacer)
+    response.setHeader('mcp-session-id', endpoint.sessionId)
+    endpoint.onclose = () => {
+      this.#sessions.delete(endpoint.sessionId)
       client.close()
     }
-    const tenant = { door, url, openRequests: 0, lastSeen: performance.now() }
-    this.#sessions.set(door.sessionId, tenant)
-    await (await createSessionEndpoint(client, false)).connect(door)
-    return tenant
+    const tracked = { endpoint, url, openRequests: 0, lastSeen: performance.now() }
+    this.#sessions.set(endpoint.sessionId, tracked)
+    await (await createSessionEndpoint(client, false)).connect(endpoint)
+    return tracked
   }
 
-  #findSession({ url = '', headers }: IncomingMessage): Tenant<HttpSession> {
+  #findSession({ url = '', headers }: IncomingMessage): TrackedClient<HttpSession> {
     const { 'mcp-session-id': id, 'mcp-protocol-version': version } = headers
-    const tenant = this.#sessions.get(String(id))
-    if (tenant?.url !== url) {
+    const tracked = this.#sessions.get(String(id))
+    if (tracked?.url !== url) {
       addressOf(url)
       throw id === undefined
         ? new HttpRefusal(400, 'The Mcp-Session-Id header is missing. Begin with `initialize`.')
@@ -115,7 +118,7 @@ export class HttpClients {
     }
     if (version !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(String(version)))
       throw new HttpRefusal(400, 'The MCP-Protocol-Version header names a revision that is not served.')
-    return tenant
+    return tracked
   }
 
   async #serveStateless(request: IncomingMessage, response: ServerResponse, body: Body): Promise<void> {
@@ -125,35 +128,35 @@ export class HttpClients {
       const { StatelessEndpoint } = await import('./http-stateless.ts')
       return new StatelessEndpoint(await this.#admit(address))
     }
-    const tenant = this.#stateless.get(key) ?? { door: open(), openRequests: 0, lastSeen: 0 }
-    this.#stateless.set(key, tenant)
-    visit(tenant, response)
-    const door = await tenant.door.catch((error: unknown) => {
+    const tracked = this.#stateless.get(key) ?? { endpoint: open(), openRequests: 0, lastSeen: 0 }
+    this.#stateless.set(key, tracked)
+    trackRequest(tracked, response)
+    const endpoint = await tracked.endpoint.catch((error: unknown) => {
       this.#stateless.delete(key)
       throw error
     })
-    await door.serve(request, response, body)
+    await endpoint.serve(request, response, body)
   }
 
-  /** Many clients never end their session, so the limit is kept by forgetting the one that is quiet longest. */
+  /** Many clients never end their session, so the limit is kept by closing the one that has been idle longest. */
   async #admit(address: Address): Promise<GatewayClient> {
-    const tenants = [...this.#sessions.values(), ...this.#stateless.values()]
-    if (tenants.length >= maxClients) {
-      const [quietest] = tenants
+    const all = [...this.#sessions.values(), ...this.#stateless.values()]
+    if (all.length >= maxClients) {
+      const [longestIdle] = all
         .filter(({ openRequests }) => openRequests === 0)
         .toSorted((a, b) => a.lastSeen - b.lastSeen)
-      if (!quietest) throw new HttpRefusal(503, `The limit of ${maxClients} clients has been reached.`)
-      await this.#close((tenant) => tenant === quietest)
+      if (!longestIdle) throw new HttpRefusal(503, `The limit of ${maxClients} clients has been reached.`)
+      await this.#close((tracked) => tracked === longestIdle)
     }
     return this.#openClient(address)
   }
 }
 
-function visit(tenant: Tenant<unknown>, response: ServerResponse): void {
+function trackRequest(tracked: TrackedClient<unknown>, response: ServerResponse): void {
   if (response.destroyed) return
-  tenant.openRequests++
+  tracked.openRequests++
   response.once('close', () => {
-    tenant.openRequests--
-    tenant.lastSeen = performance.now()
+    tracked.openRequests--
+    tracked.lastSeen = performance.now()
   })
 }

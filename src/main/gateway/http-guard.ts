@@ -34,7 +34,10 @@ export class HttpRefusal extends Error {
   }
 }
 
-/** A web page can make a browser send requests here, under its own name or one that it has pointed at us. */
+/**
+ * Checks Host and Origin against DNS rebinding and cross-site requests, and then the bearer token. The SDK's
+ * checks are looser (they pass `Host: a@localhost`), and importing them would load the SDK at every start.
+ */
 export function checkAccess(
   { headers: { host = '', origin, authorization = '' } }: IncomingMessage,
   token: Buffer,

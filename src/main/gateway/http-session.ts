@@ -16,8 +16,9 @@ interface Exchange extends Channel {
 }
 
 /**
- * Streamable HTTP with a session, for the older revisions. An answer that comes alone is sent as plain JSON, and
- * only a request that needs more becomes a stream. The SDK's transport must choose beforehand, and streams are slow.
+ * Streamable HTTP with a session, for the 2025 revisions. It replaces the SDK's transport, which queues without
+ * limit for a client that stops reading, leaves a cancelled request's response open, and closes without answering
+ * open requests. An answer that comes alone is sent as plain JSON, which is faster than a stream.
  */
 export class HttpSession implements Transport {
   readonly sessionId = randomUUID()
@@ -51,9 +52,9 @@ export class HttpSession implements Transport {
     }
   }
 
-  /** Takes the stream for what belongs to no request. A newer one replaces it. */
+  /** Takes the GET stream, which carries messages that belong to no request. A newer one replaces it. */
   listen(response: ServerResponse): void {
-    // One that is behind would keep its backlog for as long as the client leaves it open.
+    // Ending a stream that is behind would keep its backlog in memory until the client closes it.
     if (this.#standalone?.outbox.behind) this.#standalone.response.destroy()
     else this.#standalone?.response.end()
     this.#standalone = this.#channel(response)

@@ -9,7 +9,7 @@ import { OpenRequests, tooManyRequests } from './open-requests.ts'
 import { Outbox } from './outbox.ts'
 import { maxMessageLength } from './wire.ts'
 
-/** One address, for all who call it in the stateless revision. */
+/** Serves one address to every client that uses the stateless revision. */
 export class StatelessEndpoint {
   readonly #client: GatewayClient
   readonly #handler: McpHttpHandler
@@ -45,7 +45,7 @@ export class StatelessEndpoint {
   }
 }
 
-/** The SDK queues without limit for a response that makes it wait, so this one takes each event at once. */
+/** The SDK queues events without limit while a response is not writable, so pass them to an `Outbox` instead. */
 function throughOutbox(response: ServerResponse): NodeServerResponseLike {
   const outbox = new Outbox(response)
   const decoder = new TextDecoder()
