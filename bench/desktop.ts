@@ -10,8 +10,10 @@ import { inSandbox } from './bench-host.ts'
 import { writeCatalog } from './catalog.ts'
 import { type Figure, median } from './figure.ts'
 import { longestTask } from './longest-task.ts'
+import { seedPlugins } from './seed-plugins.ts'
 
 const serverNames = Array.from({ length: 20 }, (_, index) => `server-${index}`)
+const pluginCount = 200
 const rounds = 15
 const storm = { perSecond: 1000, seconds: 5 }
 /** Long enough for several health checks of every server, and for V8 to tidy up after the start. */
@@ -30,6 +32,7 @@ export function benchDesktop(): Promise<Figure[]> {
   return inSandbox(async (sandbox) => {
     const marketplace = { sources: [{ name: 'large', path: writeCatalog(sandbox, 700) }] }
     sandbox.configure({ marketplace, mcp_servers: servers(sandbox) })
+    await seedPlugins(sandbox, pluginCount)
     const starts = await benchStarts(sandbox)
     // Twenty copies of one program reach V8's optimiser at the same instant, and take the processors for it.
     sandbox.configure({ marketplace, mcp_servers: servers(sandbox, '--no-opt') })
@@ -90,7 +93,7 @@ async function benchStarts(sandbox: Sandbox): Promise<Figure[]> {
     },
   ]
   return [
-    ...compare('Time until the servers are listed', 'ms', ({ usableMs }) => usableMs, 1.5),
+    ...compare('Time until the servers are listed', 'ms', ({ usableMs }) => usableMs, 1.7),
     { name: 'The same at the very first start (ms)', value: first.usableMs },
     { name: 'Time until all 20 servers are ready (ms)', value: median(pairs.map(({ app }) => app.readyMs)) },
     ...compare('Resident memory', 'MiB', ({ residentKib }) => residentKib / 1024, 1.35),
