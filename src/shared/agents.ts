@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { problemSchema } from './errors.ts'
+import { translatableSchema, warningsSchema } from './i18n/translatable.ts'
 
 /** How the aggregate endpoint offers tools: through `search_tool` and `use_tool`, or all by id. */
 export const toolModeSchema = z.enum(['search', 'all'])
@@ -23,7 +24,8 @@ export const agentStatusSchema = z.object({
   importable: z.array(z.object({ name: z.string(), target: z.string(), taken: z.boolean() })),
   /** What has changed that a running copy of it will not notice, and how to make it. */
   reload: z.string().optional(),
-  warnings: z.array(z.string()),
+  translatableReload: translatableSchema.optional(),
+  ...warningsSchema.shape,
   problem: problemSchema.optional(),
 })
 export type AgentStatus = z.infer<typeof agentStatusSchema>

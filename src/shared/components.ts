@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Label } from './i18n/translatable.ts'
 
 export const kinds = [
   'skills',
@@ -19,7 +20,7 @@ export const kinds = [
 export const kindSchema = z.enum(kinds)
 export type Kind = z.infer<typeof kindSchema>
 
-export const kindNouns: Record<Kind, string> = {
+export const kindNouns: Record<Kind, Label> = {
   skills: 'skill',
   commands: 'command',
   agents: 'agent',

@@ -1,4 +1,13 @@
 import { z } from 'zod'
+import {
+  inEnglish,
+  msg,
+  toTranslatable,
+  type Translatable,
+  translatableOf,
+  translatableSchema,
+  type Wording,
+} from './i18n/translatable.ts'
 
 const errorCodeSchema = z.enum([
   'usage',
@@ -31,28 +40,63 @@ export const problemSchema = z.object({
   code: errorCodeSchema,
   message: z.string(),
   hint: z.string().optional(),
+  /** `message` and `hint` are always English. These are the same as ids with parameters. */
+  translatable: z.object({ message: translatableSchema, hint: translatableSchema.optional() }).optional(),
 })
 export type Problem = z.infer<typeof problemSchema>
 
-export class GatehouseError extends Error {
+export class GatehouseError extends Error implements Problem {
   readonly code: ErrorCode
   readonly hint: string | undefined
+  readonly translatable: Problem['translatable']
 
-  constructor(code: ErrorCode, message: string, hint?: string) {
-    super(message)
+  constructor(code: ErrorCode, message: Wording, hint?: Wording) {
+    const problem = createProblem(code, message, hint)
+    super(problem.message)
     this.name = 'GatehouseError'
     this.code = code
-    this.hint = hint
+    this.hint = problem.hint
+    this.translatable = problem.translatable
   }
 
-  static from({ code, message, hint }: Problem): GatehouseError {
-    return new GatehouseError(code, message, hint)
+  static from(problem: Problem): GatehouseError {
+    return new GatehouseError(problem.code, messageOf(problem), hintOf(problem))
+  }
+}
+
+export function createProblem(code: ErrorCode, message: Wording, hint?: Wording): Problem {
+  const translatable = { message: toTranslatable(message), hint: hint ? toTranslatable(hint) : undefined }
+  return {
+    code,
+    message: inEnglish(translatable.message),
+    hint: translatable.hint && inEnglish(translatable.hint),
+    translatable,
   }
 }
 
 export function toProblem(error: unknown): Problem {
-  if (error instanceof GatehouseError) return { code: error.code, message: error.message, hint: error.hint }
-  return { code: 'internal', message: error instanceof Error ? error.message : String(error) }
+  if (!(error instanceof GatehouseError))
+    return { code: 'internal', message: error instanceof Error ? error.message : String(error) }
+  const { code, message, hint, translatable } = error
+  return { code, message, hint, translatable }
+}
+
+export function withHint(problem: Problem, hint: Wording): Problem {
+  return createProblem(problem.code, messageOf(problem), hint)
+}
+
+export function messageOf({ message, translatable }: Problem): Translatable {
+  return translatableOf(message, translatable?.message)
+}
+
+export function hintOf({ hint, translatable }: Problem): Translatable | undefined {
+  return hint ? translatableOf(hint, translatable?.hint) : undefined
+}
+
+/** What `describeProblem` says, to be translated or put inside another message. */
+export function descriptionOf(problem: Problem): Translatable {
+  const [message, hint] = [messageOf(problem), hintOf(problem)]
+  return hint ? msg('{message} {hint}', { message, hint }) : message
 }
 
 export function describeProblem({ message, hint }: Problem): string {

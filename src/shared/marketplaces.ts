@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { componentSchema, kindSchema } from './components.ts'
 import { problemSchema } from './errors.ts'
+import { translatableSchema, warningsSchema } from './i18n/translatable.ts'
 
 export const marketplaceSchema = z.object({
   /** The catalog's own name. */
@@ -44,6 +45,8 @@ export const listingSchema = z.object({
     .optional(),
   installable: z.boolean(),
   problem: z.string().optional(),
+  /** The same as `problem`. */
+  translatable: translatableSchema.optional(),
   /** Counted from its files, where those are in the marketplace itself. */
   counts: z.record(kindSchema, z.number()).optional(),
   /** What the marketplace says a remote plugin holds. Never a basis for trust. */
@@ -58,6 +61,6 @@ export const inspectionSchema = z.object({
   commit: z.string().optional(),
   fileCount: z.number(),
   components: z.array(componentSchema),
-  warnings: z.array(z.string()),
+  ...warningsSchema.shape,
 })
 export type Inspection = z.infer<typeof inspectionSchema>

@@ -1,9 +1,14 @@
 import { z } from 'zod'
 import { eventSchema } from './contract.ts'
 import { problemSchema } from './errors.ts'
+import { translatableSchema } from './i18n/translatable.ts'
 import { answerSchema, questionSchema } from './tools.ts'
 
-const progressSchema = z.object({ message: z.string(), fraction: z.number().optional() })
+const progressSchema = z.object({
+  message: z.string(),
+  translatable: translatableSchema.optional(),
+  fraction: z.number().optional(),
+})
 export type Progress = z.infer<typeof progressSchema>
 
 const id = z.number()

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { componentSchema, exceptionSchema } from './components.ts'
+import { reasonSchema, warningsSchema } from './i18n/translatable.ts'
 
 export const provenanceSchema = z.object({
   source: z.string(),
@@ -20,7 +21,7 @@ const componentStatusSchema = componentSchema.extend({
 export type ComponentStatus = z.infer<typeof componentStatusSchema>
 export type Access = ComponentStatus['access']
 
-const gateSchema = z.object({ open: z.boolean(), reason: z.string() })
+const gateSchema = z.object({ open: z.boolean(), ...reasonSchema.shape })
 export type Gate = z.infer<typeof gateSchema>
 
 const fileChangeSchema = z.object({
@@ -62,7 +63,7 @@ const pluginOptionSchema = z.object({
 export type PluginOption = z.infer<typeof pluginOptionSchema>
 
 /** What an agent that finds the plugin by itself will do, whatever our verdict. */
-const outlookSchema = z.object({ agent: z.string(), loads: z.boolean(), reason: z.string() })
+const outlookSchema = z.object({ agent: z.string(), loads: z.boolean(), ...reasonSchema.shape })
 export type Outlook = z.infer<typeof outlookSchema>
 
 /** Highest first. */
@@ -98,7 +99,7 @@ export const pluginStatusSchema = z.object({
   except: z.array(exceptionSchema),
   /** Of any of its components. */
   bypassedBy: z.array(z.string()),
-  warnings: z.array(z.string()),
+  ...warningsSchema.shape,
   /** The plugin that holds the same name from a higher source. A plugin that loses runs nothing. */
   losesTo: rivalSchema.optional(),
   winsOver: z.array(rivalSchema),

@@ -1,10 +1,11 @@
 import { z } from 'zod'
 import { problemSchema } from './errors.ts'
+import { reasonSchema, translatableSchema, warningsSchema } from './i18n/translatable.ts'
 
 /** Why a configured server is not started. */
 const holdSchema = z.object({
   kind: z.enum(['off', 'plugin', 'project', 'import', 'unconfigured', 'policy']),
-  reason: z.string(),
+  ...reasonSchema.shape,
 })
 export type Hold = z.infer<typeof holdSchema>
 
@@ -20,9 +21,9 @@ const connectionSchema = z.discriminatedUnion('state', [
     /** An on-demand server whose process has been stopped. Its tools are remembered. */
     idle: z.boolean().optional(),
     /** Tools that were left out, and why. */
-    warnings: z.array(z.string()),
+    ...warningsSchema.shape,
   }),
-  z.object({ state: z.literal('needs-auth'), reason: z.string() }),
+  z.object({ state: z.literal('needs-auth'), ...reasonSchema.shape }),
   z.object({
     state: z.literal('unavailable'),
     cause: problemSchema,
@@ -96,6 +97,7 @@ export const serverStatusSchema = z.object({
       at: z.number(),
       state: z.enum(['initializing', 'ready', 'needs-auth', 'unavailable', 'disabled']),
       note: z.string(),
+      translatable: translatableSchema.optional(),
     }),
   ),
 })

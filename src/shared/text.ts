@@ -13,6 +13,10 @@ export function visible(text: string): string {
 }
 
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${grouped(count)} ${count === 1 ? noun : nouns}`
+}
+
+export function grouped(count: number): number | string {
   // The first use of a locale loads its data, which would show in the app's start.
-  return `${count < 1000 ? count : count.toLocaleString('en')} ${count === 1 ? noun : nouns}`
+  return count < 1000 ? count : count.toLocaleString('en')
 }

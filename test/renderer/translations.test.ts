@@ -4,8 +4,10 @@ import { parseSync } from 'vite'
 import { describe, expect, it } from 'vitest'
 import { repository } from '../support/sandbox.ts'
 
-const renderer = join(repository, 'src', 'renderer')
-const catalog: Record<string, string> = JSON.parse(readFileSync(join(renderer, 'i18n', 'zh-cn.json'), 'utf8'))
+const catalogIn = (folder: string): Record<string, string> =>
+  JSON.parse(readFileSync(join(repository, 'src', folder, 'i18n', 'zh-cn.json'), 'utf8'))
+const [windowCatalog, sharedCatalog] = [catalogIn('renderer'), catalogIn('shared')]
+const catalog = { ...sharedCatalog, ...windowCatalog }
 
 const sameEverywhere = /^(Gatehouse|English|Macintosh|Enter|Escape|Ctrl )$/
 const readsLikeProse = /^[A-Z][a-z]+\b|^[A-Z]+ [a-z]/
@@ -16,9 +18,14 @@ function* nodesOf(node: any): Generator<any> {
   for (const child of Object.values(node)) yield* nodesOf(child)
 }
 
-const nodes = readdirSync(renderer, { recursive: true, encoding: 'utf8' })
-  .filter((file) => /\.tsx?$/.test(file))
-  .flatMap((file) => [...nodesOf(parseSync(file, readFileSync(join(renderer, file), 'utf8')).program)])
+function nodesIn(name: string): any[] {
+  const folder = join(repository, 'src', name)
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((file) => /\.tsx?$/.test(file))
+    .flatMap((file) => [...nodesOf(parseSync(file, readFileSync(join(folder, file), 'utf8')).program)])
+}
+
+const nodes = nodesIn('renderer')
 const ofType = (wanted: string) => nodes.filter(({ type }) => type === wanted)
 const strings: string[] = ofType('Literal').flatMap(({ value }) => (typeof value === 'string' ? value : []))
 const isProse = (text: string) => readsLikeProse.test(text) && !sameEverywhere.test(text)
@@ -46,10 +53,22 @@ describe('the window’s text', () => {
 
   it('leaves no translation unused', () => {
     const used = new Set([...strings, ...ofType('Property').map(({ key }) => key.name)])
-    expect(Object.keys(catalog).filter((phrase) => !used.has(phrase))).toEqual([])
+    expect(Object.keys(windowCatalog).filter((phrase) => !used.has(phrase))).toEqual([])
+  })
+})
+
+describe('the catalogs', () => {
+  it('share only what the main process says', () => {
+    const used = new Set([...nodesIn('main'), ...nodesIn('shared')].map(({ value }) => value))
+    expect(Object.keys(sharedCatalog).filter((phrase) => !used.has(phrase))).toEqual([])
   })
 
-  it('fills the same blanks in both languages', () => {
+  it('translate each phrase once', () => {
+    expect(Object.keys(windowCatalog).filter((phrase) => phrase in sharedCatalog)).toEqual([])
+    expect(Object.keys(catalog).filter((phrase) => !catalog[phrase])).toEqual([])
+  })
+
+  it('fill the same blanks in both languages', () => {
     const blanks = (text: string) =>
       text
         .match(/\{\w+\}/g)

@@ -101,7 +101,7 @@ it.each(damages)('is untrusted and stopped, unasked, when %s', async (_what, dam
   damage({ sandbox, root })
   await expect
     .poll(async () => (await plugin('tide')).gates.trust)
-    .toEqual({ open: false, reason: expect.stringMatching(cause) })
+    .toEqual({ open: false, reason: expect.stringMatching(cause), translatable: expect.any(Object) })
   await expect.poll(() => [tide.server.alive(), existsSync(folder)]).toEqual([[], false])
 })
 
@@ -140,7 +140,11 @@ describe('a grant', () => {
     sandbox.configure({ plugins: { paths: [root, `${root}-two`] } })
     const { allow, plugin } = await startHost(sandbox)
     expect((await allow(root)).trusted).toBe(true)
-    expect((await plugin(`${root}-two`)).gates.trust).toEqual({ open: false, reason: 'Not granted' })
+    expect((await plugin(`${root}-two`)).gates.trust).toEqual({
+      open: false,
+      reason: 'Not granted',
+      translatable: { id: 'Not granted' },
+    })
   })
 
   it('is refused for a newline in the root or in a file name', async () => {

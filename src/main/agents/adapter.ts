@@ -1,3 +1,4 @@
+import type { Label, Translatable } from '#shared/i18n/translatable.ts'
 import type { ServerSource } from '#shared/servers.ts'
 import type { Variables } from '../config/variables.ts'
 import type { Table } from '../storage/documents.ts'
@@ -57,12 +58,12 @@ export interface Adapter {
   /** The lock that it takes on that file itself. */
   lock?: (homes: Homes) => Lock
   /** Why it cannot be offered all tools by id. */
-  searchOnly?: string
+  searchOnly?: Translatable
   /** One of its servers, under the keys of Grok's config. Absent where its servers are ours already. */
   translate?: (written: Table, homes: Homes) => Table
   /** Whether it reads the file that one of our servers comes from. */
   reads?: (source: ServerSource) => boolean
   /** How to make a running copy notice a change. */
-  reload: string
+  reload: Label
   courier?: Courier
 }

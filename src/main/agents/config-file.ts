@@ -1,4 +1,4 @@
-import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
 import { isTable, parseToml, type Table } from '../storage/documents.ts'
 import { invalidFile, readText } from '../storage/files.ts'
 import { editJson, parseJsonObject } from '../storage/json-edit.ts'
@@ -37,7 +37,7 @@ export function editedText(text: string, { file, change }: Edit, original: Table
       change(document)
     } catch (error) {
       if (error instanceof GatehouseError && error.code !== 'invalid-file') throw error
-      throw invalidFile(file, toProblem(error).message)
+      throw invalidFile(file, messageOf(toProblem(error)))
     }
     dropEmptied(document, before, original)
   })

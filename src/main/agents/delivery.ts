@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { attempt, type Problem, unwrap } from '#shared/errors.ts'
+import type { Label } from '#shared/i18n/translatable.ts'
 import { writeLauncher } from '../config/launcher.ts'
 import { slug } from '../manifest/manifest.ts'
 import { removeTree } from '../storage/files.ts'
@@ -64,7 +65,7 @@ export async function exchange(homes: Homes, record: AgentRecord, round: Round):
   const had = new Map(Object.entries(record.delivered))
   const outdated = [...had.keys()].filter((name) => had.get(name) !== wanted.get(name))
   const added = [...wanted.keys()].filter((name) => !had.has(name))
-  if (outdated.length + added.length > 0) record.changed = 'Its plugins have changed.'
+  if (outdated.length + added.length > 0) record.changed = 'Its plugins have changed.' satisfies Label
 
   const discarded = await attempt(() => discardCopies(courier, site, outdated))
   const edits = await courier.edits(homes, site, parcels)

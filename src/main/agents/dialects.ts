@@ -1,5 +1,6 @@
 import { sep } from 'node:path'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { mapValues } from '../config/variables.ts'
 import { isTable, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
@@ -13,7 +14,7 @@ export function refuseAllowList(written: Table, key: string): void {
   if (!Array.isArray(written[key])) return
   throw new GatehouseError(
     'refused',
-    `It is limited to the tools in \`${key}\`, and would have all of its tools here.`,
+    msg('It is limited to the tools in `{key}`, and would have all of its tools here.', { key }),
     'Add it by hand, and switch off the others.',
   )
 }
@@ -45,7 +46,7 @@ export function fromEditor(written: Table, homes: Homes): Table {
 function needsEditor(what: string): GatehouseError {
   return new GatehouseError(
     'refused',
-    `It uses ${what}, which only the editor can fill in.`,
+    msg('It uses {what}, which only the editor can fill in.', { what }),
     'Add it by hand, with the values written out.',
   )
 }

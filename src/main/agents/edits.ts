@@ -1,6 +1,7 @@
 import { lstat, rm } from 'node:fs/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { errorCode, ifMissing, invalidFile, readText, writeAtomically } from '../storage/files.ts'
 import { sha256 } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
@@ -26,7 +27,7 @@ export interface FileState {
 export async function readState(homes: Homes, file: string, index: BackupIndex): Promise<FileState> {
   const text = await readText(file, { keepBom: true })
   if (text === undefined && (await lstat(file).catch(ifMissing)))
-    throw invalidFile(file, 'it is a link to a file that does not exist')
+    throw invalidFile(file, msg('it is a link to a file that does not exist'))
   const known = index.files[file]
   if (!known || text === undefined) return { text, original: text, untouched: true }
   const original = await readBackup(homes, file, 'original')
@@ -55,7 +56,7 @@ export async function applyEdit(homes: Homes, edit: Edit): Promise<void> {
       if (!['EACCES', 'EPERM', 'EROFS'].includes(String(errorCode(error)))) throw error
       throw new GatehouseError(
         'refused',
-        `${file} cannot be written: it or its folder is read-only.`,
+        msg('{file} cannot be written: it or its folder is read-only.', { file }),
         'Make it writable, or change it by hand; `gatehouse agent snippet` prints the entry.',
       )
     })

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { ToolMode } from '#shared/agents.ts'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { connectEntry, gatewayName, launcherFile } from '../config/launcher.ts'
 import { check, isTable, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
@@ -31,13 +32,20 @@ export function isConnected(homes: Homes, servers: Table): boolean {
 export function addEntry(homes: Homes, adapter: Adapter, { file }: Site, tools: ToolMode): Edit {
   const { id, name, serversKey, entryExtras, searchOnly, lock } = adapter
   if (tools === 'all' && searchOnly)
-    throw new GatehouseError('usage', `${name} cannot be offered all tools: ${searchOnly}.`, 'Use `search`.')
+    throw new GatehouseError(
+      'usage',
+      msg('{name} cannot be offered all tools: {searchOnly}.', { name, searchOnly }),
+      'Use `search`.',
+    )
   const change = (document: Table): void => {
     const servers = tableAt(document, serversKey)
     if (Object.hasOwn(servers, gatewayName) && !isConnected(homes, servers)) {
       throw new GatehouseError(
         'conflict',
-        `${file} already has a server named \`${gatewayName}\`, which this Gatehouse did not write.`,
+        msg('{file} already has a server named `{gatewayName}`, which this Gatehouse did not write.', {
+          file,
+          gatewayName,
+        }),
         'Rename or remove it there, and connect again.',
       )
     }

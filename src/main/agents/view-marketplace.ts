@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { gatewayName } from '../config/launcher.ts'
 import type { Table } from '../storage/documents.ts'
 import { readText, writeAtomically } from '../storage/files.ts'
@@ -40,7 +41,10 @@ export function keepOnly(document: Table, key: string, parcels: readonly Parcel[
 export function nameTaken(file: string): GatehouseError {
   return new GatehouseError(
     'conflict',
-    `${file} already has a marketplace named \`${gatewayName}\`, so no plugin can be delivered.`,
+    msg('{file} already has a marketplace named `{gatewayName}`, so no plugin can be delivered.', {
+      file,
+      gatewayName,
+    }),
     'Remove that marketplace there.',
   )
 }

@@ -1,4 +1,5 @@
-import { attempt, describeProblem, GatehouseError } from '#shared/errors.ts'
+import { attempt, descriptionOf, GatehouseError } from '#shared/errors.ts'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { type Challenge, challengeOf } from './challenge.ts'
 import type { Credential } from './credential.ts'
 import type { Fetch, Login } from './login.ts'
@@ -61,12 +62,18 @@ export function authorizedFetch(
     // A damaged file must not stop the servers that need no token.
     const reply = await send(url, init)
     if (!('kind' in reply)) return reply
-    throw needsAuth(saved.ok ? `You are not signed in to \`${login.name}\`.` : describeProblem(saved.problem))
+    throw needsAuth(
+      saved.ok
+        ? msg('You are not signed in to `{name}`.', { name: login.name })
+        : descriptionOf(saved.problem),
+    )
   }
 }
 
-function explain({ name }: Login, { kind, scopes }: Challenge): string {
-  if (kind === 'unauthorized') return `\`${name}\` no longer accepts your sign-in.`
+function explain({ name }: Login, { kind, scopes }: Challenge): Translatable {
+  if (kind === 'unauthorized') return msg('`{name}` no longer accepts your sign-in.', { name })
   const missing = quote(scopes.join(', '))
-  return `\`${name}\` needs more access than you have granted${missing && ` (${missing})`}.`
+  return missing
+    ? msg('`{name}` needs more access than you have granted ({missing}).', { name, missing })
+    : msg('`{name}` needs more access than you have granted.', { name })
 }

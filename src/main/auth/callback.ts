@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { finished } from 'node:stream/promises'
-import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { errorCode } from '../storage/files.ts'
 import { sha256 } from '../storage/hash.ts'
 import { type Page, pageHeaders, renderPage } from './callback-page.ts'
@@ -42,10 +43,10 @@ export class Callback {
       await once(this.#server.listen(port, host), 'listening')
     } catch (error) {
       const cause =
-        errorCode(error) === 'EADDRINUSE' ? 'another program is using it' : toProblem(error).message
+        errorCode(error) === 'EADDRINUSE' ? msg('another program is using it') : messageOf(toProblem(error))
       throw new GatehouseError(
         'conflict',
-        `The sign-in cannot return to port ${port}: ${cause}.`,
+        msg('The sign-in cannot return to port {port}: {cause}.', { port, cause }),
         'Free the port, or change `oauth.callbackPort`.',
       )
     }

@@ -1,6 +1,7 @@
 import { isHttpsUrl, registerClient, RegistrationRejectedError } from '@modelcontextprotocol/client'
 import { z } from 'zod'
 import { attempt, GatehouseError } from '#shared/errors.ts'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { fingerprint } from '../storage/hash.ts'
 import type { Credential } from './credential.ts'
 import type { Authority } from './discovery.ts'
@@ -78,9 +79,13 @@ export class Clients {
     redirectUri: string,
     scope?: string,
   ): Promise<Client> {
-    const failure = (cause: string): GatehouseError =>
-      new GatehouseError('refused', `The authorization server of \`${login.name}\` ${cause}.`, registerByHand)
-    if (metadata && !metadata.registration_endpoint) throw failure('does not register new clients')
+    const failure = (cause: Translatable): GatehouseError =>
+      new GatehouseError(
+        'refused',
+        msg('The authorization server of `{name}` {cause}.', { name: login.name, cause }),
+        registerByHand,
+      )
+    if (metadata && !metadata.registration_endpoint) throw failure(msg('does not register new clients'))
     const clientMetadata = {
       client_name: 'Gatehouse',
       application_type: 'native',
@@ -94,8 +99,8 @@ export class Clients {
     } catch (error) {
       if (error instanceof GatehouseError) throw error
       throw error instanceof RegistrationRejectedError
-        ? failure(`answered ${error.status} when asked to register Gatehouse`)
-        : failure('gave a registration that is not valid')
+        ? failure(msg('answered {status} when asked to register Gatehouse', { status: error.status }))
+        : failure(msg('gave a registration that is not valid'))
     }
   }
 }

@@ -1,5 +1,6 @@
 import { startAuthorization, validateAuthorizationResponseIssuer } from '@modelcontextprotocol/client'
-import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Callback } from './callback.ts'
 import { type Credential, toCredential } from './credential.ts'
 import type { Authority } from './discovery.ts'
@@ -38,14 +39,20 @@ export async function askConsent(
   }).catch((error: unknown) => {
     throw new GatehouseError(
       'protocol',
-      `\`${login.name}\` cannot be signed in to. ${toProblem(error).message}.`,
+      msg('`{name}` cannot be signed in to. {cause}.', {
+        name: login.name,
+        cause: messageOf(toProblem(error)),
+      }),
     )
   })
   // The system would hand any other scheme to whichever program claims it.
   if (!['https:', 'http:'].includes(authorizationUrl.protocol)) {
     throw new GatehouseError(
       'refused',
-      `\`${login.name}\` wants to open a ${quote(authorizationUrl.protocol)} address, which is not a web page.`,
+      msg('`{name}` wants to open a {protocol} address, which is not a web page.', {
+        name: login.name,
+        protocol: quote(authorizationUrl.protocol),
+      }),
     )
   }
 
@@ -78,7 +85,7 @@ function readReply(
   } catch {
     throw new GatehouseError(
       'refused',
-      `The reply did not come from the authorization server of \`${login.name}\`.`,
+      msg('The reply did not come from the authorization server of `{name}`.', { name: login.name }),
     )
   }
   const error = query.get('error')
@@ -89,5 +96,8 @@ function readReply(
 }
 
 function refusal({ name }: Login, reason: string): GatehouseError {
-  return new GatehouseError('refused', `Access to \`${name}\` was not granted (${reason}).`)
+  return new GatehouseError(
+    'refused',
+    msg('Access to `{name}` was not granted ({reason}).', { name, reason }),
+  )
 }

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { attempt, GatehouseError, type Problem, toProblem } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Account } from '#shared/servers.ts'
 import { describeIssues, isTable, type Table } from '../storage/documents.ts'
 import { readText, writeAtomically } from '../storage/files.ts'
@@ -117,7 +118,7 @@ export class CredentialFile {
     if (parsed.ok && isTable(parsed.value)) return parsed.value
     throw new GatehouseError(
       'invalid-file',
-      `${this.#file} is damaged: it is not a JSON object.`,
+      msg('{file} is damaged: it is not a JSON object.', { file: this.#file }),
       'It was left as it is. Repair it, or delete it and sign in again.',
     )
   }
@@ -134,7 +135,7 @@ export class CredentialFile {
     const name = quote(key.replace(/:https?:.*/s, ''))
     return new GatehouseError(
       'invalid-file',
-      `${this.#file}: the entry for \`${name}\` is malformed: ${cause}.`,
+      msg('{file}: the entry for `{name}` is malformed: {cause}.', { file: this.#file, name, cause }),
       'Repair or delete that entry: while it is there, Grok erases all the others when it next saves a token.',
     )
   }

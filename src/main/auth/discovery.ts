@@ -8,6 +8,7 @@ import {
 } from '@modelcontextprotocol/client'
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Challenge } from './challenge.ts'
 import type { Fetch, Login } from './login.ts'
 import { quote } from './quote.ts'
@@ -70,7 +71,10 @@ async function describeResource(
   if (resource && !checkResourceAllowed({ requestedResource: login.url, configuredResource: resource })) {
     throw new GatehouseError(
       'refused',
-      `\`${login.name}\` asks for a token that is meant for another server, ${quote(resource)}.`,
+      msg('`{name}` asks for a token that is meant for another server, {resource}.', {
+        name: login.name,
+        resource: quote(resource),
+      }),
       'If that is its real address, use it as the URL.',
     )
   }
@@ -89,7 +93,7 @@ async function search<T>(
     last = response.clone()
     if (!isOutage(response)) return response
     // Some gateways answer 502 for any path they do not know, so the search goes on.
-    outage = unreachable(url, `answered ${response.status}`)
+    outage = unreachable(url, msg('answered {status}', { status: response.status }))
     return new Response(null, { status: 404 })
   })
   if (value !== undefined && last) return { value, response: last }
@@ -106,10 +110,13 @@ function unlessOurs(error: unknown): undefined {
 function metadataError({ name }: Login, error: unknown): GatehouseError {
   if (error instanceof GatehouseError) return error
   return error instanceof IssuerMismatchError
-    ? new GatehouseError('refused', `The authorization server of \`${name}\` claims to be another one.`)
+    ? new GatehouseError(
+        'refused',
+        msg('The authorization server of `{name}` claims to be another one.', { name }),
+      )
     : new GatehouseError(
         'protocol',
-        `The authorization server of \`${name}\` has metadata that is not valid.`,
+        msg('The authorization server of `{name}` has metadata that is not valid.', { name }),
       )
 }
 

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module'
 import { z } from 'zod'
 import { attempt, GatehouseError } from '#shared/errors.ts'
+import { msg, type Translatable, verbatim } from '#shared/i18n/translatable.ts'
 import { quote } from './quote.ts'
 import { withDeadline } from './waiting.ts'
 
@@ -29,7 +30,7 @@ const replySchema = z.object({ result: z.unknown().optional(), failure: z.string
  * native calls cannot be interrupted: a password prompt that nobody answers would keep a thread of ours for good.
  */
 export function askKeyring(operation: Operation): Promise<unknown> {
-  const late = (): Error => unavailable('it did not answer, and may be locked')
+  const late = (): Error => unavailable(msg('it did not answer, and may be locked'))
   return withDeadline(patienceMs, late, async (cancelSignal) => {
     const reply = await attempt(async () => {
       const { execa } = await import('execa')
@@ -44,23 +45,23 @@ export function askKeyring(operation: Operation): Promise<unknown> {
       return replySchema.parse(JSON.parse(stdout))
     })
     // The error of a failed process quotes its output, which may be the secret.
-    if (!reply.ok) throw unavailable('the library for it could not be run')
+    if (!reply.ok) throw unavailable(msg('the library for it could not be run'))
     if (reply.value.failure !== undefined) throw unavailable(explain(reply.value.failure, operation.value))
     return reply.value.result
   })
 }
 
-function explain(failure: string, secret: string | undefined): string {
+function explain(failure: string, secret: string | undefined): Translatable {
   if (/DBUS_SESSION_BUS_ADDRESS|autolaunch|Failed to connect|not provided by any/.test(failure)) {
-    return 'no Secret Service, such as GNOME Keyring or KWallet, is running'
+    return msg('no Secret Service, such as GNOME Keyring or KWallet, is running')
   }
-  return /prompt was dismissed/.test(failure) ? 'it is locked' : quote(failure, [secret])
+  return /prompt was dismissed/.test(failure) ? msg('it is locked') : verbatim(quote(failure, [secret]))
 }
 
-function unavailable(cause: string): GatehouseError {
+function unavailable(cause: Translatable): GatehouseError {
   return new GatehouseError(
     'unavailable',
-    `The system keychain cannot be used: ${cause}.`,
+    msg('The system keychain cannot be used: {cause}.', { cause }),
     'Start or unlock it, or keep the value in an environment variable.',
   )
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg, type Wording } from '#shared/i18n/translatable.ts'
 import { type Credential, hasExpired, stampOf, toCredential, withoutRefreshToken } from './credential.ts'
 import { discover, isForeign } from './discovery.ts'
 import type { Login } from './login.ts'
@@ -20,24 +21,24 @@ export function refresh(parts: Parts, login: Login, stale: Credential): Promise<
     const current = await parts.file.readLocked(login)
     const usable = current && stampOf(current) !== stampOf(stale) && !hasExpired(current, Date.now())
     const next = !current || usable ? current : await spend(parts, login, current)
-    if (!next) throw needsAuth(`You have signed out of \`${login.name}\`.`)
+    if (!next) throw needsAuth(msg('You have signed out of `{name}`.', { name: login.name }))
     return next
   })
 }
 
-export function needsAuth(reason: string): GatehouseError {
+export function needsAuth(reason: Wording): GatehouseError {
   return new GatehouseError('needs-auth', reason)
 }
 
 async function spend(parts: Parts, login: Login, current: Credential): Promise<Credential | undefined> {
   const { fetch, file, clients, challenges } = parts
   const refreshToken = current.token_response.refresh_token
-  if (!refreshToken) throw needsAuth(`The sign-in to \`${login.name}\` has ended.`)
+  if (!refreshToken) throw needsAuth(msg('The sign-in to `{name}` has ended.', { name: login.name }))
 
   const authority = await discover(fetch, login, await challenges.latest(login))
   if (isForeign(authority, current.issuer)) {
-    if (!authority.metadata) throw unreachable(login.url, 'does not say who issues its tokens')
-    throw needsAuth(`\`${login.name}\` has moved to another authorization server.`)
+    if (!authority.metadata) throw unreachable(login.url, msg('does not say who issues its tokens'))
+    throw needsAuth(msg('`{name}` has moved to another authorization server.', { name: login.name }))
   }
   const answer = await new TokenEndpoint(fetch, authority, await clients.of(login, current)).refresh(
     refreshToken,
@@ -63,5 +64,10 @@ async function spend(parts: Parts, login: Login, current: Credential): Promise<C
     const left = await file.update(login, (saved) => (isCurrent(saved) ? withoutRefreshToken(saved) : saved))
     if (!isCurrent(left)) return left
   }
-  throw needsAuth(`The sign-in to \`${login.name}\` could not be renewed (${answer.reason}).`)
+  throw needsAuth(
+    msg('The sign-in to `{name}` could not be renewed ({reason}).', {
+      name: login.name,
+      reason: answer.reason,
+    }),
+  )
 }

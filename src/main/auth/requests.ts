@@ -1,4 +1,5 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { errorCode, mebibyte } from '../storage/files.ts'
 import type { Fetch } from './login.ts'
 import { withDeadline } from './waiting.ts'
@@ -10,8 +11,12 @@ export function isOutage({ status }: Response): boolean {
   return status >= 500 || status === 408 || status === 429
 }
 
-export function unreachable(url: string | URL, cause: string): GatehouseError {
-  return new GatehouseError('unreachable', `${new URL(url).host} ${cause}.`, 'Try again in a moment.')
+export function unreachable(url: string | URL, cause: Translatable): GatehouseError {
+  return new GatehouseError(
+    'unreachable',
+    msg('{host} {cause}.', { host: new URL(url).host, cause }),
+    'Try again in a moment.',
+  )
 }
 
 /** Makes one request with a time limit, which also covers `read`. Every failure is a `GatehouseError`. */
@@ -21,14 +26,20 @@ export function request<T>(
   init: RequestInit | undefined,
   read: (response: Response) => T | Promise<T>,
 ): Promise<T> {
-  const late = (): Error => unreachable(url, `did not answer within ${patienceMs / 1000} seconds`)
+  const late = (): Error =>
+    unreachable(url, msg('did not answer within {seconds} seconds', { seconds: patienceMs / 1000 }))
   return withDeadline(patienceMs, late, async (signal) => {
     try {
       return await read(await fetch(url, { ...init, redirect: 'manual', signal }))
     } catch (error) {
       if (error instanceof GatehouseError) throw error
       const code = errorCode(error instanceof Error ? (error.cause ?? error) : error)
-      throw unreachable(url, `could not be reached${typeof code === 'string' ? ` (${code})` : ''}`)
+      throw unreachable(
+        url,
+        typeof code === 'string'
+          ? msg('could not be reached ({code})', { code })
+          : msg('could not be reached'),
+      )
     }
   })
 }
@@ -41,7 +52,7 @@ export function bounded(fetch: Fetch): Fetch {
       let size = 0
       for await (const chunk of body ?? []) {
         size += chunk.length
-        if (size > mebibyte) throw unreachable(url, 'sent an answer of more than 1 MiB')
+        if (size > mebibyte) throw unreachable(url, msg('sent an answer of more than 1 MiB'))
         chunks.push(chunk)
       }
       return new Response(size > 0 ? Buffer.concat(chunks) : null, { status, headers })

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { isHttpsUrl } from '@modelcontextprotocol/client'
 import { attempt, describeProblem, GatehouseError, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { tryFlock } from '../storage/flock.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Callback } from './callback.ts'
@@ -84,14 +85,16 @@ export class SignIn {
     const challenge = await challenges.latest(login)
     const authority = await discover(fetch, login, challenge)
     if (!challenge && !authority.metadata)
-      throw new GatehouseError('usage', `\`${login.name}\` does not offer a sign-in.`)
+      throw new GatehouseError('usage', msg('`{name}` does not offer a sign-in.', { name: login.name }))
 
     const moved = isForeign(authority, before?.issuer)
     // A client registered by hand is known to one authorization server, and its secret is for that one only.
     if (moved && before?.client_id === login.clientId && !isHttpsUrl(login.clientId)) {
       throw new GatehouseError(
         'refused',
-        `\`${login.name}\` has moved to another authorization server than the one its client was used with.`,
+        msg('`{name}` has moved to another authorization server than the one its client was used with.', {
+          name: login.name,
+        }),
         'Set a client id for the new one. If the old one is still right, sign out first.',
       )
     }
@@ -117,7 +120,10 @@ export class SignIn {
     const late = (): Error =>
       new GatehouseError(
         'timeout',
-        `The sign-in to \`${login.name}\` was not finished within ${consentMinutes} minutes.`,
+        msg('The sign-in to `{name}` was not finished within {consentMinutes} minutes.', {
+          name: login.name,
+          consentMinutes,
+        }),
       )
 
     const outcome = await attempt(async () => {

@@ -8,6 +8,7 @@ import {
   selectClientAuthMethod,
 } from '@modelcontextprotocol/client'
 import { attempt, GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { type Credential, headerSafe } from './credential.ts'
 import type { Authority } from './discovery.ts'
 import type { Fetch } from './login.ts'
@@ -89,7 +90,7 @@ export class TokenEndpoint {
       const tokens = await send(async (url, init) => {
         const response = await this.#fetch(url, init)
         status = response.status
-        if (isOutage(response)) throw unreachable(url, `answered ${status}`)
+        if (isOutage(response)) throw unreachable(url, msg('answered {status}', { status }))
         return response
       })
       if (tokens.access_token && headerSafe.test(tokens.access_token)) return { granted: true, tokens }
@@ -101,7 +102,7 @@ export class TokenEndpoint {
       }
     }
     // The SDK's other errors quote the body, which may hold tokens.
-    throw unreachable(endpoint, `answered ${status} without a usable token`)
+    throw unreachable(endpoint, msg('answered {status} without a usable token', { status }))
   }
 }
 
@@ -111,7 +112,10 @@ export function secureTokenEndpoint({ url, metadata }: Authority): URL {
   try {
     return assertSecureTokenEndpoint(endpoint)
   } catch {
-    throw new GatehouseError('refused', `The token endpoint ${quote(endpoint)} does not use HTTPS.`)
+    throw new GatehouseError(
+      'refused',
+      msg('The token endpoint {endpoint} does not use HTTPS.', { endpoint: quote(endpoint) }),
+    )
   }
 }
 

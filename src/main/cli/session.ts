@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import { doors } from '#shared/activity.ts'
 import type { CommandName, Input, Output } from '#shared/contract.ts'
 import { attempt, describeProblem, GatehouseError, type Problem, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { ServerStatus } from '#shared/servers.ts'
 import type { Call } from '../host/call.ts'
 import { reachCurrentHost, type RunningHost } from '../host/control/client.ts'
@@ -39,7 +40,7 @@ export class Session {
   async hostOptions(): Promise<Omit<HostOptions, 'role'>> {
     const { project = '.', pluginDir = [] } = this.#options()
     if (!(await isFolder(project)))
-      throw new GatehouseError('not-found', `The project folder ${project} does not exist.`)
+      throw new GatehouseError('not-found', msg('The project folder {project} does not exist.', { project }))
     return {
       env: process.env,
       resources: resourcesFolder,

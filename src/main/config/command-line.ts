@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util'
 import shellQuote from 'shell-quote'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { ServerDraft } from '#shared/servers.ts'
 import { parseJson } from '../storage/documents.ts'
 
@@ -95,7 +96,7 @@ function splitWords(line: string): string[] {
       if (word.op === 'glob') return word.pattern
       throw new GatehouseError(
         'usage',
-        `The command holds \`${word.op}\`, but a server is started without a shell.`,
+        msg('The command holds `{op}`, but a server is started without a shell.', { op: word.op }),
         "Replace any <placeholder>, or wrap the command in sh -c '…'.",
       )
     })

@@ -1,4 +1,5 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { msg, type Translatable, verbatim } from '#shared/i18n/translatable.ts'
 import { type ServerDraft, serverDraftSchema } from '#shared/servers.ts'
 import { masker, maskText, writtenSecretsOf } from './masking.ts'
 import { type Endpoint, serverEntrySchema } from './server-definition.ts'
@@ -14,7 +15,7 @@ export function maskSettings(written: unknown, endpoint: Endpoint): Settings {
 /** Puts back the secrets that the form left untouched. */
 export function unmaskSettings(edited: Settings, written: unknown, endpoint: Endpoint): Settings {
   const mask = masker(writtenSecretsOf(endpoint))
-  const keyOf = (masked: string, place: string): string => JSON.stringify([place, masked])
+  const keyOf = (masked: string, place: Translatable): string => JSON.stringify([place, masked])
   const originals = new Map<string, { texts: string[]; used: number }>()
   mapSettings(settingsOf(written), (text, place) => {
     const key = keyOf(mask(text), place)
@@ -30,7 +31,7 @@ export function unmaskSettings(edited: Settings, written: unknown, endpoint: End
     if (original !== undefined) return original
     throw new GatehouseError(
       'usage',
-      `The ${place} was changed, but still holds a hidden value.`,
+      msg('The {place} was changed, but still holds a hidden value.', { place }),
       'Type that value again.',
     )
   })
@@ -44,13 +45,16 @@ export function settingsOf(written: unknown): Settings {
   })
 }
 
-export function mapSettings(settings: Settings, map: (text: string, place: string) => string): Settings {
+export function mapSettings(
+  settings: Settings,
+  map: (text: string, place: Translatable) => string,
+): Settings {
   const { args, env, url, headers } = settings
   return {
     ...settings,
-    args: args?.map((arg) => map(arg, 'argument')),
-    env: env && mapValues(env, (value, name) => map(value, `variable ${name}`)),
-    url: url && map(url, 'URL'),
-    headers: headers && mapValues(headers, (value, name) => map(value, `header ${name}`)),
+    args: args?.map((arg) => map(arg, msg('argument'))),
+    env: env && mapValues(env, (value, name) => map(value, msg('variable {name}', { name }))),
+    url: url && map(url, verbatim('URL')),
+    headers: headers && mapValues(headers, (value, name) => map(value, msg('header {name}', { name }))),
   }
 }

@@ -1,4 +1,5 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { sha256 } from '../storage/hash.ts'
 
 const longestServerId = 40
@@ -6,16 +7,16 @@ const serverIdForm = /^(?!.*__)[A-Za-z_][\w-]*(?<!_)$/
 
 /** For a name the user chooses now. `server__tool` has to split one way only. */
 export function checkServerName(name: string): void {
-  const refuse = (cause: string): never => {
+  const refuse = (cause: Translatable): never => {
     throw new GatehouseError(
       'usage',
-      `\`${name}\` cannot name a server: ${cause}.`,
-      `Try \`${plainName(name) || 'server'}\`.`,
+      msg('`{name}` cannot name a server: {cause}.', { name, cause }),
+      msg('Try `{name}`.', { name: plainName(name) || 'server' }),
     )
   }
-  if (!/^[\w-]+$/.test(name)) refuse('a name is made of letters, digits, `-` and `_`')
+  if (!/^[\w-]+$/.test(name)) refuse(msg('a name is made of letters, digits, `-` and `_`'))
   if (name.includes('__') || name.endsWith('_'))
-    refuse('`__` separates a server from its tools, so a name cannot hold it or end in `_`')
+    refuse(msg('`__` separates a server from its tools, so a name cannot hold it or end in `_`'))
 }
 
 /** The name itself where it can be the first half of a tool's id, and otherwise an alias that depends on nothing else. */

@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import type { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { readToml } from '../storage/documents.ts'
 import { canonicalOrResolved, isFolder, readText, statIfPresent } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
@@ -38,7 +39,7 @@ async function readConfig(file: string): Promise<z.infer<typeof grokConfigSchema
 
 async function locate(path: string, homes: Homes): Promise<Omit<Project, 'configs'>> {
   if (!(await isFolder(path)))
-    throw new GatehouseError('not-found', `The project folder ${path} does not exist.`)
+    throw new GatehouseError('not-found', msg('The project folder {path} does not exist.', { path }))
   const folder = await realpath(path)
   const chain: string[] = []
   // A home kept in git does not make one project of everything under it.

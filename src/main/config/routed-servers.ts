@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { serverDraftSchema } from '#shared/servers.ts'
 import { isTable, type Table } from '../storage/documents.ts'
 import { fingerprint } from '../storage/hash.ts'
@@ -44,7 +45,7 @@ export async function route(homes: Homes, name: string): Promise<void> {
     if (fingerprint(split(own).moved) === fingerprint(split(merged).moved)) return
     throw new GatehouseError(
       'refused',
-      `\`${name}\` cannot be routed: your administrator's config sets a part of it.`,
+      msg("`{name}` cannot be routed: your administrator's config sets a part of it.", { name }),
       'Add it under another name, and route that.',
     )
   })

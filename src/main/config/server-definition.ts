@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg, type Translatable, verbatim } from '#shared/i18n/translatable.ts'
 import { serverDraftSchema } from '#shared/servers.ts'
 import { describeIssues, isTable, type Table } from '../storage/documents.ts'
 import { mapValues } from './variables.ts'
@@ -92,19 +93,32 @@ export function withinServerLimit(servers: Table, file: string): Table {
   if (Object.keys(servers).length <= maxServersPerFile) return servers
   throw new GatehouseError(
     'too-large',
-    `${file} is over the limit of ${maxServersPerFile.toLocaleString('en')} servers.`,
+    msg('{file} is over the limit of {limit} servers.', {
+      file,
+      limit: maxServersPerFile.toLocaleString('en'),
+    }),
   )
 }
 
-export function parseServerDefinition(name: string, value: unknown, file: string): ServerDefinition {
-  const invalid = (cause: string): GatehouseError =>
-    new GatehouseError('invalid-file', `${file}: in the server \`${name}\`, ${cause}.`)
+export function parseServerDefinition(
+  name: string,
+  value: unknown,
+  file: string | Translatable,
+): ServerDefinition {
+  const invalid = (cause: Translatable): GatehouseError =>
+    new GatehouseError('invalid-file', msg('{file}: in the server `{name}`, {cause}.', { file, name, cause }))
   const crowded = isTable(value) && ['args', 'env', 'headers'].find((key) => countOf(value[key]) > maxListed)
-  if (crowded) throw invalid(`\`${crowded}\` is over the limit of ${maxListed.toLocaleString('en')} entries`)
+  if (crowded)
+    throw invalid(
+      msg('`{crowded}` is over the limit of {limit} entries', {
+        crowded,
+        limit: maxListed.toLocaleString('en'),
+      }),
+    )
   const { data: entry, error } = serverEntrySchema.safeParse(value)
-  if (error) throw invalid(describeIssues(error))
+  if (error) throw invalid(verbatim(describeIssues(error)))
   const endpoint = endpointOf(entry)
-  if (!endpoint) throw invalid('neither `command` nor `url` is set')
+  if (!endpoint) throw invalid(msg('neither `command` nor `url` is set'))
   return {
     endpoint,
     enabled: entry.enabled ?? true,

@@ -1,4 +1,5 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { type ServerDraft, serverDraftSchema } from '#shared/servers.ts'
 import { isTable, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
@@ -23,7 +24,11 @@ function checkSettings({ command, url, headers = {}, ...rest }: Settings): void 
   const badHeader = Object.entries(headers).find(
     ([name, value]) => !/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[\r\n]/.test(value),
   )
-  if (badHeader) throw new GatehouseError('usage', `\`${badHeader[0]}\` is not a valid header.`)
+  if (badHeader)
+    throw new GatehouseError(
+      'usage',
+      msg('`{badHeader}` is not a valid header.', { badHeader: badHeader[0] }),
+    )
   for (const variable of [rest.bearer_token_env_var, rest.oauth_client_secret_env_var]) {
     if (variable === undefined || /^[A-Za-z_]\w*$/.test(variable)) continue
     throw new GatehouseError(
@@ -44,7 +49,7 @@ export function addServers(
       if (Object.hasOwn(servers, name) && !replace) {
         throw new GatehouseError(
           'conflict',
-          `There is already a server named \`${name}\`.`,
+          msg('There is already a server named `{name}`.', { name }),
           'Choose another name.',
         )
       }

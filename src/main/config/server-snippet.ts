@@ -1,4 +1,5 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { ServerDraft } from '#shared/servers.ts'
 import { isTable, parseJson, parseToml, type Table } from '../storage/documents.ts'
 import { parseCommandLine } from './command-line.ts'
@@ -6,7 +7,7 @@ import { mapSettings, settingsOf } from './masked-settings.ts'
 import { plainName } from './names.ts'
 import { parseServerDefinition } from './server-definition.ts'
 
-const origin = 'The pasted text'
+const origin = msg('The pasted text')
 const longestSnippet = 100_000
 const wrappers = ['mcpServers', 'mcp_servers', 'servers', 'context_servers', 'mcp']
 
@@ -15,7 +16,10 @@ export function parseServerSnippet(pasted: string): ServerDraft[] {
   if (pasted.length > longestSnippet) {
     throw new GatehouseError(
       'too-large',
-      `${origin} is longer than ${longestSnippet.toLocaleString('en')} characters.`,
+      msg('{origin} is longer than {limit} characters.', {
+        origin,
+        limit: longestSnippet.toLocaleString('en'),
+      }),
     )
   }
   const text = pasted
@@ -28,7 +32,11 @@ export function parseServerSnippet(pasted: string): ServerDraft[] {
     return { name: plainName(name) || suggestName(settings), settings }
   })
   if (drafts.length > 0) return drafts
-  throw new GatehouseError('usage', `${origin} describes no server.`, 'It needs a `command` or a `url`.')
+  throw new GatehouseError(
+    'usage',
+    msg('{origin} describes no server.', { origin }),
+    'It needs a `command` or a `url`.',
+  )
 }
 
 function toDocument(text: string): unknown {

@@ -3,6 +3,7 @@ import { connect, type Socket } from 'node:net'
 import { text as readAll } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import {
   type Address,
   type Hello,
@@ -73,7 +74,7 @@ export class HostFinder {
         if (said !== undefined)
           throw new GatehouseError(
             'host',
-            `Gatehouse could not start its host. ${said}`,
+            msg('Gatehouse could not start its host. {said}', { said }),
             'Try `gatehouse serve`.',
           )
         await sleep(pollMs)

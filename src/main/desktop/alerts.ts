@@ -1,4 +1,5 @@
 import { type Activity, grantTarget, isOutsideGrant } from '#shared/activity.ts'
+import { messageOf } from '#shared/errors.ts'
 import { label, routeTo } from './label.ts'
 import type { Texts } from './texts.ts'
 import type { ServerState } from './tray-status.ts'
@@ -38,7 +39,7 @@ export function serverAlert(
   const { id, name, connection } = first
   const words =
     connection.state === 'unavailable'
-      ? { title: texts.gaveUp(label(name)), body: label(connection.cause.message, 200) }
+      ? { title: texts.gaveUp(label(name)), body: label(texts.say(messageOf(connection.cause)), 200) }
       : { title: texts.needsSignIn(label(name)), body: texts.signInHint }
   return { told, alert: { ...words, route: routeTo('servers', id) } }
 }

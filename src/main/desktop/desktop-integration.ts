@@ -1,6 +1,6 @@
 import { app, Menu, shell } from 'electron'
 import type { HostEvent } from '#shared/contract.ts'
-import { attempt, describeProblem } from '#shared/errors.ts'
+import { attempt, descriptionOf } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
 import type { Host } from '../host/host.ts'
 import { appVersion } from '../storage/version.ts'
@@ -81,7 +81,7 @@ export class DesktopIntegration {
       report(set.problem)
       this.#notifier.notify({
         title: texts.loginItemFailed,
-        body: describeProblem(set.problem),
+        body: texts.say(descriptionOf(set.problem)),
         route: 'settings',
       })
     })

@@ -1,128 +1,90 @@
+import { type Catalog, isChinese } from '#shared/i18n/phrases.ts'
+import { msg, type Phrase, type Translatable, translate } from '#shared/i18n/translatable.ts'
+import chineseCatalog from '#shared/i18n/zh-cn.json'
 import type { ConnectionState } from '#shared/servers.ts'
 import type { Settings } from '#shared/settings.ts'
-import { plural } from '#shared/text.ts'
+import { grouped } from '#shared/text.ts'
 
-const english = {
-  screens: {
-    servers: 'Servers',
-    tools: 'Tools',
-    marketplace: 'Marketplace',
-    plugins: 'Plugins',
-    trust: 'Trust',
-    agents: 'Agents',
-    activity: 'Activity',
-  },
-  states: {
-    initializing: 'Initializing',
-    ready: 'Ready',
-    'needs-auth': 'Needs sign-in',
-    unavailable: 'Unavailable',
-    disabled: 'Disabled',
-  } satisfies Record<ConnectionState, string>,
-  menus: { file: 'File', edit: 'Edit', view: 'View', go: 'Go', window: 'Window', help: 'Help' },
-  roles: {
-    about: 'About Gatehouse',
-    services: 'Services',
-    hide: 'Hide Gatehouse',
-    hideOthers: 'Hide Others',
-    unhide: 'Show All',
-    quit: 'Quit Gatehouse',
-    close: 'Close Window',
-    undo: 'Undo',
-    redo: 'Redo',
-    cut: 'Cut',
-    copy: 'Copy',
-    paste: 'Paste',
-    selectAll: 'Select All',
-    resetZoom: 'Actual Size',
-    zoomIn: 'Zoom In',
-    zoomOut: 'Zoom Out',
-    togglefullscreen: 'Toggle Full Screen',
-    minimize: 'Minimize',
-    zoom: 'Zoom',
-    front: 'Bring All to Front',
-  },
-  open: 'Open Gatehouse',
-  settings: 'Settings…',
-  palette: 'Command Palette…',
-  dataFolder: 'Open Data Folder',
-  noServers: 'No servers enabled',
-  ready: (ready: number, of: number): string => `${ready} of ${plural(of, 'server')} ready`,
-  more: (count: number): string => `${count} more…`,
-  needsSignIn: (server: string): string => `${server} needs sign-in`,
-  signInHint: 'Its tools are unavailable until you sign in.',
-  gaveUp: (server: string): string => `${server} has stopped`,
-  needAttention: (count: number): string => `${count} servers need attention`,
-  granted: (plugin: string): string => `${plugin} was trusted from the command line`,
-  grantedHint: 'If that was not you, revoke it in Trust.',
-  versionChanged: (plugin: string): string => `${plugin} changed version from the command line`,
-  toolsAllowed: (server: string): string => `Changed tools of ${server} were allowed from the command line`,
-  undoHint: 'If that was not you, open Gatehouse to undo it.',
-  loginItemFailed: 'Start at login could not be changed',
+/** What the menu, the tray and notifications say. */
+function textsIn(catalog: Catalog) {
+  const say = (text: Translatable): string => translate(text, catalog)
+  const t = <Id extends Phrase>(...phrase: Parameters<typeof msg<Id>>): string => say(msg(...phrase))
+  return {
+    say,
+    screens: {
+      servers: t('Servers'),
+      tools: t('Tools'),
+      marketplace: t('Marketplace'),
+      plugins: t('Plugins'),
+      trust: t('Trust'),
+      agents: t('Agents'),
+      activity: t('Activity'),
+    },
+    states: {
+      initializing: t('Initializing'),
+      ready: t('Ready'),
+      'needs-auth': t('Needs sign-in'),
+      unavailable: t('Unavailable'),
+      disabled: t('Disabled'),
+    } satisfies Record<ConnectionState, string>,
+    menus: {
+      file: t('File'),
+      edit: t('Edit'),
+      view: t('View'),
+      go: t('Go'),
+      window: t('Window'),
+      help: t('Help'),
+    },
+    roles: {
+      about: t('About Gatehouse'),
+      services: t('Services'),
+      hide: t('Hide Gatehouse'),
+      hideOthers: t('Hide Others'),
+      unhide: t('Show All'),
+      quit: t('Quit Gatehouse'),
+      close: t('Close Window'),
+      undo: t('Undo'),
+      redo: t('Redo'),
+      cut: t('Cut'),
+      copy: t('Copy'),
+      paste: t('Paste'),
+      selectAll: t('Select All'),
+      resetZoom: t('Actual Size'),
+      zoomIn: t('Zoom In'),
+      zoomOut: t('Zoom Out'),
+      togglefullscreen: t('Toggle Full Screen'),
+      minimize: t('Minimize'),
+      zoom: t('Zoom'),
+      front: t('Bring All to Front'),
+    },
+    open: t('Open Gatehouse'),
+    settings: t('Settings…'),
+    palette: t('Command Palette…'),
+    dataFolder: t('Open Data Folder'),
+    noServers: t('No servers enabled'),
+    ready: (ready: number, of: number): string =>
+      t('{ready} of {of} [server|servers] ready', { ready, of: grouped(of) }),
+    more: (count: number): string => t('{count} more…', { count }),
+    needsSignIn: (server: string): string => t('{server} needs sign-in', { server }),
+    signInHint: t('Its tools are unavailable until you sign in.'),
+    gaveUp: (server: string): string => t('{server} has stopped', { server }),
+    needAttention: (count: number): string => t('{count} servers need attention', { count }),
+    granted: (plugin: string): string => t('{plugin} was trusted from the command line', { plugin }),
+    grantedHint: t('If that was not you, revoke it in Trust.'),
+    versionChanged: (plugin: string): string =>
+      t('{plugin} changed version from the command line', { plugin }),
+    toolsAllowed: (server: string): string =>
+      t('Changed tools of {server} were allowed from the command line', { server }),
+    undoHint: t('If that was not you, open Gatehouse to undo it.'),
+    loginItemFailed: t('Start at login could not be changed'),
+  }
 }
 
-export type Texts = typeof english
+export type Texts = ReturnType<typeof textsIn>
 
-const chinese: Texts = {
-  screens: {
-    servers: '服务器',
-    tools: '工具',
-    marketplace: '插件市场',
-    plugins: '插件',
-    trust: '信任',
-    agents: '智能体',
-    activity: '活动',
-  },
-  states: {
-    initializing: '初始化中',
-    ready: '就绪',
-    'needs-auth': '需要登录',
-    unavailable: '不可用',
-    disabled: '已停用',
-  },
-  menus: { file: '文件', edit: '编辑', view: '视图', go: '前往', window: '窗口', help: '帮助' },
-  roles: {
-    about: '关于 Gatehouse',
-    services: '服务',
-    hide: '隐藏 Gatehouse',
-    hideOthers: '隐藏其他',
-    unhide: '全部显示',
-    quit: '退出 Gatehouse',
-    close: '关闭窗口',
-    undo: '撤销',
-    redo: '重做',
-    cut: '剪切',
-    copy: '复制',
-    paste: '粘贴',
-    selectAll: '全选',
-    resetZoom: '实际大小',
-    zoomIn: '放大',
-    zoomOut: '缩小',
-    togglefullscreen: '切换全屏',
-    minimize: '最小化',
-    zoom: '缩放',
-    front: '前置全部窗口',
-  },
-  open: '打开 Gatehouse',
-  settings: '设置…',
-  palette: '命令面板…',
-  dataFolder: '打开数据文件夹',
-  noServers: '没有已启用的服务器',
-  ready: (ready, of) => `${of} 个服务器中 ${ready} 个就绪`,
-  more: (count) => `还有 ${count} 个…`,
-  needsSignIn: (server) => `${server} 需要登录`,
-  signInHint: '登录后才能使用它的工具。',
-  gaveUp: (server) => `${server} 已停止运行`,
-  needAttention: (count) => `${count} 个服务器需要处理`,
-  granted: (plugin) => `${plugin} 已通过命令行获得信任`,
-  grantedHint: '如果不是你本人操作，请在“信任”中撤销。',
-  versionChanged: (plugin) => `${plugin} 的版本已通过命令行更改`,
-  toolsAllowed: (server) => `${server} 改动过的工具已通过命令行获准`,
-  undoHint: '如果不是你本人操作，请打开 Gatehouse 撤销。',
-  loginItemFailed: '无法更改“登录时启动”',
-}
+const english = textsIn({})
+const chinese = textsIn(chineseCatalog)
 
-/** `locale` is Chromium's reading of the system's language, which the page goes by too. */
-export function textsFor(language: Settings['language'], locale: string): Texts {
-  return (language === 'system' ? locale : language).startsWith('zh') ? chinese : english
+export function textsFor(language: Settings['language'], systemLocale: string): Texts {
+  return isChinese(language, systemLocale) ? chinese : english
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { app, type BrowserWindow, clipboard, dialog, shell } from 'electron'
 import { type Activity, doors, grantDetails } from '#shared/activity.ts'
 import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { setFolderTrust } from '../config/folder-trust.ts'
 import { projectStore } from '../config/project-store.ts'
 import { gatewayToken } from '../gateway/access.ts'
@@ -71,7 +72,7 @@ async function exportActivity(window: BrowserWindow, entries: Activity[]): Promi
     const cause = toProblem(error).message
     throw new GatehouseError(
       'refused',
-      `${filePath} could not be written (${cause}).`,
+      msg('{filePath} could not be written ({cause}).', { filePath, cause }),
       'Choose another place.',
     )
   })

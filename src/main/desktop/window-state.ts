@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import { attempt } from '#shared/errors.ts'
+import { attempt, withHint } from '#shared/errors.ts'
 import { settingsSchema } from '#shared/settings.ts'
 import { Store } from '../storage/store.ts'
 import { report } from './report.ts'
@@ -27,7 +27,7 @@ export class WindowStateStore {
     const store = new Store(join(home, 'window.json'), schema)
     const read = await attempt(() => store.read())
     if (read.ok) return new WindowStateStore(read.value, store)
-    report({ ...read.problem, hint: 'Delete it to have the window remembered again.' })
+    report(withHint(read.problem, 'Delete it to have the window remembered again.'))
     return new WindowStateStore(schema.parse({}), undefined)
   }
 

@@ -7,6 +7,7 @@ import {
   UriTemplate,
 } from '@modelcontextprotocol/server'
 import { attempt, GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Instance } from '../mcp/instance.ts'
 import { delimiter } from '../tools/tool-id.ts'
 import type { GatewayClient } from './client.ts'
@@ -102,7 +103,7 @@ function findPrompt({ reach }: GatewayClient, qualified: string): { instance: In
   const [id = ''] = qualified.split(delimiter)
   const instance = reach.instances().find(({ spec }) => spec.identity.id === id)
   if (!instance || id === qualified)
-    throw new GatehouseError('not-found', `There is no prompt \`${qualified}\`.`)
+    throw new GatehouseError('not-found', msg('There is no prompt `{qualified}`.', { qualified }))
   return { instance, name: qualified.slice(id.length + delimiter.length) }
 }
 

@@ -1,7 +1,8 @@
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { describeProblem, GatehouseError, type Problem, toProblem } from '#shared/errors.ts'
+import { createProblem, describeProblem, GatehouseError, type Problem, toProblem } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { errorCode } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import { accessStore, gatewayToken } from './access.ts'
@@ -45,14 +46,21 @@ export class HttpDoor {
       await store.update((data) => (data.port ??= taken))
     } catch (error) {
       if (errorCode(error) !== 'EADDRINUSE' && errorCode(error) !== 'EACCES') throw error
-      const cause = `Port ${wanted} is ${errorCode(error) === 'EACCES' ? 'not open to this user' : 'in use'}`
-      if (port !== undefined) throw new GatehouseError('conflict', `${cause}.`, 'Choose another with --port.')
-      const message = `${cause}, so the gateway is on port ${await this.#bind(0)} for now.`
-      this.problem = {
-        code: 'conflict',
+      const cause =
+        errorCode(error) === 'EACCES'
+          ? msg('Port {port} is not open to this user', { port: wanted })
+          : msg('Port {port} is in use', { port: wanted })
+      if (port !== undefined)
+        throw new GatehouseError('conflict', msg('{cause}.', { cause }), 'Choose another with --port.')
+      const message = msg('{cause}, so the gateway is on port {port} for now.', {
+        cause,
+        port: await this.#bind(0),
+      })
+      this.problem = createProblem(
+        'conflict',
         message,
-        hint: `Free that port, or change \`port\` in ${store.file}.`,
-      }
+        msg('Free that port, or change `port` in {file}.', { file: store.file }),
+      )
     }
   }
 

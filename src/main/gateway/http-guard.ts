@@ -1,5 +1,6 @@
 import { timingSafeEqual } from 'node:crypto'
 import type { IncomingMessage, ServerResponse } from 'node:http'
+import { inEnglish } from '#shared/i18n/translatable.ts'
 import { mebibyte } from '../storage/files.ts'
 import { isTooDeep, parseJsonToLimit, tooDeep } from '../storage/nesting.ts'
 import { type Address, maxMessageLength } from './wire.ts'
@@ -84,7 +85,7 @@ export function readBody(request: IncomingMessage): Promise<Body> {
     request.on('end', () => {
       try {
         const body = parseJsonToLimit(Buffer.concat(chunks.splice(0)).toString())
-        if (isTooDeep(body)) reject(new HttpRefusal(400, `The body is ${tooDeep}.`, -32600))
+        if (isTooDeep(body)) reject(new HttpRefusal(400, `The body is ${inEnglish(tooDeep)}.`, -32600))
         else resolve({ value: body, size: length })
       } catch {
         reject(new HttpRefusal(400, 'The body is not valid JSON.', -32700))

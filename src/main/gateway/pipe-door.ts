@@ -2,6 +2,7 @@ import type { Socket } from 'node:net'
 import { z } from 'zod'
 import { toolModeSchema } from '#shared/agents.ts'
 import { attempt, GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { readLines } from '../storage/lines.ts'
 import { parseJsonToLimit } from '../storage/nesting.ts'
 import { appVersion } from '../storage/version.ts'
@@ -30,7 +31,7 @@ export function admitPipe(socket: Socket, openClient: (address: Address) => Prom
     if (!address)
       throw new GatehouseError(
         'host',
-        `The running host is another version of Gatehouse (${appVersion}).`,
+        msg('The running host is another version of Gatehouse ({appVersion}).', { appVersion }),
         'Run `gatehouse stop`, and try again.',
       )
     // The server half of the SDK is loaded only once there is someone to serve.

@@ -1,6 +1,7 @@
 import type { CallToolResult, Tool as ServerTool } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
+import { inEnglish, msg } from '#shared/i18n/translatable.ts'
 import type { JsonObject } from '#shared/tools.ts'
 import { describeIssues, isTable } from '../storage/documents.ts'
 import { isTooDeep, parseJsonToLimit, tooDeep } from '../storage/nesting.ts'
@@ -19,7 +20,7 @@ const useInput = z.object({
       parseIfText,
       z
         .custom<JsonObject>(isTable, 'should be an object')
-        .refine((input) => !isTooDeep(input), `is ${tooDeep}`),
+        .refine((input) => !isTooDeep(input), `is ${inEnglish(tooDeep)}`),
     )
     .nullish(),
 })
@@ -80,7 +81,11 @@ export async function callMetaTool(
     return callForModel(endpoint, data.tool_name.trim(), data.tool_input ?? {}, caller, { listed: false })
   }
   if (name !== 'search_tool')
-    throw new GatehouseError('not-found', `There is no tool \`${name}\` here.`, 'Call it through `use_tool`.')
+    throw new GatehouseError(
+      'not-found',
+      msg('There is no tool `{name}` here.', { name }),
+      'Call it through `use_tool`.',
+    )
   const { data, error } = searchInput.safeParse(input)
   if (error) return failure(`search_tool: ${describeIssues(error)}.`)
   await endpoint.client.discovered()

@@ -1,5 +1,6 @@
 import type { ServerCapabilities } from '@modelcontextprotocol/server'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Instance } from '../mcp/instance.ts'
 import { delimiter } from '../tools/tool-id.ts'
 import { everyCapability } from './aggregate.ts'
@@ -13,7 +14,7 @@ export function theServer({ reach, address }: GatewayClient): Instance {
   if (instance) return instance
   throw new GatehouseError(
     'refused',
-    `Gatehouse no longer has a server named \`${address.server}\`.`,
+    msg('Gatehouse no longer has a server named `{server}`.', { server: address.server ?? '' }),
     'See `gatehouse mcp list`.',
   )
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { attempt, GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Account, Connection } from '#shared/servers.ts'
 import type { Login } from '../auth/login.ts'
 import type { Instance } from '../mcp/instance.ts'
@@ -93,11 +94,11 @@ export class Accounts {
     if (login) return login
     const how =
       instance.recipe.endpoint.transport === 'stdio'
-        ? 'runs on this computer'
-        : 'sends the Authorization header of its config'
+        ? msg('runs on this computer')
+        : msg('sends the Authorization header of its config')
     throw new GatehouseError(
       'usage',
-      `\`${instance.spec.identity.name}\` ${how}, so there is nothing to sign in to.`,
+      msg('`{name}` {how}, so there is nothing to sign in to.', { name: instance.spec.identity.name, how }),
     )
   }
 

@@ -1,5 +1,6 @@
 import { commands, type CommandName } from '#shared/contract.ts'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { describeIssues } from '../storage/documents.ts'
 import type { Call, Handlers } from './call.ts'
 import { recordingDecision } from './decisions.ts'
@@ -42,9 +43,10 @@ export async function execute(
   call: Call,
 ): Promise<unknown> {
   const handler = Object.hasOwn(commands, name) ? { ...handlers, ...door }[name as CommandName] : undefined
-  if (!handler) throw new GatehouseError('usage', `This host has no command \`${name}\`.`)
+  if (!handler) throw new GatehouseError('usage', msg('This host has no command `{name}`.', { name }))
   const { data, error } = commands[name as CommandName].input.safeParse(input)
-  if (error) throw new GatehouseError('usage', `${name}: ${describeIssues(error)}.`)
+  if (error)
+    throw new GatehouseError('usage', msg('{name}: {issues}.', { name, issues: describeIssues(error) }))
   const command = { name: name as CommandName, input: data, agent: call.agent }
   return recordingDecision(host, command, () => handler(host, data as never, call))
 }

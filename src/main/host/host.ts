@@ -1,4 +1,5 @@
 import { attempt, GatehouseError, type Problem } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { writeLauncher } from '../config/launcher.ts'
 import type { Variables } from '../config/variables.ts'
 import { Gateway } from '../gateway/gateway.ts'
@@ -132,7 +133,8 @@ export class Host {
   server(wanted: string): ConfiguredServer {
     const { id } = this.supervisor.find(wanted).spec.identity
     const server = this.workspace.servers.find(({ identity }) => identity.id === id)
-    if (!server) throw new GatehouseError('not-found', `There is no server named \`${wanted}\`.`)
+    if (!server)
+      throw new GatehouseError('not-found', msg('There is no server named `{wanted}`.', { wanted }))
     return server
   }
 

@@ -1,5 +1,6 @@
 import { join, posix } from 'node:path'
-import { attempt, toProblem } from '#shared/errors.ts'
+import { attempt, messageOf, toProblem } from '#shared/errors.ts'
+import type { Label } from '#shared/i18n/translatable.ts'
 import type { Table } from '../storage/documents.ts'
 import { invalidFile, readText } from '../storage/files.ts'
 import { readCodexSettings } from './codex-settings.ts'
@@ -11,7 +12,7 @@ import { createPart, nameTrait, type Part } from './part.ts'
 import { risksOfText } from './risks.ts'
 
 const longestDescription = 1024
-const serversForCodex = 'Asks Codex to install servers for it, which a view leaves out'
+const serversForCodex: Label = 'Asks Codex to install servers for it, which a view leaves out'
 const executingKey = /^(?:hooks|mcp[-_]?servers)$/i
 const executingLine = /^[ \t]*["']?(?:hooks|mcp[-_]?servers)["']?[ \t]*:/im
 
@@ -28,7 +29,7 @@ export async function readDocument(
     parseHeader(written),
     kind === 'skills' ? readCodexSettings(root, path) : undefined,
   ]).catch((error: unknown) => {
-    throw invalidFile(real, toProblem(error).message)
+    throw invalidFile(real, messageOf(toProblem(error)))
   })
   const name = nameOf(kind, path, fields, pluginName)
   const description = typeof fields.description === 'string' ? fields.description : firstParagraph(body)

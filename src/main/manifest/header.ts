@@ -1,4 +1,5 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { isTable, type Table } from '../storage/documents.ts'
 
 const headerLimits = { characters: 32_768, keys: 100, depth: 16 }
@@ -26,7 +27,7 @@ export async function parseHeader(written: string): Promise<{ fields: Table; val
   const whole = await parseYaml(written)
   const valid = whole === null || isTable(whole)
   const entries = valid ? Object.entries(whole ?? {}) : await parseEachKey(written)
-  if (entries.length > headerLimits.keys) throw tooLarge(`${headerLimits.keys} keys`)
+  if (entries.length > headerLimits.keys) throw tooLarge(msg('{keys} keys', { keys: headerLimits.keys }))
   return {
     fields: Object.fromEntries(entries.filter(([key]) => plainKey.test(key) && isPlainText(key))),
     valid,
@@ -64,7 +65,7 @@ export async function parseYaml(text: string): Promise<unknown> {
 /** Aliases let a short text stand for a large value, or for one that holds itself. */
 function sizeOf(value: unknown, depthLeft: number): number {
   if (typeof value !== 'object' || value === null) return typeof value === 'string' ? value.length || 1 : 1
-  if (depthLeft === 0) throw tooLarge(`values ${headerLimits.depth} deep`)
+  if (depthLeft === 0) throw tooLarge(msg('values {depth} deep', { depth: headerLimits.depth }))
   let size = 1
   for (const item of Object.values(value)) checkLength((size += sizeOf(item, depthLeft - 1)))
   return size
@@ -72,11 +73,11 @@ function sizeOf(value: unknown, depthLeft: number): number {
 
 function checkLength(length: number): void {
   if (length > headerLimits.characters)
-    throw tooLarge(`${headerLimits.characters.toLocaleString('en')} characters`)
+    throw tooLarge(msg('{limit} characters', { limit: headerLimits.characters.toLocaleString('en') }))
 }
 
-function tooLarge(limit: string): GatehouseError {
-  return new GatehouseError('too-large', `its YAML is over the limit of ${limit}`)
+function tooLarge(limit: Translatable): GatehouseError {
+  return new GatehouseError('too-large', msg('its YAML is over the limit of {limit}', { limit }))
 }
 
 /**

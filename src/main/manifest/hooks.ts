@@ -2,6 +2,7 @@ import { posix } from 'node:path'
 import { z } from 'zod'
 import { groupBy } from '#shared/collections.ts'
 import { type Component, kindNouns } from '#shared/components.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { check, isTable, type Table } from '../storage/documents.ts'
 import { invalidFile } from '../storage/files.ts'
 import { checkEntryCount } from './layout.ts'
@@ -30,7 +31,7 @@ export type Hook = { event: string; group: Table } | { module: string }
 
 export function parseHooksFile(document: unknown, file: string): Part[] {
   if (!isTable(document) || Array.isArray(document.hooks) || 'event' in document) {
-    throw invalidFile(file, 'its hooks are a flat list, which agents do not load; key them by event')
+    throw invalidFile(file, msg('its hooks are a flat list, which agents do not load; key them by event'))
   }
   const { description: _description, $schema: _schema, modules, ...bare } = document
   checkEntryCount([modules].flat().length, file)

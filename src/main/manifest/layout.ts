@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import { attempt, GatehouseError, toProblem } from '#shared/errors.ts'
+import { attempt, GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
+import { msg, rewrite, type Translatable } from '#shared/i18n/translatable.ts'
 import { isTable, readJson } from '../storage/documents.ts'
 import { invalidFile } from '../storage/files.ts'
 import { type ConfigKind, type FolderKind, type LoadedKind, loadTable } from './load-table.ts'
@@ -12,7 +13,10 @@ const mostEntries = 1000
 /** For hooks, servers, declared paths and whatever else a plugin can list many of in one file. */
 export function checkEntryCount(count: number, file: string): void {
   if (count > mostEntries)
-    throw invalidFile(file, `it lists more than the limit of ${mostEntries.toLocaleString('en')} entries`)
+    throw invalidFile(
+      file,
+      msg('it lists more than the limit of {limit} entries', { limit: mostEntries.toLocaleString('en') }),
+    )
 }
 
 /** A manifest or a catalog entry, and the file to name for what it declares. */
@@ -39,7 +43,7 @@ export function declaredFor(kind: LoadedKind, declarations: Declarations): unkno
 export class Layout {
   /** Every config file that was looked at, readable or not. */
   readonly configFiles = new Set<RelativePath>()
-  readonly warnings: string[] = []
+  readonly warnings: Translatable[] = []
   readonly #root: string
   readonly #sources: readonly DeclaringFile[]
   readonly #addsToDefaults: boolean
@@ -58,7 +62,7 @@ export class Layout {
   async folders(kind: FolderKind): Promise<RelativePath[]> {
     const { paths, inline } = await this.#declared(kind)
     for (const { file } of inline)
-      this.warnings.push(`${file}: \`${kind}\` should be a path or a list of paths.`)
+      this.warnings.push(msg('{file}: `{kind}` should be a path or a list of paths.', { file, kind }))
     return this.#addsToDefaults || !this.declares(kind)
       ? [...new Set([...paths, loadTable[kind].path])]
       : paths
@@ -85,7 +89,9 @@ export class Layout {
   async tolerate<T>(read: () => T | Promise<T>): Promise<T | undefined> {
     const outcome = await attempt(read)
     if (outcome.ok) return outcome.value
-    this.warnings.push(outcome.problem.message.replaceAll(join(this.#root, '/'), ''))
+    this.warnings.push(
+      rewrite(messageOf(outcome.problem), (text) => text.replaceAll(join(this.#root, '/'), '')),
+    )
     return undefined
   }
 
@@ -112,12 +118,18 @@ export class Layout {
     try {
       const path = await resolveDeclared(this.#root, written)
       if (path === undefined)
-        this.warnings.push(`${file}: \`${kind}\` names ${written}, which does not exist.`)
+        this.warnings.push(
+          msg('{file}: `{kind}` names {written}, which does not exist.', { file, kind, written }),
+        )
       return path
     } catch (error) {
       throw new GatehouseError(
         'unsafe-path',
-        `${join(this.#root, file)}, \`${kind}\`: ${toProblem(error).message}`,
+        msg('{file}, `{kind}`: {cause}', {
+          file: join(this.#root, file),
+          kind,
+          cause: messageOf(toProblem(error)),
+        }),
       )
     }
   }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path'
+import { msg, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
 import { fingerprint } from '../storage/hash.ts'
 import { configFormats, entryPart } from './config-entries.ts'
 import { readDocument } from './documents.ts'
@@ -27,6 +28,7 @@ export interface PluginContent {
   folders: Record<FolderKind, RelativePath[]>
   configFiles: RelativePath[]
   warnings: string[]
+  translatableWarnings: Translatable[]
 }
 
 export interface ReadOptions {
@@ -95,7 +97,7 @@ export async function readComponents(
     !parts.some(({ component }) => component.kind === 'hooks') &&
     tree.files.some(({ path }) => /^hooks\/(?!readme).*\.md$/i.test(path))
   ) {
-    warnings.push('hooks/ describes its hooks in Markdown, which agents do not load.')
+    warnings.push(msg('hooks/ describes its hooks in Markdown, which agents do not load.'))
   }
   return {
     tree,
@@ -103,7 +105,7 @@ export async function readComponents(
     parts: withUniqueNames(parts),
     folders,
     configFiles: [...configFiles],
-    warnings,
+    ...warningFields(warnings),
   }
 }
 

@@ -1,6 +1,7 @@
+import type { Label } from '#shared/i18n/translatable.ts'
 import { visible } from '#shared/text.ts'
 
-const commandRisks: [(command: string) => boolean, string][] = [
+const commandRisks: [(command: string) => boolean, Label][] = [
   [fetchesUnpinned, 'Fetches unpinned code each time it starts'],
   [(command) => command.split('\n').some(pipesDownloadToShell), 'Pipes a download to a shell'],
   [(command) => /(^|[\s;&|'])sudo\s/.test(command), 'Asks for administrator rights'],
@@ -8,11 +9,11 @@ const commandRisks: [(command: string) => boolean, string][] = [
 ]
 
 /** Finding no risk says nothing about safety. */
-export function risksOfCommand(command: string): string[] {
+export function risksOfCommand(command: string): Label[] {
   return commandRisks.filter(([applies]) => applies(command)).map(([, risk]) => risk)
 }
 
-export function risksOfText(text: string): string[] {
+export function risksOfText(text: string): Label[] {
   return visible(text) === text.replaceAll('\r\n', '\n') ? [] : ['Holds hidden characters']
 }
 

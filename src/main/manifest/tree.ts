@@ -1,19 +1,20 @@
 import { lstat, readdir, readlink } from 'node:fs/promises'
 import { isAbsolute, join } from 'node:path'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { mebibyte } from '../storage/files.ts'
 import { childPath, type RelativePath, relativePath, unsafePath } from './relative-path.ts'
 
 export interface TreeLimits {
   /** What the limits are for, as a message names it. */
-  subject: string
+  subject: Translatable
   entries: number
   bytes: number
   depth: number
 }
 
 export const treeLimits: TreeLimits = {
-  subject: 'a plugin',
+  subject: msg('a plugin'),
   entries: 20_000,
   bytes: 256 * mebibyte,
   depth: 32,
@@ -25,13 +26,17 @@ export function overLimit(
   which: 'entries' | 'bytes' | 'depth',
 ): GatehouseError {
   const stated = {
-    entries: `${limits.entries.toLocaleString('en')} files and folders`,
+    entries: msg('{limit} files and folders', { limit: limits.entries.toLocaleString('en') }),
     bytes: `${(limits.bytes / mebibyte).toLocaleString('en')} MiB`,
-    depth: `folders ${limits.depth} deep`,
+    depth: msg('folders {depth} deep', { depth: limits.depth }),
   }
   return new GatehouseError(
     'too-large',
-    `${place} is over the limit for ${limits.subject}: ${stated[which]}.`,
+    msg('{place} is over the limit for {subject}: {stated}.', {
+      place,
+      subject: limits.subject,
+      stated: stated[which],
+    }),
   )
 }
 
@@ -105,10 +110,13 @@ export async function describeFile(root: string, path: RelativePath): Promise<Tr
   const changedAt = Number(stats.ctimeMs)
   if (stats.isFile())
     return { path, size: Number(stats.size), executable: (stats.mode & 0o111n) !== 0n, changedAt, stamp }
-  if (!stats.isSymbolicLink()) throw unsafePath(path, 'is neither a file, a folder nor a link')
+  if (!stats.isSymbolicLink()) throw unsafePath(path, msg('is neither a file, a folder nor a link'))
   const target = await readlink(join(root, path))
   if (!staysInside(path, target))
-    throw unsafePath(path, `is a link that leads outside the plugin, to ${JSON.stringify(target)}`)
+    throw unsafePath(
+      path,
+      msg('is a link that leads outside the plugin, to {target}', { target: JSON.stringify(target) }),
+    )
   return { path, size: 0, executable: false, target, changedAt, stamp }
 }
 

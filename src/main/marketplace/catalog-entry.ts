@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { GatehouseError, type Outcome, toProblem } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { type Declarations, declarationsSchema } from '../manifest/manifest.ts'
 import { isAtOrUnder, type RelativePath, relativePath } from '../manifest/relative-path.ts'
 import { describeIssues, isTable } from '../storage/documents.ts'
@@ -67,7 +68,10 @@ export function parseEntry(written: unknown, position: number, pluginRoot: strin
 function planOf(written: unknown, pluginRoot: string): Plan {
   const { data, error } = planSchema.safeParse(written)
   if (error)
-    throw new GatehouseError('invalid-file', `Its catalog entry is invalid: ${describeIssues(error)}.`)
+    throw new GatehouseError(
+      'invalid-file',
+      msg('Its catalog entry is invalid: {issues}.', { issues: describeIssues(error) }),
+    )
   const { name: _name, strict: _strict, source, ...declared } = data
   return { place: placeOf(typeof source === 'string' ? { path: source } : source, pluginRoot), declared }
 }
@@ -87,6 +91,6 @@ function placeOf(source: z.infer<typeof sourceSchema>, pluginRoot: string): Plan
   }
   throw new GatehouseError(
     'refused',
-    `Its source is of the kind \`${kind}\`; Gatehouse installs from folders and git only.`,
+    msg('Its source is of the kind `{kind}`; Gatehouse installs from folders and git only.', { kind }),
   )
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import { attempt, GatehouseError, type Problem, toProblem } from '#shared/errors.ts'
+import { attempt, GatehouseError, type Problem, toProblem, withHint } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { readManifest } from '../manifest/manifest.ts'
 import { relativePath, resolveInside } from '../manifest/relative-path.ts'
 import { isTable, readJson } from '../storage/documents.ts'
@@ -43,7 +44,10 @@ export async function readCatalog(root: string): Promise<Catalog> {
   if (written.length > maxCatalogEntries) {
     throw new GatehouseError(
       'too-large',
-      `${root} lists more than the limit of ${maxCatalogEntries.toLocaleString('en')} plugins.`,
+      msg('{root} lists more than the limit of {limit} plugins.', {
+        root,
+        limit: maxCatalogEntries.toLocaleString('en'),
+      }),
     )
   }
   const pluginRoot = index?.metadata.pluginRoot ?? index?.pluginRoot ?? ''
@@ -56,7 +60,10 @@ export async function readCatalog(root: string): Promise<Catalog> {
     if (!read.ok) throw GatehouseError.from(read.problem)
     throw new GatehouseError(
       'not-found',
-      `${root} is not a marketplace: it has no ${indexFiles.join(' or ')}, and nothing in plugins/.`,
+      msg('{root} is not a marketplace: it has no {list}, and nothing in plugins/.', {
+        root,
+        list: indexFiles.join(' or '),
+      }),
     )
   }
   return {
@@ -70,7 +77,7 @@ export async function readCatalog(root: string): Promise<Catalog> {
       ]))
     },
     renames: index?.renames ?? {},
-    problem: read.ok ? undefined : { ...read.problem, hint: 'The folders in plugins/ are listed instead.' },
+    problem: read.ok ? undefined : withHint(read.problem, 'The folders in plugins/ are listed instead.'),
   }
 }
 

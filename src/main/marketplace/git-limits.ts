@@ -3,12 +3,13 @@ import { PassThrough } from 'node:stream'
 import { finished } from 'node:stream/promises'
 import type { SimpleGit } from 'simple-git'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { overLimit, type TreeLimits } from '../manifest/tree.ts'
 import { listFolder, mebibyte, statIfPresent } from '../storage/files.ts'
 import { readLines } from '../storage/lines.ts'
 
 export const marketplaceLimits: TreeLimits = {
-  subject: 'a marketplace',
+  subject: msg('a marketplace'),
   entries: 80_000,
   bytes: 1024 * mebibyte,
   depth: 40,
@@ -22,7 +23,7 @@ const watchEveryMs = 50
 export function objectTooLarge(url: string): GatehouseError {
   return new GatehouseError(
     'too-large',
-    `${url} is over the limit for one file: ${largestObject / mebibyte} MiB.`,
+    msg('{url} is over the limit for one file: {limit} MiB.', { url, limit: largestObject / mebibyte }),
   )
 }
 
@@ -89,5 +90,8 @@ export class FetchGuard {
 }
 
 function pathTooLong(url: string): GatehouseError {
-  return new GatehouseError('too-large', `${url} is over the limit for a path: about 4,000 characters.`)
+  return new GatehouseError(
+    'too-large',
+    msg('{url} is over the limit for a path: about 4,000 characters.', { url }),
+  )
 }

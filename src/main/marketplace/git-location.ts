@@ -1,4 +1,5 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { RelativePath } from '../manifest/relative-path.ts'
 
 /** Checked parts only: none of them can act as a git option or name a transport helper. */
@@ -37,13 +38,22 @@ export function gitLocation(parts: {
     )
   }
   if (/\p{Cc}/u.test(url) || !(withScheme.test(url) || scpStyle.test(url))) {
-    throw new GatehouseError('refused', `${JSON.stringify(url)} is not an https, ssh, git or file URL.`)
+    throw new GatehouseError(
+      'refused',
+      msg('{url} is not an https, ssh, git or file URL.', { url: JSON.stringify(url) }),
+    )
   }
   if (parts.ref && !refName.test(parts.ref)) {
-    throw new GatehouseError('refused', `${JSON.stringify(parts.ref)} is not a branch or tag name.`)
+    throw new GatehouseError(
+      'refused',
+      msg('{ref} is not a branch or tag name.', { ref: JSON.stringify(parts.ref) }),
+    )
   }
   if (parts.sha && !fullSha.test(parts.sha)) {
-    throw new GatehouseError('refused', `The pin ${JSON.stringify(parts.sha)} is not a full commit id.`)
+    throw new GatehouseError(
+      'refused',
+      msg('The pin {sha} is not a full commit id.', { sha: JSON.stringify(parts.sha) }),
+    )
   }
   const pinnedByRef = parts.ref !== undefined && fullSha.test(parts.ref)
   const sha = (parts.sha || (pinnedByRef ? parts.ref : undefined))?.toLowerCase()

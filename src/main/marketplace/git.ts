@@ -2,11 +2,12 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { SimpleGit } from 'simple-git'
 import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { mask } from '../config/masking.ts'
 import type { Variables } from '../config/variables.ts'
 import { type TreeLimits, treeLimits } from '../manifest/tree.ts'
 import { removeTree } from '../storage/files.ts'
-import { type Task, throwIfCancelled } from '../storage/task.ts'
+import { progressOf, type Task, throwIfCancelled } from '../storage/task.ts'
 import { FetchGuard, largestObject, marketplaceLimits, objectTooLarge } from './git-limits.ts'
 import type { GitLocation } from './git-location.ts'
 
@@ -37,7 +38,10 @@ export async function checkOut(
     await git.raw(...fetch, '--depth=1', '--', 'origin', sha ?? ref ?? 'HEAD')
     const commit = (await git.raw('rev-parse', '--verify', 'FETCH_HEAD^{commit}')).trim()
     if (!sha || commit === sha) return commit
-    throw new GatehouseError('refused', `${url} gave commit ${commit}, which does not match the pin ${sha}.`)
+    throw new GatehouseError(
+      'refused',
+      msg('{url} gave commit {commit}, which does not match the pin {sha}.', { url, commit, sha }),
+    )
   }
 
   async function unpack(git: SimpleGit, tree: string): Promise<void> {
@@ -49,12 +53,12 @@ export async function checkOut(
       if (missing) await guard.download(limits, () => asking.raw(...fetch, '--stdin', '--', 'origin'))
     }
     await guard.measure(git, tree, limits, { sizes: true })
-    task.progress({ message: 'Unpacking files' })
+    task.progress(progressOf(msg('Unpacking files')))
     await git.raw('read-tree', '-v', '-u', subdir ? `--prefix=${subdir}/` : '--reset', tree)
   }
 
   await mkdir(into, { recursive: true })
-  task.progress({ message: `Contacting ${url}` })
+  task.progress(progressOf(msg('Contacting {url}', { url })))
   try {
     const git = await openGit(into, env, guarded)
     await git.raw('init', '--quiet', '--template=', ...(sha?.length === 64 ? ['--object-format=sha256'] : []))
@@ -62,7 +66,7 @@ export async function checkOut(
     await writeFile(join(into, '.git', 'info', 'attributes'), verbatim)
     await git.raw('remote', 'add', '--', 'origin', url)
     // A server may ignore the filter, and send the whole repository around a subfolder.
-    const received = subdir ? { ...marketplaceLimits, subject: 'a repository' } : limits
+    const received = subdir ? { ...marketplaceLimits, subject: msg('a repository') } : limits
     const commit = await guard.download(received, async () => {
       const fetched = await fetchCommit(git)
       const tree = subdir ? await subtree(git, fetched, subdir) : fetched
@@ -134,7 +138,7 @@ async function openGit(
     allowEnvironment: [...Object.keys(env), 'GIT_SSH_COMMAND'],
     unsafe: { allowUnsafeTemplateDir: true },
     progress: ({ stage, progress: percent }) =>
-      progress({ message: `Fetching: ${stage.replace(':', '')}`, fraction: percent / 100 }),
+      progress(progressOf(msg('Fetching: {stage}', { stage: stage.replace(':', '') }), percent / 100)),
   }).env(env)
   if (env.GIT_SSH) return git
   const ssh =
@@ -147,7 +151,7 @@ function explain(error: unknown, { url, ref, sha }: GitLocation): GatehouseError
   if (error instanceof Error && 'plugin' in error && error.plugin === 'timeout') {
     return new GatehouseError(
       'timeout',
-      `${url} sent nothing for ${silenceMs / 1000} s.`,
+      msg('{url} sent nothing for {seconds} s.', { url, seconds: silenceMs / 1000 }),
       'Check your connection.',
     )
   }
@@ -157,14 +161,14 @@ function explain(error: unknown, { url, ref, sha }: GitLocation): GatehouseError
   if (sha && /not our ref|unadvertised object|couldn't find remote ref/.test(output)) {
     return new GatehouseError(
       'refused',
-      `${url} has no commit matching the pin ${sha}.`,
+      msg('{url} has no commit matching the pin {sha}.', { url, sha }),
       "Tell the marketplace's maintainer.",
     )
   }
   if (/couldn't find remote ref/.test(output)) {
     return new GatehouseError(
       'git',
-      ref ? `${url} has no branch or tag \`${ref}\`.` : `${url} has no commits.`,
+      ref ? msg('{url} has no branch or tag `{ref}`.', { url, ref }) : msg('{url} has no commits.', { url }),
     )
   }
   if (
@@ -174,14 +178,14 @@ function explain(error: unknown, { url, ref, sha }: GitLocation): GatehouseError
   ) {
     return new GatehouseError(
       'git',
-      `${url} does not exist, or needs credentials that git does not have.`,
+      msg('{url} does not exist, or needs credentials that git does not have.', { url }),
       'Check that `git clone` of it works in a terminal without asking anything.',
     )
   }
   const cause = /^(?:fatal|error|ssh): (.*)/m.exec(output)?.[1] ?? output.trim().split('\n').at(-1) ?? ''
   return new GatehouseError(
     'git',
-    `Could not fetch ${url}: ${mask(cause).trimEnd().replace(/\.?$/, '.')}`,
+    msg('Could not fetch {url}: {cause}', { url, cause: mask(cause).trimEnd().replace(/\.?$/, '.') }),
     'Check the address and your connection.',
   )
 }

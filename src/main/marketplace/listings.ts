@@ -2,7 +2,8 @@ import { join } from 'node:path'
 import pLimit from 'p-limit'
 import { z } from 'zod'
 import { byKind } from '#shared/components.ts'
-import { attempt, describeProblem } from '#shared/errors.ts'
+import { attempt, descriptionOf, messageOf } from '#shared/errors.ts'
+import { inEnglish, warningFields } from '#shared/i18n/translatable.ts'
 import type { Inspection, Listing } from '#shared/marketplaces.ts'
 import { digestOf, Hasher } from '../manifest/digest.ts'
 import type { Declarations } from '../manifest/manifest.ts'
@@ -63,11 +64,12 @@ async function listingOf(offer: Offer, previews: Previews, requirePin: boolean):
     }
   })
   if (looked.ok) return { ...listing, ...looked.value, installable: true }
-  return { ...listing, installable: false, problem: describeProblem(looked.problem) }
+  const translatable = descriptionOf(looked.problem)
+  return { ...listing, installable: false, problem: inEnglish(translatable), translatable }
 }
 
 export async function inspectionOf(
-  { tree, parts, warnings }: PluginContent,
+  { tree, parts, translatableWarnings: warnings }: PluginContent,
   declared: Declarations,
   commit?: string,
 ): Promise<Inspection> {
@@ -79,6 +81,6 @@ export async function inspectionOf(
     commit,
     fileCount: tree.files.length,
     components: parts.map(({ component }) => component),
-    warnings: readme && !readme.ok ? [...warnings, readme.problem.message] : warnings,
+    ...warningFields(readme && !readme.ok ? [...warnings, messageOf(readme.problem)] : warnings),
   }
 }

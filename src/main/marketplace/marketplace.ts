@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { attempt, GatehouseError, type Outcome } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { MarketplaceStatus } from '#shared/marketplaces.ts'
 import type { GrokConfig } from '../config/grok-config.ts'
 import { originRefusal } from '../config/policy/marketplaces.ts'
@@ -56,7 +57,10 @@ export function checkSourceAllowed(policy: Policy, source: Source): void {
   if (!refusal) return
   throw new GatehouseError(
     'refused',
-    `Your administrator's settings do not allow plugins from ${addressOf(source)}: ${refusal}.`,
+    msg("Your administrator's settings do not allow plugins from {source}: {refusal}.", {
+      source: addressOf(source),
+      refusal,
+    }),
     'Ask your administrator to allow it.',
   )
 }
@@ -70,7 +74,7 @@ async function openCopy(
   if (source.kind === 'folder') {
     survey.watch([...indexFiles, 'plugins'].map((path) => join(source.path, path)))
     if (!(await isFolder(source.path)))
-      throw new GatehouseError('not-found', `The folder ${source.path} does not exist.`)
+      throw new GatehouseError('not-found', msg('The folder {path} does not exist.', { path: source.path }))
     return { root: source.path, catalog: await catalogs.read(source.path) }
   }
   const mirror = new Mirror(homes, source.location)
@@ -79,7 +83,7 @@ async function openCopy(
   if (!current)
     throw new GatehouseError(
       'unavailable',
-      `\`${label}\` has not been fetched yet.`,
+      msg('`{label}` has not been fetched yet.', { label }),
       'Update it to see its plugins.',
     )
   return { ...current, catalog: await catalogs.read(current.root) }

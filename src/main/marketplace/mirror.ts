@@ -1,7 +1,8 @@
 import { rename } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { GatehouseError, hintOf, messageOf, toProblem } from '#shared/errors.ts'
+import { rewrite } from '#shared/i18n/translatable.ts'
 import type { Variables } from '../config/variables.ts'
 import { isFolder, listFolder, removeTree } from '../storage/files.ts'
 import { fingerprint } from '../storage/hash.ts'
@@ -50,8 +51,9 @@ export class Mirror {
       const checkout = join(scratch, 'checkout')
       const commit = await checkOut(this.#location, checkout, env, task, marketplaceLimits)
       const catalog = await readCatalog(checkout).catch((error: unknown) => {
-        const { code, message, hint } = toProblem(error)
-        throw new GatehouseError(code, message.replaceAll(checkout, this.#location.url), hint)
+        const problem = toProblem(error)
+        const message = rewrite(messageOf(problem), (text) => text.replaceAll(checkout, this.#location.url))
+        throw new GatehouseError(problem.code, message, hintOf(problem))
       })
       accept?.(catalog)
       await this.#state.update(async (state) => {

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
-import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { GatehouseError, hintOf, messageOf, toProblem } from '#shared/errors.ts'
+import { msg, rewrite } from '#shared/i18n/translatable.ts'
 import type { Provenance } from '#shared/plugins.ts'
 import type { Variables } from '../config/variables.ts'
 import type { Declarations } from '../manifest/manifest.ts'
@@ -25,8 +26,9 @@ export async function obtain(supply: Supply, scratch: string, env: Variables, ta
     const root = await folderInside(checkout, subdir ?? relativePath(''), url)
     return { content: await readOffered(root, supply.declared), origin: { source: url, ref, commit, subdir } }
   } catch (error) {
-    const { code, message, hint } = toProblem(error)
-    throw new GatehouseError(code, message.replaceAll(checkout, url), hint)
+    const problem = toProblem(error)
+    const message = rewrite(messageOf(problem), (text) => text.replaceAll(checkout, url))
+    throw new GatehouseError(problem.code, message, hintOf(problem))
   }
 }
 
@@ -40,6 +42,8 @@ export async function readOffered(root: string, declared: Declarations): Promise
     return content
   throw new GatehouseError(
     'invalid-file',
-    `${root} holds no plugin: it has no manifest, and no skills, commands, agents, hooks or servers.`,
+    msg('{root} holds no plugin: it has no manifest, and no skills, commands, agents, hooks or servers.', {
+      root,
+    }),
   )
 }

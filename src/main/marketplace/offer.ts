@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Declarations } from '../manifest/manifest.ts'
 import { type RelativePath, resolveInside } from '../manifest/relative-path.ts'
 import { isFolder } from '../storage/files.ts'
@@ -44,14 +45,14 @@ export function findOffer(marketplaces: readonly Marketplace[], wanted: string):
   if (ids.length > 1)
     throw new GatehouseError(
       'ambiguous',
-      `Several marketplaces offer \`${wanted}\`.`,
-      `Choose one of ${ids.join(', ')}.`,
+      msg('Several marketplaces offer `{wanted}`.', { wanted }),
+      msg('Choose one of {list}.', { list: ids.join(', ') }),
     )
   const named = marketplaces.find(({ name }) => wanted.endsWith(`@${name}`))
   if (named) unwrap(named.copy)
   throw new GatehouseError(
     'not-found',
-    `No marketplace offers \`${wanted}\`.`,
+    msg('No marketplace offers `{wanted}`.', { wanted }),
     'See `gatehouse plugin list --available`.',
   )
 }
@@ -85,5 +86,8 @@ export async function supplyOf({ marketplace, copy, entry }: Offer): Promise<Sup
 export async function folderInside(root: string, path: RelativePath, container: string): Promise<string> {
   const real = await resolveInside(root, path)
   if (real !== undefined && (await isFolder(join(root, real)))) return join(root, real)
-  throw new GatehouseError('not-found', `Its folder ${path} is missing from ${container}.`)
+  throw new GatehouseError(
+    'not-found',
+    msg('Its folder {path} is missing from {container}.', { path, container }),
+  )
 }

@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { relativePath } from '../manifest/relative-path.ts'
 import { isFolder } from '../storage/files.ts'
 import { expandTilde, type Homes } from '../storage/homes.ts'
@@ -22,7 +23,7 @@ export async function parseSource(written: string, homes: Homes): Promise<Source
   if (!looksLikeGit(text)) {
     throw new GatehouseError(
       'not-found',
-      `There is no folder ${text}.`,
+      msg('There is no folder {text}.', { text }),
       'Give a folder, a git URL or owner/repo.',
     )
   }

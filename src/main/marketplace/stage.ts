@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { rename } from 'node:fs/promises'
 import { join } from 'node:path'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Variables } from '../config/variables.ts'
 import { copyFiles } from '../manifest/copy-tree.ts'
 import { digestOf } from '../manifest/digest.ts'
@@ -9,7 +10,7 @@ import { slug } from '../manifest/manifest.ts'
 import { makeFolder } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import { withScratch } from '../storage/scratch.ts'
-import { type Task, throwIfCancelled } from '../storage/task.ts'
+import { progressOf, type Task, throwIfCancelled } from '../storage/task.ts'
 import { obtain } from './obtain.ts'
 import type { Supply } from './offer.ts'
 import { folderName, type Revision, rootOf, storeFolder } from './registry.ts'
@@ -40,7 +41,7 @@ export function withStaged<T>(
   return withScratch(homes.gatehouse, async (scratch) => {
     const { content, origin } = await obtain(supply, scratch, env, task)
     const { tree, manifest } = content
-    task.progress({ message: 'Copying files' })
+    task.progress(progressOf(msg('Copying files')))
     const copy = join(scratch, 'plugin')
     const digest = digestOf(await copyFiles(tree.root, tree.files, copy), supply.declared)
     throwIfCancelled(task.signal)
@@ -49,7 +50,7 @@ export function withStaged<T>(
     if (inspected !== undefined && inspected !== digest) {
       throw new GatehouseError(
         'conflict',
-        `\`${name}\` has changed since it was inspected, and was not installed.`,
+        msg('`{name}` has changed since it was inspected, and was not installed.', { name }),
         'Inspect it again.',
       )
     }

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path'
 import { z } from 'zod'
-import { attempt, GatehouseError, type Outcome } from '#shared/errors.ts'
+import { attempt, GatehouseError, messageOf, type Outcome } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { type GrokConfig, updateGrokConfig, userConfigFile } from '../config/grok-config.ts'
 import { check, readJson } from '../storage/documents.ts'
 import { canonicalOrResolved } from '../storage/files.ts'
@@ -102,7 +103,10 @@ async function subscription(
     throw new GatehouseError('invalid-file', 'It has neither `git` nor `path`.')
   })
   if (source.ok) return { label, file, source: source.value }
-  throw new GatehouseError('invalid-file', `${file}, marketplace \`${label}\`: ${source.problem.message}`)
+  throw new GatehouseError(
+    'invalid-file',
+    msg('{file}, marketplace `{label}`: {cause}', { file, label, cause: messageOf(source.problem) }),
+  )
 }
 
 export function subscribe(homes: Homes, name: string, source: Source): Promise<void> {
@@ -119,11 +123,15 @@ export function subscribe(homes: Homes, name: string, source: Source): Promise<v
 
 export async function unsubscribe(homes: Homes, { label, file, written }: Subscription): Promise<void> {
   if (file !== userConfigFile(homes))
-    throw new GatehouseError('refused', `\`${label}\` comes from ${file}.`, 'Remove it there.')
+    throw new GatehouseError(
+      'refused',
+      msg('`{label}` comes from {file}.', { label, file }),
+      'Remove it there.',
+    )
   await changeSources(homes, (sources) => {
     const kept = sources.filter((other) => fingerprint(other) !== fingerprint(written))
     if (kept.length === sources.length)
-      throw new GatehouseError('refused', `\`${label}\` is set by your administrator.`)
+      throw new GatehouseError('refused', msg('`{label}` is set by your administrator.', { label }))
     return kept
   })
 }

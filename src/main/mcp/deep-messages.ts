@@ -1,4 +1,5 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client'
+import { inEnglish } from '#shared/i18n/translatable.ts'
 import { isTooDeep, tooDeep } from '../storage/nesting.ts'
 
 const codes = { invalidRequest: -32_600, internal: -32_603 }
@@ -14,7 +15,7 @@ export function screenDepth(message: JSONRPCMessage): { deliver?: JSONRPCMessage
   const failure = (what: string, code: number): JSONRPCMessage => ({
     jsonrpc: '2.0',
     id,
-    error: { code, message: `The ${what} is ${tooDeep}.` },
+    error: { code, message: `The ${what} is ${inEnglish(tooDeep)}.` },
   })
   return 'method' in message
     ? { reply: failure('request', codes.invalidRequest) }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { basename, delimiter, join } from 'node:path'
 import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from '@modelcontextprotocol/client'
 import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { msg, type Translatable, type Wording } from '#shared/i18n/translatable.ts'
 import { errorCode, mebibyte } from '../storage/files.ts'
 import type { Launch, StdioTarget } from './launch.ts'
 import { type Ending, maxMessageLength } from './stdio-transport.ts'
@@ -18,12 +19,16 @@ const providers: Record<string, string> = {
   python3: 'Python',
 }
 
-const networkCauses: [RegExp, string, string][] = [
-  [/^ECONNREFUSED$/, 'refused the connection', 'Check that it is running, and the port.'],
-  [/^(ENOTFOUND|EAI_AGAIN)$/, 'could not be looked up', 'Check the address and your connection.'],
-  [/TIMEOUT$|^ETIMEDOUT$/, 'did not answer', 'Check your connection, VPN and proxy.'],
-  [/^E(NET|HOST)(UNREACH|DOWN)$/, 'cannot be reached from this network', 'Check your connection or VPN.'],
-  [/^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/, 'dropped the connection', 'It may be restarting.'],
+const networkCauses: [RegExp, Translatable, Wording][] = [
+  [/^ECONNREFUSED$/, msg('refused the connection'), 'Check that it is running, and the port.'],
+  [/^(ENOTFOUND|EAI_AGAIN)$/, msg('could not be looked up'), 'Check the address and your connection.'],
+  [/TIMEOUT$|^ETIMEDOUT$/, msg('did not answer'), 'Check your connection, VPN and proxy.'],
+  [
+    /^E(NET|HOST)(UNREACH|DOWN)$/,
+    msg('cannot be reached from this network'),
+    'Check your connection or VPN.',
+  ],
+  [/^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/, msg('dropped the connection'), 'It may be restarting.'],
 ]
 
 /** The SDK wraps what our own fetch throws, and the system's code lies deeper still. */
@@ -56,40 +61,61 @@ export function explainEnding(
     const limit = `${maxMessageLength / mebibyte} MiB`
     return new GatehouseError(
       'too-large',
-      `\`${name}\` sent a message over the limit of ${limit}.`,
+      msg('`{name}` sent a message over the limit of {limit}.', { name, limit }),
       'Ask it for less at a time.',
     )
   }
   if (ending.kind === 'not-started') {
     const [cause, hint] = whyNotStarted(target, ending.code)
-    return new GatehouseError('missing-command', `\`${name}\` could not start: ${cause}.`, hint)
+    return new GatehouseError(
+      'missing-command',
+      msg('`{name}` could not start: {cause}.', { name, cause }),
+      hint,
+    )
   }
-  const how = ending.signal ? `was ended by ${ending.signal}` : `exited with code ${ending.exitCode}`
-  const said = lastOutput ? `: ${lastOutput.replace(/(?<![.\s])[.\s]*$/, '.')}` : '.'
+  const how = ending.signal
+    ? msg('was ended by {signal}', { signal: ending.signal })
+    : msg('exited with code {code}', { code: String(ending.exitCode) })
+  const said = lastOutput?.replace(/(?<![.\s])[.\s]*$/, '.')
   return new GatehouseError(
     'exited',
-    `\`${name}\` ${how}${said}`,
+    said ? msg('`{name}` {how}: {said}', { name, how, said }) : msg('`{name}` {how}.', { name, how }),
     'Read its log, or run its command in a terminal.',
   )
 }
 
-function whyNotStarted({ command, cwd, env }: StdioTarget, code: string | undefined): [string, string] {
-  if (!existsSync(cwd)) return [`its working folder ${cwd} does not exist`, 'Create it, or correct `cwd`.']
+function whyNotStarted(
+  { command, cwd, env }: StdioTarget,
+  code: string | undefined,
+): [Translatable, Wording] {
+  if (!existsSync(cwd))
+    return [msg('its working folder {cwd} does not exist', { cwd }), 'Create it, or correct `cwd`.']
   // A folder on the PATH that may not be entered turns "not found" into "not allowed".
   const absent =
     basename(command) === command &&
     !env.PATH?.split(delimiter).some((folder) => existsSync(join(folder, command)))
   if (code === 'EACCES' && !absent)
-    return [`\`${command}\` is not executable`, 'Run chmod +x on it, or name its interpreter as the command.']
+    return [
+      msg('`{command}` is not executable', { command }),
+      'Run chmod +x on it, or name its interpreter as the command.',
+    ]
   if (code !== 'ENOENT' && code !== 'EACCES')
-    return [`the system refused to run \`${command}\` (${code})`, 'Check its command and arguments.']
+    return [
+      msg('the system refused to run `{command}` ({code})', { command, code: String(code) }),
+      'Check its command and arguments.',
+    ]
   if (/\s/.test(command) && !existsSync(command))
-    return [`there is no program \`${command}\``, 'Put its arguments in `args`, apart from the command.']
+    return [
+      msg('there is no program `{command}`', { command }),
+      'Put its arguments in `args`, apart from the command.',
+    ]
   if (basename(command) !== command)
-    return [`${command}, or its interpreter, does not exist`, 'Correct the path.']
+    return [msg('{command}, or its interpreter, does not exist', { command }), 'Correct the path.']
   return [
-    `\`${command}\` is not on your PATH`,
-    `Install ${providers[command] ?? 'it'}, or give the command's full path.`,
+    msg('`{command}` is not on your PATH', { command }),
+    providers[command]
+      ? msg("Install {provider}, or give the command's full path.", { provider: providers[command] })
+      : "Install it, or give the command's full path.",
   ]
 }
 
@@ -103,7 +129,8 @@ export function explainError({ name, target }: Launch, error: unknown): Gatehous
     .replace(/\s+/g, ' ')
     .slice(0, 500)
     .replace(/\.?$/, '.')
-  if (isAnswer(error)) return new GatehouseError('protocol', `\`${name}\` answered with an error: ${detail}`)
+  if (isAnswer(error))
+    return new GatehouseError('protocol', msg('`{name}` answered with an error: {detail}', { name, detail }))
   if (target.transport === 'http' && status !== undefined && status >= 300) return explainStatus(name, status)
 
   const place = target.transport === 'http' ? target.url.host : name
@@ -112,34 +139,42 @@ export function explainError({ name, target }: Launch, error: unknown): Gatehous
     const hint = /^ERR_SSL|^EPROTO/.test(code)
       ? 'Check whether its address should begin with http://.'
       : 'If your organisation has its own authority, name its certificate file in NODE_EXTRA_CA_CERTS.'
-    return new GatehouseError('tls', `No secure connection to ${place} could be made (${code}).`, hint)
+    return new GatehouseError(
+      'tls',
+      msg('No secure connection to {place} could be made ({code}).', { place, code }),
+      hint,
+    )
   }
   const [, happened, hint] = networkCauses.find(([pattern]) => pattern.test(code)) ?? []
   if (happened && !isTimeout(error))
-    return new GatehouseError('unreachable', `\`${name}\` is unreachable: ${place} ${happened}.`, hint)
+    return new GatehouseError(
+      'unreachable',
+      msg('`{name}` is unreachable: {place} {happened}.', { name, place, happened }),
+      hint,
+    )
   if (
     /fetch failed|Connection closed|SSE error/.test(causes.map(({ message }) => message).join()) ||
     detail.includes(streamEnded)
   ) {
     return new GatehouseError(
       'unreachable',
-      `The connection to \`${name}\` failed: ${detail}`,
+      msg('The connection to `{name}` failed: {detail}', { name, detail }),
       'Check your connection and proxy.',
     )
   }
   return new GatehouseError(
     'protocol',
-    `\`${name}\` did not answer as an MCP server: ${detail}`,
+    msg('`{name}` did not answer as an MCP server: {detail}', { name, detail }),
     'Check its command or URL.',
   )
 }
 
 function explainStatus(name: string, status: number): GatehouseError {
-  const answered = `\`${name}\` answered with HTTP ${status}`
+  const answered = msg('`{name}` answered with HTTP {status}', { name, status })
   if (status === 401 || status === 403) {
     return new GatehouseError(
       'refused',
-      `${answered}: it does not accept these credentials.`,
+      msg('{answered}: it does not accept these credentials.', { answered }),
       'Check the key or header in its settings.',
     )
   }
@@ -150,10 +185,22 @@ function explainStatus(name: string, status: number): GatehouseError {
       'Put it in the URL in HTTPS_PROXY.',
     )
   if (status === 429 || status >= 500)
-    return new GatehouseError('unreachable', `${answered}.`, 'It may be down or busy for a while.')
+    return new GatehouseError(
+      'unreachable',
+      msg('{answered}.', { answered }),
+      'It may be down or busy for a while.',
+    )
   if (status < 400)
-    return new GatehouseError('protocol', `${answered}, a redirect to another site.`, 'Give its present URL.')
-  return new GatehouseError('protocol', `${answered}.`, 'Check its URL; the path is often /mcp.')
+    return new GatehouseError(
+      'protocol',
+      msg('{answered}, a redirect to another site.', { answered }),
+      'Give its present URL.',
+    )
+  return new GatehouseError(
+    'protocol',
+    msg('{answered}.', { answered }),
+    'Check its URL; the path is often /mcp.',
+  )
 }
 
 /** Among a process's last lines, the one most likely to say what went wrong. */

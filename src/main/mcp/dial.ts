@@ -1,4 +1,5 @@
-import { GatehouseError } from '#shared/errors.ts'
+import { GatehouseError, messageOf } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Authorizer } from '../auth/authorizer.ts'
 import type { Fetch } from '../auth/login.ts'
 import { throwIfCancelled } from '../storage/task.ts'
@@ -90,7 +91,7 @@ function within<T>(ms: number, signal: AbortSignal, work: () => Promise<T>): Pro
 function startupTimeout(name: string, ms: number): GatehouseError {
   return new GatehouseError(
     'timeout',
-    `\`${name}\` timed out: it was not ready within ${ms / 1000} s.`,
+    msg('`{name}` timed out: it was not ready within {seconds} s.', { name, seconds: ms / 1000 }),
     'Read its log. If it is only slow to start, raise `startup_timeout_sec`.',
   )
 }
@@ -100,5 +101,5 @@ function withUnsetVariables(failure: GatehouseError, { unset }: Launch): Gatehou
     failure.code === 'tls' ||
     failure.code === 'unreachable' ||
     (failure.code === 'missing-command' && !failure.message.includes('$'))
-  return unset.length === 0 || unrelated ? failure : unsetVariables(failure.message, unset)
+  return unset.length === 0 || unrelated ? failure : unsetVariables(messageOf(failure), unset)
 }

@@ -1,4 +1,5 @@
-import { GatehouseError, type Problem, toProblem } from '#shared/errors.ts'
+import { createProblem, type Problem, toProblem } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Cancel, Clock } from './clock.ts'
 import type { Link } from './link.ts'
 
@@ -48,8 +49,8 @@ export class HealthWatch {
     if (this.#clock.now() - askedAt > patienceMs + sleptIfLateByMs) return this.#rest(0)
     if (this.#misses + 1 < allowedMisses[this.#link.busy ? 'busy' : 'idle'])
       return this.#rest(this.#misses + 1)
-    const hung = `\`${this.#link.launch.name}\` has stopped answering.`
-    this.#onLost(toProblem(new GatehouseError('timeout', hung, 'Its log may show what it was doing.')))
+    const hung = msg('`{name}` has stopped answering.', { name: this.#link.launch.name })
+    this.#onLost(createProblem('timeout', hung, 'Its log may show what it was doing.'))
   }
 
   #rest(misses: number): void {

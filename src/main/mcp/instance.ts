@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { ServerCapabilities, Tool } from '@modelcontextprotocol/client'
-import { attempt, GatehouseError, type Problem, toProblem } from '#shared/errors.ts'
+import { attempt, GatehouseError, messageOf, type Problem, toProblem } from '#shared/errors.ts'
+import { because, msg, reasonOf, type Wording } from '#shared/i18n/translatable.ts'
 import type { Connection, ServerStatus } from '#shared/servers.ts'
-import { plural } from '#shared/text.ts'
+import { grouped } from '#shared/text.ts'
 import { nextRetry, stableAfterMs } from './backoff.ts'
 import type { Cancel, Clock } from './clock.ts'
 import type { DialParts } from './dial.ts'
@@ -93,7 +94,7 @@ export class Instance {
   }
 
   /** Starts afresh, with earlier failures forgotten. */
-  restart(note: string): void {
+  restart(note: Wording): void {
     this.#failures = 0
     this.#start(note)
   }
@@ -109,7 +110,7 @@ export class Instance {
   async retire(): Promise<void> {
     this.#retired = true
     this.#release()
-    this.#become({ state: 'disabled', hold: { kind: 'off', reason: 'It has been stopped.' } }, 'Stopped')
+    this.#become({ state: 'disabled', hold: { kind: 'off', ...because('It has been stopped.') } }, 'Stopped')
     await this.#gone
     await this.log.flush()
   }
@@ -170,15 +171,22 @@ export class Instance {
       case 'needs-auth':
         return new GatehouseError(
           'needs-auth',
-          `\`${name}\` needs sign-in. ${connection.reason}`,
-          `Run \`gatehouse mcp login ${id}\`.`,
+          msg('`{name}` needs sign-in. {reason}', { name, reason: reasonOf(connection) }),
+          msg('Run `gatehouse mcp login {id}`.', { id }),
         )
       case 'unavailable':
         return GatehouseError.from(connection.cause)
       case 'disabled':
-        return new GatehouseError('refused', `\`${name}\` is disabled. ${connection.hold.reason}`)
+        return new GatehouseError(
+          'refused',
+          msg('`{name}` is disabled. {reason}', { name, reason: reasonOf(connection.hold) }),
+        )
       default:
-        return new GatehouseError('unavailable', `\`${name}\` is still starting.`, 'Try again in a moment.')
+        return new GatehouseError(
+          'unavailable',
+          msg('`{name}` is still starting.', { name }),
+          'Try again in a moment.',
+        )
     }
   }
 
@@ -194,7 +202,7 @@ export class Instance {
       return await work(link, recipe)
     } catch (error) {
       const cause = toProblem(error)
-      if (link === this.#link && error instanceof SessionExpired) this.#start(cause.message)
+      if (link === this.#link && error instanceof SessionExpired) this.#start(messageOf(cause))
       if (link === this.#link && cause.code === 'needs-auth') this.#fail(cause)
       throw cause.code === 'needs-auth' ? this.whyNotReady() : error
     }
@@ -219,18 +227,18 @@ export class Instance {
     await new Promise<void>((resolve) => this.#waiting.push(resolve))
   }
 
-  #follow(note: string): void {
+  #follow(note: Wording): void {
     const { plan } = this.spec
     this.#dialect = undefined
     this.#release()
-    if (plan.kind === 'held') this.#become({ state: 'disabled', hold: plan.hold }, plan.hold.reason)
+    if (plan.kind === 'held') this.#become({ state: 'disabled', hold: plan.hold }, reasonOf(plan.hold))
     else if (plan.kind === 'invalid')
-      this.#become({ state: 'unavailable', cause: plan.problem }, plan.problem.message)
+      this.#become({ state: 'unavailable', cause: plan.problem }, messageOf(plan.problem))
     else if (this.#parts.supervised) this.restart(note)
     else this.connection = { state: 'initializing' }
   }
 
-  #start(note: string): void {
+  #start(note: Wording): void {
     const recipe = this.recipe
     if (!recipe) return
     this.#release()
@@ -273,7 +281,7 @@ export class Instance {
     this.#setOffer({ tools: listing.tools, instructions })
     this.#become(
       this.#withAllowedInstructions(connection),
-      `Ready with ${plural(listing.tools.length, 'tool')}`,
+      msg('Ready with {count} [tool|tools]', { count: grouped(listing.tools.length) }),
     )
     this.#awaitIdle()
   }
@@ -290,7 +298,7 @@ export class Instance {
     const recipe = this.recipe
     this.#release()
     if (cause.code === 'needs-auth')
-      return this.#become({ state: 'needs-auth', reason: cause.message }, cause.message)
+      return this.#become({ state: 'needs-auth', ...because(messageOf(cause)) }, messageOf(cause))
     const { clock, supervised } = this.#parts
     const next =
       supervised && recipe?.restarts
@@ -298,7 +306,7 @@ export class Instance {
         : undefined
     if (next) this.#cancelTimer = clock.after(next.delayMs, () => void this.#retry())
     const retry = next && { at: clock.now() + next.delayMs, attempt: next.attempt, of: next.of }
-    this.#become({ state: 'unavailable', cause, retry }, cause.message)
+    this.#become({ state: 'unavailable', cause, retry }, messageOf(cause))
   }
 
   /** The files are read again first: a change that has not been noticed yet must stop the try too. */
@@ -335,13 +343,14 @@ export class Instance {
     if (!sameNames || instructions !== before.instructions) this.#announce('status')
   }
 
-  #become(connection: Connection, note: string): void {
+  #become(connection: Connection, note: Wording): void {
     const before = this.connection
     if (connection.state === 'ready' && isDeepStrictEqual(before, connection)) return
     this.connection = connection
     if (connection.state !== 'ready' || before.state !== 'ready') {
       if (
-        this.timeline.push({ at: this.#parts.clock.now(), state: connection.state, note }) > keptTransitions
+        this.timeline.push({ at: this.#parts.clock.now(), state: connection.state, note, translatable }) >
+        keptTransitions
       )
         this.timeline.shift()
       // Listing servers is no reason to write a log for each.

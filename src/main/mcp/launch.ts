@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { unescape } from 'node:querystring'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import type { Keychain } from '../auth/keychain.ts'
 import type { Login } from '../auth/login.ts'
 import { secretsOf, secretValues } from '../config/masking.ts'
@@ -54,7 +55,8 @@ export async function prepareLaunch(name: string, recipe: Recipe, parts: LaunchP
   const endpoint = mapEndpoint(written, (text) => expand(text, variables, unset))
   if (endpoint.transport === 'stdio') endpoint.command = expandTilde(endpoint.command, parts.homes)
   const refusal = recipe.refusal(endpoint)
-  if (refusal) throw new GatehouseError('refused', `\`${name}\` was not started. ${refusal}`)
+  if (refusal)
+    throw new GatehouseError('refused', msg('`{name}` was not started. {refusal}', { name, refusal }))
   const secrets = [...secretsOf(endpoint), ...Object.values(kept), ...secretValues(environment)]
   if (endpoint.transport === 'http') {
     const target = httpTarget(name, endpoint, variables, unset)
@@ -106,11 +108,11 @@ function httpTarget(
   const missing = [...unset].find(
     (variable) => url.includes(`\${${variable}}`) || url.includes(`$${variable}`),
   )
-  if (missing) throw unsetVariables(`\`${name}\` has no complete URL.`, [missing])
+  if (missing) throw unsetVariables(msg('`{name}` has no complete URL.', { name }), [missing])
   if (!URL.canParse(url) || !/^https?:/i.test(url)) {
     throw new GatehouseError(
       'usage',
-      `The URL of \`${name}\` is not an http:// or https:// address.`,
+      msg('The URL of `{name}` is not an http:// or https:// address.', { name }),
       'Correct it in its settings.',
     )
   }
@@ -147,16 +149,22 @@ function checkHeaders(name: string, headers: Record<string, string>): void {
   if (header === undefined) return
   throw new GatehouseError(
     'usage',
-    `The header \`${header}\` of \`${name}\` holds a character that HTTP cannot carry.`,
+    msg('The header `{header}` of `{name}` holds a character that HTTP cannot carry.', { header, name }),
     'Look for a placeholder, or an invisible character that was copied with the value.',
   )
 }
 
-export function unsetVariables(failure: string, unset: readonly string[]): GatehouseError {
-  const [verb, pronoun] = unset.length === 1 ? ['is', 'it'] : ['are', 'them']
-  return new GatehouseError(
-    'unset-variable',
-    `${failure} It reads ${unset.map((variable) => `\`${variable}\``).join(', ')}, which ${verb} not set.`,
-    `Keep ${pronoun} in the keychain, or export ${pronoun} in your shell's profile and start Gatehouse again.`,
-  )
+export function unsetVariables(failure: Translatable, unset: readonly string[]): GatehouseError {
+  const list = unset.map((variable) => `\`${variable}\``).join(', ')
+  const [message, hint] =
+    unset.length === 1
+      ? [
+          msg('{failure} It reads {list}, which is not set.', { failure, list }),
+          msg("Keep it in the keychain, or export it in your shell's profile and start Gatehouse again."),
+        ]
+      : [
+          msg('{failure} It reads {list}, which are not set.', { failure, list }),
+          msg("Keep them in the keychain, or export them in your shell's profile and start Gatehouse again."),
+        ]
+  return new GatehouseError('unset-variable', message, hint)
 }

@@ -1,4 +1,5 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Fetch } from '../auth/login.ts'
 import { mebibyte } from '../storage/files.ts'
 import { maxMessageLength } from './stdio-transport.ts'
@@ -31,7 +32,9 @@ function limiter(events: boolean): TransformStream<Uint8Array, Uint8Array> {
       if (size <= maxMessageLength) return controller.enqueue(chunk)
       throw new GatehouseError(
         'too-large',
-        `The server sent a message over the limit of ${maxMessageLength / mebibyte} MiB.`,
+        msg('The server sent a message over the limit of {limit} MiB.', {
+          limit: maxMessageLength / mebibyte,
+        }),
         'Ask it for less at a time.',
       )
     },

@@ -1,5 +1,5 @@
 import type { ProtocolError } from '@modelcontextprotocol/client'
-import { GatehouseError } from '#shared/errors.ts'
+import { GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
 
 /** The server no longer knows our session, and so has not acted on the request. */
 export class SessionExpired extends GatehouseError {}
@@ -8,8 +8,8 @@ export class SessionExpired extends GatehouseError {}
 export class ServerRefusal extends GatehouseError {
   readonly answer: ProtocolError
 
-  constructor({ code, message, hint }: GatehouseError, answer: ProtocolError) {
-    super(code, message, hint)
+  constructor(cause: GatehouseError, answer: ProtocolError) {
+    super(cause.code, messageOf(cause), hintOf(cause))
     this.answer = answer
   }
 }

@@ -9,7 +9,8 @@ import {
   type Tool,
   type Transport,
 } from '@modelcontextprotocol/client'
-import { GatehouseError } from '#shared/errors.ts'
+import { GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
+import { msg, rewrite, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
 import type { Connection, LogLine } from '#shared/servers.ts'
 import type { JsonObject, ToolResult } from '#shared/tools.ts'
 import type { Fetch } from '../auth/login.ts'
@@ -47,7 +48,7 @@ export interface LinkParts {
 
 export interface Listing {
   tools: Tool[]
-  warnings: string[]
+  warnings: Translatable[]
 }
 
 /** One client's connection to one server, from handshake to close. It never reconnects. */
@@ -108,10 +109,12 @@ export class Link {
     void keepSubscribed(this.#client, this.#closing.signal, () => this.#events.onListChanged('tools'))
   }
 
-  describe(warnings: string[]): Connection {
+  describe(warnings: Translatable[]): Connection {
     const client = this.#client
     const [info, capabilities] = [client.getServerVersion(), this.capabilities]
-    const unset = this.launch.unset.map((variable) => `It reads \`${variable}\`, which is not set.`)
+    const unset = this.launch.unset.map((variable) =>
+      msg('It reads `{variable}`, which is not set.', { variable }),
+    )
     const instructions = client.getInstructions()
     return {
       state: 'ready',
@@ -119,7 +122,7 @@ export class Link {
       implementation: info && `${info.name} ${info.version}`,
       instructions: instructions && this.#log.mask(instructions),
       offers: { resources: Boolean(capabilities?.resources), prompts: Boolean(capabilities?.prompts) },
-      warnings: [...unset, ...warnings],
+      ...warningFields([...unset, ...warnings]),
     }
   }
 
@@ -133,7 +136,7 @@ export class Link {
     const byName = new Map(tools.toReversed().map((tool) => [tool.name, tool]))
     return {
       tools: [...new Set(tools.map(({ name }) => name))].flatMap((name) => byName.get(name) ?? []),
-      warnings: [...this.#tolerant.warnings],
+      warnings: [...this.#tolerant.warnings.values()],
     }
   }
 
@@ -163,7 +166,10 @@ export class Link {
       if (!isTimeout(error)) throw this.explain(error)
       throw new GatehouseError(
         'timeout',
-        `\`${this.launch.name}\` did not answer within ${timeoutMs / 1000} s.`,
+        msg('`{name}` did not answer within {seconds} s.', {
+          name: this.launch.name,
+          seconds: timeoutMs / 1000,
+        }),
         'Raise `tool_timeout_sec` if it needs longer.',
       )
     } finally {
@@ -213,15 +219,16 @@ export class Link {
     const status = httpStatusOf(error)
     // The protocol says 404. The SDK's own examples, and so many servers, say 400.
     if (this.#transport.sessionId && (status === 404 || (status === 400 && /session/i.test(String(error))))) {
-      return new SessionExpired('unreachable', `\`${name}\` has forgotten our session.`)
+      return new SessionExpired('unreachable', msg('`{name}` has forgotten our session.', { name }))
     }
     const ending = this.#transport instanceof StdioTransport ? this.#transport.ending : undefined
     const lastOutput = tellingLine(this.#output.map((line) => this.#log.mask(line).slice(0, 500)))
-    const { code, message, hint } =
+    const cause =
       ending && target.transport === 'stdio'
         ? explainEnding(name, target, ending, lastOutput)
         : explainError(this.launch, error)
-    return new GatehouseError(code, this.#log.mask(message), hint)
+    const masked = rewrite(messageOf(cause), (text) => this.#log.mask(text))
+    return new GatehouseError(cause.code, masked, hintOf(cause))
   }
 
   /** Resolves once the server's processes are gone. */

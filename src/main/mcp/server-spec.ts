@@ -1,5 +1,6 @@
 import type { ClientCapabilities, Tool } from '@modelcontextprotocol/client'
 import type { Problem } from '#shared/errors.ts'
+import type { Translatable } from '#shared/i18n/translatable.ts'
 import type { Hold, ServerStatus } from '#shared/servers.ts'
 import type { Endpoint } from '../config/server-definition.ts'
 import type { Variables } from '../config/variables.ts'
@@ -21,7 +22,7 @@ export interface Recipe {
   endpoint: Endpoint
   ground: Ground
   /** Why policy forbids it, given the endpoint with its variables filled in if that is known. */
-  refusal: (started: Endpoint | undefined) => string | undefined
+  refusal: (started: Endpoint | undefined) => Translatable | undefined
   /** Values that outrank the environment's. */
   variables: Variables
   /** Whose keychain entries outrank both, highest last. */

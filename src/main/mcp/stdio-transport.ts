@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
 import { execa } from 'execa'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { LogLine } from '#shared/servers.ts'
 import { mebibyte } from '../storage/files.ts'
 import { readLines } from '../storage/lines.ts'
@@ -93,7 +94,9 @@ export class StdioTransport implements Transport {
     if (stdin && stdin.backlog > mostUnread) {
       throw new GatehouseError(
         'unavailable',
-        `The server has left more than ${mostUnread / mebibyte} MiB of its input unread, so this was not sent.`,
+        msg('The server has left more than {limit} MiB of its input unread, so this was not sent.', {
+          limit: mostUnread / mebibyte,
+        }),
         'Try again later, or restart it.',
       )
     }

@@ -1,4 +1,5 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Cancel } from './clock.ts'
 import { type Change, Instance, type InstanceParts } from './instance.ts'
 import type { Recipe, ServerSpec } from './server-spec.ts'
@@ -43,7 +44,7 @@ export class Supervisor {
     if (instance) return instance
     throw new GatehouseError(
       'not-found',
-      `There is no server named \`${wanted}\`.`,
+      msg('There is no server named `{wanted}`.', { wanted }),
       'See `gatehouse mcp list`.',
     )
   }

@@ -6,6 +6,7 @@ import {
   type Transport,
   type TransportSendOptions,
 } from '@modelcontextprotocol/client'
+import { inEnglish, msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { isTable, type Table } from '../storage/documents.ts'
 import { screenDepth } from './deep-messages.ts'
 
@@ -22,7 +23,7 @@ export class TolerantTransport implements Transport {
   onerror: Transport['onerror']
   onmessage: Transport['onmessage']
   /** What was wrong with the last list of tools. */
-  readonly warnings = new Set<string>()
+  readonly warnings = new Map<string, Translatable>()
 
   readonly #inner: Transport
   readonly #pending = new Map<RequestId, { method: string; modern: boolean }>()
@@ -114,25 +115,34 @@ export class TolerantTransport implements Transport {
       this.#toolsListed += result.tools.length
       result.tools = result.tools.slice(0, room).flatMap((tool) => this.#usable(tool))
       if (this.#toolsListed > maxTools) {
-        this.warnings.add(
-          `It lists more than ${maxTools.toLocaleString('en')} tools, so reading stopped there.`,
+        this.#warn(
+          msg('It lists more than {limit} tools, so reading stopped there.', {
+            limit: maxTools.toLocaleString('en'),
+          }),
         )
         return { ...message, result }
       }
     }
     if (typeof nextCursor !== 'string') return { ...message, result }
     if (cursors.has(nextCursor) || cursors.size + 1 >= maxPages) {
-      const cause = cursors.has(nextCursor) ? 'repeats a page' : `has more than ${maxPages} pages`
-      if (method === 'tools/list') this.warnings.add(`Its list of tools ${cause}, so reading stopped there.`)
+      const cause = cursors.has(nextCursor)
+        ? msg('repeats a page')
+        : msg('has more than {limit} pages', { limit: maxPages })
+      if (method === 'tools/list')
+        this.#warn(msg('Its list of tools {cause}, so reading stopped there.', { cause }))
       return { ...message, result }
     }
     cursors.add(nextCursor)
     return { ...message, result: { ...result, nextCursor } }
   }
 
+  #warn(warning: Translatable): void {
+    this.warnings.set(inEnglish(warning), warning)
+  }
+
   #usable(written: unknown): Table[] {
     if (!isTable(written) || typeof written.name !== 'string' || written.name === '') {
-      this.warnings.add('A tool without a name was left out.')
+      this.#warn(msg('A tool without a name was left out.'))
       return []
     }
     const { name, description, inputSchema = {}, _meta } = written
@@ -147,7 +157,9 @@ export class TolerantTransport implements Transport {
     }
     const tool = [{ ...written, ...essentials }, essentials].find((candidate) => isSpecType.Tool(candidate))
     if (!tool)
-      this.warnings.add(`The tool \`${name}\` was left out: its input schema does not describe an object.`)
+      this.#warn(
+        msg('The tool `{name}` was left out: its input schema does not describe an object.', { name }),
+      )
     return tool ? [tool] : []
   }
 }

@@ -1,3 +1,4 @@
+import { because } from '#shared/i18n/translatable.ts'
 import type { Gate, Scope } from '#shared/plugins.ts'
 import { updateGrokConfig } from '../config/grok-config.ts'
 import { registry } from '../marketplace/registry.ts'
@@ -17,21 +18,24 @@ export function enablementOf(
   { id, name, scope, install }: Pick<Plugin, 'id' | 'name' | 'scope' | 'install'>,
   { config, claude, project }: Pick<PluginSources, 'config' | 'claude' | 'project'>,
 ): Gate {
-  if (install) return { open: install.enabled, reason: install.enabled ? 'Switched on' : 'Switched off' }
+  if (install) return { open: install.enabled, ...because(install.enabled ? 'Switched on' : 'Switched off') }
   const names = (list: readonly string[]): boolean => list.includes(id) || list.includes(name)
   if (project?.configs.some(({ plugins }) => names(plugins.disabled)))
-    return { open: false, reason: "Switched off in the project's config" }
-  if (names(config.plugins.disabled)) return { open: false, reason: "Switched off in Grok's config" }
-  if (names(config.plugins.enabled)) return { open: true, reason: "Switched on in Grok's config" }
+    return { open: false, ...because("Switched off in the project's config") }
+  if (names(config.plugins.disabled)) return { open: false, ...because("Switched off in Grok's config") }
+  if (names(config.plugins.enabled)) return { open: true, ...because("Switched on in Grok's config") }
   const inClaude = Object.entries(config.claude_compat.imported ? {} : claude.enabledPlugins).filter(
     ([key]) => key.startsWith(`${name}@`),
   )
   if (inClaude.length > 0) {
     const open = inClaude.every(([, value]) => value === true)
-    return { open, reason: `Switched ${open ? 'on' : 'off'} in Claude Code's settings` }
+    return {
+      open,
+      ...because(open ? "Switched on in Claude Code's settings" : "Switched off in Claude Code's settings"),
+    }
   }
   const open = scope === 'cli' || scope === 'config'
-  return { open, reason: open ? 'On by default, as you named its folder' : 'Off until you switch it on' }
+  return { open, ...because(open ? 'On by default, as you named its folder' : 'Off until you switch it on') }
 }
 
 /** `namesakes` are the other plugins of that name that Grok finds, whose switches must not move with it. */

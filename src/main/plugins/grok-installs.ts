@@ -1,6 +1,7 @@
 import { basename, isAbsolute, join, resolve } from 'node:path'
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { GrokConfig } from '../config/grok-config.ts'
 import { readJson } from '../storage/documents.ts'
 import { canonicalOrResolved, isWithin, removeTree, writeAtomically } from '../storage/files.ts'
@@ -62,7 +63,8 @@ export function releaseFromGrok(
   const file = join(folder, 'registry.json')
   return withGrokLock(file, join(folder, 'registry.lock'), async () => {
     const repo = (await readJson(file, registrySchema))?.repos[key]
-    if (!repo) throw new GatehouseError('not-found', `${file} no longer lists \`${member}\`.`)
+    if (!repo)
+      throw new GatehouseError('not-found', msg('{file} no longer lists `{member}`.', { file, member }))
     const last = Object.keys(repo.plugins).every((name) => name === member)
     await editJsonFile(file, last ? ['repos', key] : ['repos', key, 'plugins', member], undefined)
     const [store, files] = await Promise.all([canonicalOrResolved(folder), canonicalOrResolved(repo.path)])

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginOption } from '#shared/plugins.ts'
 import { isSecretName } from '../config/masking.ts'
 import { type Variables, variablesIn } from '../config/variables.ts'
@@ -58,7 +59,7 @@ export function optionsOf({ files }: Plugin, { values, kept, env }: Answers): Pl
 
 export function checkOption({ title, type }: PluginOption, value: string): void {
   if (type === 'number' && !(value.trim() && Number.isFinite(Number(value))))
-    throw new GatehouseError('usage', `${title} should be a number.`)
+    throw new GatehouseError('usage', msg('{title} should be a number.', { title }))
   if (type === 'boolean' && value !== 'true' && value !== 'false')
-    throw new GatehouseError('usage', `${title} should be true or false.`)
+    throw new GatehouseError('usage', msg('{title} should be true or false.', { title }))
 }

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { digestOf, type Hasher } from '../manifest/digest.ts'
 import { readPlugin, type ReadOptions } from '../manifest/read-plugin.ts'
 import { unsafePath } from '../manifest/relative-path.ts'
@@ -15,12 +16,15 @@ export async function readPluginFiles(
   { declared, loadedByClaude, ownWork }: Omit<ReadOptions, 'skipped'> & { ownWork?: boolean },
   hasher: Hasher,
 ): Promise<PluginFiles> {
-  if (/\p{Cc}/u.test(root)) throw unsafePath(root, 'holds a newline or another control character')
+  if (/\p{Cc}/u.test(root)) throw unsafePath(root, msg('holds a newline or another control character'))
   const canonical = await realpath(root).catch(ifMissing)
   if (canonical === undefined || !(await isFolder(canonical)))
-    throw new GatehouseError('not-found', `Its folder ${root} is missing.`)
+    throw new GatehouseError('not-found', msg('Its folder {root} is missing.', { root }))
   if (canonical !== root)
-    throw new GatehouseError('unsafe-path', `Its folder ${root} has been replaced by a link to ${canonical}.`)
+    throw new GatehouseError(
+      'unsafe-path',
+      msg('Its folder {root} has been replaced by a link to {canonical}.', { root, canonical }),
+    )
   if (ownWork) return readPlugin(root, { skipped: workingClutter })
   const content = await readPlugin(root, { declared, loadedByClaude })
   const contents = await hasher.contentsOf(content.tree)

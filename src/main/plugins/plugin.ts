@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
 import { GatehouseError, type Outcome } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Gate, Provenance, Scope } from '#shared/plugins.ts'
 import type { Contents } from '../manifest/digest.ts'
 import type { Declarations } from '../manifest/manifest.ts'
@@ -79,7 +80,7 @@ export async function findPlugin(plugins: readonly Plugin[], wanted: string): Pr
   if (!plugin)
     throw new GatehouseError(
       'not-found',
-      `There is no plugin \`${wanted}\` on this computer.`,
+      msg('There is no plugin `{wanted}` on this computer.', { wanted }),
       'See `gatehouse plugin list`.',
     )
   // One install of Claude Code's is found both in its cache and in its marketplace's folder.
@@ -87,5 +88,9 @@ export async function findPlugin(plugins: readonly Plugin[], wanted: string): Pr
     agentInstall?.agent === 'claude' && agentInstall.key === plugin.agentInstall?.key
   if (matches.length === 1 || matches.every(isSameInstall)) return plugin
   const ids = matches.map(({ id }) => id).join(', ')
-  throw new GatehouseError('ambiguous', `Several plugins are named \`${wanted}\`.`, `Choose one of ${ids}.`)
+  throw new GatehouseError(
+    'ambiguous',
+    msg('Several plugins are named `{wanted}`.', { wanted }),
+    msg('Choose one of {ids}.', { ids }),
+  )
 }

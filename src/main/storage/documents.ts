@@ -1,6 +1,7 @@
 import { parse as parseJsonc, printParseErrorCode, visit } from 'jsonc-parser'
 import { parse as parseTomlText, TomlError } from 'smol-toml'
 import type { z } from 'zod'
+import { msg, type Translatable, verbatim } from '#shared/i18n/translatable.ts'
 import { invalidFile, readText } from './files.ts'
 import { cutAtLimit, isTooDeep, maxDepth, tooDeep } from './nesting.ts'
 import { tomlExcess } from './toml-limits.ts'
@@ -14,7 +15,7 @@ export function isTable(value: unknown): value is Table {
 }
 
 /** Parses JSON, allowing the comments and trailing commas that people leave in it. */
-export function parseJson(text: string, file: string): unknown {
+export function parseJson(text: string, file: string | Translatable): unknown {
   try {
     // Many times faster, and enough for most files.
     const cut = cutAtLimit(text)
@@ -23,14 +24,14 @@ export function parseJson(text: string, file: string): unknown {
   } catch {
     return parseLenientJson(text, file)
   }
-  throw invalidFile(file, `it is ${tooDeep}`)
+  throw invalidFile(file, msg('it is {excess}', { excess: tooDeep }))
 }
 
-function parseLenientJson(text: string, file: string): unknown {
+function parseLenientJson(text: string, file: string | Translatable): unknown {
   const options = { allowTrailingComma: true }
   let depth = 0
   const enter = (): void => {
-    if (++depth > maxDepth) throw invalidFile(file, `it is ${tooDeep}`)
+    if (++depth > maxDepth) throw invalidFile(file, msg('it is {excess}', { excess: tooDeep }))
   }
   const leave = (): void => {
     depth--
@@ -47,7 +48,14 @@ function parseLenientJson(text: string, file: string): unknown {
         const cause = printParseErrorCode(code)
           .replace(/\B[A-Z]/g, ' $&')
           .toLowerCase()
-        throw invalidFile(file, `invalid JSON at line ${line + 1}, column ${column + 1}: ${cause}`)
+        throw invalidFile(
+          file,
+          msg('invalid JSON at line {line}, column {column}: {cause}', {
+            line: line + 1,
+            column: column + 1,
+            cause,
+          }),
+        )
       },
     },
     options,
@@ -55,19 +63,26 @@ function parseLenientJson(text: string, file: string): unknown {
   return parseJsonc(text, [], options)
 }
 
-export function parseToml(text: string, file: string): Table {
+export function parseToml(text: string, file: string | Translatable): Table {
   const excess = tomlExcess(text)
-  if (excess) throw invalidFile(file, `it is ${excess}`)
+  if (excess) throw invalidFile(file, msg('it is {excess}', { excess }))
   try {
     const document = parseTomlText(text, { integersAsBigInt: 'asNeeded' })
     // A header, a dotted key and brackets may each keep the limit, and pass it together.
-    if (isTooDeep(document)) throw invalidFile(file, `it is ${tooDeep}`)
+    if (isTooDeep(document)) throw invalidFile(file, msg('it is {excess}', { excess: tooDeep }))
     return document
   } catch (error) {
     if (!(error instanceof TomlError)) throw error
     // The rest of the message quotes the file, which may hold secrets.
-    const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '')
-    throw invalidFile(file, `invalid TOML at line ${error.line}, column ${error.column}: ${cause}`)
+    const cause = error.message.replace(/\n.*/s, '').replace('Invalid TOML document: ', '')
+    throw invalidFile(
+      file,
+      msg('invalid TOML at line {line}, column {column}: {cause}', {
+        line: error.line,
+        column: error.column,
+        cause,
+      }),
+    )
   }
 }
 
@@ -87,7 +102,7 @@ export function describeIssues(error: z.ZodError): string {
 
 export function check<T>(schema: z.ZodType<T>, value: unknown, file: string): T {
   const result = schema.safeParse(value)
-  if (!result.success) throw invalidFile(file, describeIssues(result.error))
+  if (!result.success) throw invalidFile(file, verbatim(describeIssues(result.error)))
   return result.data
 }
 

@@ -2,7 +2,8 @@ import type { Stats } from 'node:fs'
 import { mkdir, readdir, readFile, realpath, rm, stat } from 'node:fs/promises'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
-import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
+import { msg, type Translatable, withFullStop } from '#shared/i18n/translatable.ts'
 
 export const mebibyte = 1024 * 1024
 const maxTextBytes = 32 * mebibyte
@@ -21,14 +22,14 @@ export function isOutOfSpace(error: unknown): boolean {
   return ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(String(errorCode(error)))
 }
 
-export function invalidFile(file: string, cause: string): GatehouseError {
-  return new GatehouseError('invalid-file', `${file}: ${cause.replace(/\.$/, '')}.`)
+export function invalidFile(file: string | Translatable, cause: Translatable): GatehouseError {
+  return new GatehouseError('invalid-file', msg('{file}: {cause}', { file, cause: withFullStop(cause) }))
 }
 
 export function unsafeLayout(file: string): GatehouseError {
   return new GatehouseError(
     'invalid-file',
-    `${file} is laid out in a way that Gatehouse cannot edit safely, so it was left as it is.`,
+    msg('{file} is laid out in a way that Gatehouse cannot edit safely, so it was left as it is.', { file }),
     'Make this change by hand.',
   )
 }
@@ -52,14 +53,17 @@ export async function readText(file: string, { keepBom = false } = {}): Promise<
     const stats = await statIfPresent(file)
     if (!stats) return undefined
     // Reading a pipe or a device would never end.
-    if (!stats.isFile()) throw new Error('it is not a regular file')
+    if (!stats.isFile()) throw new GatehouseError('invalid-file', 'it is not a regular file')
     if (stats.size > maxTextBytes)
-      throw new Error(`it is larger than the limit of ${maxTextBytes / mebibyte} MiB`)
+      throw new GatehouseError(
+        'too-large',
+        msg('it is larger than the limit of {limit} MiB', { limit: maxTextBytes / mebibyte }),
+      )
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: keepBom }).decode(await readFile(file))
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return undefined
     const notText = errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA'
-    throw invalidFile(file, notText ? 'it is not saved as UTF-8 text' : toProblem(error).message)
+    throw invalidFile(file, notText ? msg('it is not saved as UTF-8 text') : messageOf(toProblem(error)))
   }
 }
 
@@ -75,7 +79,7 @@ export async function writeAtomically(file: string, text: string, mode?: number)
       if (!isOutOfSpace(error)) throw error
       throw new GatehouseError(
         'refused',
-        `${file} cannot be written: the disk is full.`,
+        msg('{file} cannot be written: the disk is full.', { file }),
         'Free some space, and try again.',
       )
     },

@@ -2,6 +2,7 @@ import { open } from 'node:fs/promises'
 import { constants } from 'node:os'
 import { dirname } from 'node:path'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { makeFolder } from './files.ts'
 import { waitForLock, withOwnLock } from './lock.ts'
 
@@ -36,5 +37,5 @@ export async function tryFlock(file: string): Promise<(() => Promise<void>) | un
   const errno = koffi.errno()
   await handle.close()
   if (errno === constants.errno.EWOULDBLOCK || errno === constants.errno.EINTR) return undefined
-  throw new GatehouseError('locked', `${file} could not be locked (error ${errno}).`)
+  throw new GatehouseError('locked', msg('{file} could not be locked (error {errno}).', { file, errno }))
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { createScanner, findNodeAtLocation, type Node, parseTree, stripComments } from 'jsonc-parser'
+import { msg } from '#shared/i18n/translatable.ts'
 import { isTable, parseJson, type Table } from './documents.ts'
 import { invalidFile, unsafeLayout } from './files.ts'
 
@@ -8,7 +9,7 @@ type Change = [path: string[], value: unknown]
 /** Editors create an empty file before there is anything to put in it. */
 export function parseJsonObject(text: string, file: string): Table {
   const document = isBlank(text) ? {} : parseJson(text, file)
-  if (!isTable(document)) throw invalidFile(file, 'it should hold a JSON object')
+  if (!isTable(document)) throw invalidFile(file, msg('it should hold a JSON object'))
   return document
 }
 

@@ -2,6 +2,7 @@ import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import lockfile from 'proper-lockfile'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { errorCode, isOutOfSpace, makeFolder } from './files.ts'
 
 const staleMs = 10_000
@@ -18,7 +19,7 @@ export async function waitForLock<T>(file: string, take: () => Promise<T | undef
   } while (performance.now() < deadline)
   throw new GatehouseError(
     'locked',
-    `Another program has held the lock on ${file} for a minute.`,
+    msg('Another program has held the lock on {file} for a minute.', { file }),
     'Try again once it has finished.',
   )
 }

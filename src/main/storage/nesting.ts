@@ -1,6 +1,8 @@
+import { msg } from '#shared/i18n/translatable.ts'
+
 /** Whatever walks a parsed value recurses, so anything much deeper would overflow the stack. */
 export const maxDepth = 256
-export const tooDeep = `nested deeper than the limit of ${maxDepth} levels`
+export const tooDeep = msg('nested deeper than the limit of {limit} levels', { limit: maxDepth })
 
 export function isTooDeep(value: unknown): boolean {
   let level = isContainer(value) ? [value] : []

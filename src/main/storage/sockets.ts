@@ -1,6 +1,7 @@
 import { lstat } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { errorCode, ifMissing } from './files.ts'
 import { sha256 } from './hash.ts'
 import type { Homes } from './homes.ts'
@@ -23,7 +24,7 @@ export async function socketAddress(homes: Homes, name: SocketName): Promise<str
   if (folder && (!folder.isDirectory() || folder.uid !== process.getuid?.() || (folder.mode & 0o077) !== 0)) {
     throw new GatehouseError(
       'refused',
-      `${dirname(address)} is not a folder of yours alone.`,
+      msg('{address} is not a folder of yours alone.', { address: dirname(address) }),
       'Remove it, or run chmod 700 on it.',
     )
   }

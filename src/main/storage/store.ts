@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { msg } from '#shared/i18n/translatable.ts'
 import { check, parseJson, type Table } from './documents.ts'
 import { invalidFile, readText, writeAtomically } from './files.ts'
 import { withLock } from './lock.ts'
@@ -60,7 +61,10 @@ export class Store<Data extends object> {
     if (text === undefined) return undefined
     const { version, ...content } = check(versioned, parseJson(text, this.file), this.file)
     if (version > this.#version)
-      throw invalidFile(this.file, `it has format version ${version}, which needs a newer Gatehouse`)
+      throw invalidFile(
+        this.file,
+        msg('it has format version {version}, which needs a newer Gatehouse', { version }),
+      )
     return { text, version, content }
   }
 

@@ -1,10 +1,15 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { inEnglish, type Translatable } from '#shared/i18n/translatable.ts'
 import type { Progress } from '#shared/messages.ts'
 
 /** Long work reports through this, and stops when it is told to. */
 export interface Task {
   signal: AbortSignal
   progress: (progress: Progress) => void
+}
+
+export function progressOf(step: Translatable, fraction?: number): Progress {
+  return { message: inEnglish(step), translatable: step, fraction }
 }
 
 export function cancelled(): GatehouseError {

@@ -1,4 +1,5 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { isTable, parseToml, type Table } from './documents.ts'
 import { readText, unsafeLayout, writeAtomically } from './files.ts'
 import { withGrokLock } from './flock.ts'
@@ -75,7 +76,7 @@ function own(table: Table, key: string): unknown {
 export function tableAt(parent: Table, key: string): Table {
   const value = own(parent, key) ?? (parent[key] = {})
   if (!isTable(value))
-    throw new GatehouseError('invalid-file', `\`${key}\` in the config file should be a table.`)
+    throw new GatehouseError('invalid-file', msg('`{key}` in the config file should be a table.', { key }))
   return value
 }
 
@@ -83,7 +84,7 @@ export function tableAt(parent: Table, key: string): Table {
 export function setListed(table: Table, key: string, name: string, listed: boolean): void {
   const list: unknown = own(table, key) ?? []
   if (!Array.isArray(list))
-    throw new GatehouseError('invalid-file', `\`${key}\` in the config file should be a list.`)
+    throw new GatehouseError('invalid-file', msg('`{key}` in the config file should be a list.', { key }))
   if (list.includes(name) === listed) return
   const changed: unknown[] = listed ? [...list, name] : list.filter((item) => item !== name)
   if (changed.length > 0) table[key] = changed

@@ -1,3 +1,4 @@
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { endOfString, maxDepth, tooDeep } from './nesting.ts'
 
 const maxContainers = 500_000
@@ -6,7 +7,7 @@ const maxContainers = 500_000
  * Names the limit that a TOML text is over, before it is parsed. The parser makes a table for each part of a dotted
  * key or header, which turns two bytes into hundreds, and sets no limit on them.
  */
-export function tomlExcess(text: string): string | undefined {
+export function tomlExcess(text: string): Translatable | undefined {
   let [brackets, dots, containers] = [0, 0, 0]
   for (let at = 0; at < text.length; at++) {
     const character = text.charAt(at)
@@ -19,7 +20,9 @@ export function tomlExcess(text: string): string | undefined {
       else brackets++
       if (dots > maxDepth || brackets > maxDepth) return tooDeep
       if (++containers > maxContainers)
-        return `over the limit of ${maxContainers.toLocaleString('en')} tables and lists`
+        return msg('over the limit of {limit} tables and lists', {
+          limit: maxContainers.toLocaleString('en'),
+        })
     }
   }
   return undefined

@@ -1,5 +1,6 @@
 import type { Activity } from '#shared/activity.ts'
-import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { JsonObject, Tool, ToolResult } from '#shared/tools.ts'
 import type { Caller } from '../mcp/callers.ts'
 import type { Instance } from '../mcp/instance.ts'
@@ -79,19 +80,24 @@ function send(
     if (tool?.enabled === false)
       throw new GatehouseError(
         'refused',
-        `The tool \`${id}\` is disabled.`,
-        `Run \`gatehouse tool enable ${id}\`.`,
+        msg('The tool `{id}` is disabled.', { id }),
+        msg('Run `gatehouse tool enable {id}`.', { id }),
       )
     if (tool?.held && audience === 'model') throw heldBack(tool)
     if (!tool || !definition || !isVisibleTo(audience, tool))
-      throw new GatehouseError('not-found', `There is no tool \`${id}\` any more.`)
+      throw new GatehouseError('not-found', msg('There is no tool `{id}` any more.', { id }))
 
     return link.callTool(caller, recipe.toolTimeoutMs(name), definition, input).catch(warnIfInterrupted)
   })
 }
 
 function warnIfInterrupted(error: unknown): never {
-  const { code, message } = toProblem(error)
+  const problem = toProblem(error)
+  const { code } = problem
   if (error instanceof SessionExpired || (code !== 'exited' && code !== 'unreachable')) throw error
-  throw new GatehouseError(code, message, 'The call may have reached it, so it was not sent again.')
+  throw new GatehouseError(
+    code,
+    messageOf(problem),
+    'The call may have reached it, so it was not sent again.',
+  )
 }

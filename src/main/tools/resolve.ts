@@ -1,4 +1,5 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { joined, msg } from '#shared/i18n/translatable.ts'
 import type { Tool } from '#shared/tools.ts'
 import type { Instance } from '../mcp/instance.ts'
 import { type Audience, isVisibleTo } from './audiences.ts'
@@ -45,8 +46,8 @@ export async function resolveTool(tools: ToolRegistry, audience: Audience, wante
     const ids = named.map(({ tool }) => tool.id).join(', ')
     throw new GatehouseError(
       'ambiguous',
-      `Several servers have a tool named \`${wanted}\`.`,
-      `Choose one of ${ids}.`,
+      msg('Several servers have a tool named `{wanted}`.', { wanted }),
+      msg('Choose one of {ids}.', { ids }),
     )
   }
   const held = namesakes.find(({ tool }) => tool.held)
@@ -56,8 +57,8 @@ export async function resolveTool(tools: ToolRegistry, audience: Audience, wante
 export function heldBack({ id, server }: Tool): GatehouseError {
   return new GatehouseError(
     'refused',
-    `The tool \`${id}\` has changed, and waits for the user's review.`,
-    `Run \`gatehouse tool review ${server}\`.`,
+    msg("The tool `{id}` has changed, and waits for the user's review.", { id }),
+    msg('Run `gatehouse tool review {server}`.', { server }),
   )
 }
 
@@ -69,10 +70,16 @@ function noSuchTool(
 ): GatehouseError {
   const down = tools.instances().filter(({ connection }) => !['ready', 'disabled'].includes(connection.state))
   const near = tools.search(audience, wanted, 3).map((hit) => hit.tool.id)
-  const hints = [near.length > 0 ? `The nearest are ${near.join(', ')}.` : 'See `gatehouse tool list`.']
+  const hints = [
+    near.length > 0
+      ? msg('The nearest are {list}.', { list: near.join(', ') })
+      : msg('See `gatehouse tool list`.'),
+  ]
   if (down.length > 0 && !qualified)
     hints.push(
-      `It may belong to a server that is not ready: ${down.map(({ spec }) => spec.identity.id).join(', ')}.`,
+      msg('It may belong to a server that is not ready: {list}.', {
+        list: down.map(({ spec }) => spec.identity.id).join(', '),
+      }),
     )
-  return new GatehouseError('not-found', `There is no tool \`${wanted}\`.`, hints.join(' '))
+  return new GatehouseError('not-found', msg('There is no tool `{wanted}`.', { wanted }), joined(hints, ' '))
 }

@@ -1,5 +1,6 @@
 import { type Component, type Exception, kindNouns, kinds, type SwitchChange } from '#shared/components.ts'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 
 /** The switch that a person means by `KIND[:NAME]`. A name that matches nothing would leave running what they believe is off. */
 export function findSwitch(
@@ -14,8 +15,10 @@ export function findSwitch(
   if (found) return { kind, id: found.id }
   throw new GatehouseError(
     'usage',
-    `\`${plugin}\` has no ${kindNouns[kind]} named \`${name}\`.`,
-    ofKind.length > 0 ? `It has ${ofKind.map((component) => component.name).join(', ')}.` : undefined,
+    msg('`{plugin}` has no {kind} named `{name}`.', { plugin, kind: msg(kindNouns[kind]), name }),
+    ofKind.length > 0
+      ? msg('It has {list}.', { list: ofKind.map((component) => component.name).join(', ') })
+      : undefined,
   )
 }
 
@@ -36,7 +39,7 @@ export function checkChanges(
     if (components.some((component) => component.kind === kind && component.id === id)) continue
     throw new GatehouseError(
       'conflict',
-      `That ${kindNouns[kind]} of \`${plugin}\` changed after it was shown.`,
+      msg('That {kind} of `{plugin}` changed after it was shown.', { kind: msg(kindNouns[kind]), plugin }),
       'Look at the plugin again.',
     )
   }

@@ -1,7 +1,8 @@
 import { type Exception, takenAlong } from '#shared/components.ts'
-import { describeProblem, type Outcome } from '#shared/errors.ts'
+import { descriptionOf, messageOf, type Outcome } from '#shared/errors.ts'
+import { because, msg, type Wording } from '#shared/i18n/translatable.ts'
 import type { FileChange, Gate, PluginStatus } from '#shared/plugins.ts'
-import { plural } from '#shared/text.ts'
+import { grouped } from '#shared/text.ts'
 import { changesBetween } from '../manifest/digest.ts'
 import type { Part } from '../manifest/part.ts'
 import type { Plugin, PluginFiles } from '../plugins/plugin.ts'
@@ -78,9 +79,9 @@ export function evaluateGates(plugin: Plugin, records: Outcome<TrustRecords>): V
 }
 
 function sourceGate({ files, losesTo }: Plugin): Gate {
-  if (!files.ok) return shut(describeProblem(files.problem))
+  if (!files.ok) return shut(descriptionOf(files.problem))
   return losesTo
-    ? shut(`Its name is held by ${losesTo.id} (${losesTo.origin})`)
+    ? shut(msg('Its name is held by {id} ({origin})', { id: losesTo.id, origin: losesTo.origin }))
     : open('Every path stays inside its root')
 }
 
@@ -89,8 +90,8 @@ function trustGate(
   records: Outcome<TrustRecords>,
   changes: FileChange[],
 ): Gate {
-  if (!records.ok) return shut(`Cannot be checked. ${records.problem.message}`)
-  if (!files.ok) return shut(`Its files cannot be checked. ${files.problem.message}`)
+  if (!records.ok) return shut(msg('Cannot be checked. {cause}', { cause: messageOf(records.problem) }))
+  if (!files.ok) return shut(msg('Its files cannot be checked. {cause}', { cause: messageOf(files.problem) }))
   if (records.value.isRevoked(root)) return shut('Revoked')
   if (ownWork) return open('Trusted as your own work; changes are not tracked')
   const grant = records.value.grants[root]
@@ -99,7 +100,11 @@ function trustGate(
     return shut(listed ? 'Needs review: there is no record of the digest that was approved' : 'Not granted')
   if (grant.digest !== files.value.seal?.digest) {
     return shut(
-      `Needs review: ${changes.length > 0 ? plural(changes.length, 'file') : 'its catalog entry'} changed since you trusted it`,
+      changes.length > 0
+        ? msg('Needs review: {count} [file|files] changed since you trusted it', {
+            count: grouped(changes.length),
+          })
+        : 'Needs review: its catalog entry changed since you trusted it',
     )
   }
   return listed
@@ -107,10 +112,10 @@ function trustGate(
     : shut('Needs review: it is no longer in trusted-plugins')
 }
 
-function open(reason: string): Gate {
-  return { open: true, reason }
+function open(reason: Wording): Gate {
+  return { open: true, ...because(reason) }
 }
 
-function shut(reason: string): Gate {
-  return { open: false, reason }
+function shut(reason: Wording): Gate {
+  return { open: false, ...because(reason) }
 }

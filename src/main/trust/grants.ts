@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import { attempt, type Outcome } from '#shared/errors.ts'
+import { attempt, createProblem, type Outcome, withHint } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Store } from '../storage/store.ts'
@@ -48,15 +49,20 @@ export async function readTrustRecords(homes: Homes, survey: Survey): Promise<Ou
     const { plugins } = await switchStore(homes).read()
     const lost = switched.filter((key) => !Object.hasOwn(plugins, key))
     if (lost.length > 0)
-      survey.report({
-        code: 'invalid-file',
-        message: `${switchesFile} has lost the switches of ${lost.join(', ')}, so all of their components are off.`,
-        hint: 'Restore the file, or set the switches again.',
-      })
+      survey.report(
+        createProblem(
+          'invalid-file',
+          msg('{switchesFile} has lost the switches of {list}, so all of their components are off.', {
+            switchesFile,
+            list: lost.join(', '),
+          }),
+          'Restore the file, or set the switches again.',
+        ),
+      )
     const switches = { ...Object.fromEntries(lost.map((key) => [key, allOff])), ...plugins }
     return { roots, grants, switches, isRevoked: await readRevocations(homes) }
   })
-  if (!records.ok) survey.report({ ...records.problem, hint: 'No plugin is trusted until it can be read.' })
+  if (!records.ok) survey.report(withHint(records.problem, 'No plugin is trusted until it can be read.'))
   return records
 }
 

@@ -1,3 +1,4 @@
+import { msg, warningFields } from '#shared/i18n/translatable.ts'
 import type { ComponentStatus, Outlook, PluginStatus } from '#shared/plugins.ts'
 import { isDocumentKind, isLoadedBy } from '../manifest/load-table.ts'
 import { unknownContent } from '../manifest/unknown.ts'
@@ -36,12 +37,12 @@ export function pluginStatus(verdict: Verdict, all: readonly Plugin[], extras: E
     unknown: files ? unknownContent(files) : [],
     bypassedBy,
     except,
-    warnings: [
-      ...(files?.warnings ?? []),
-      ...(verdict.permit ? bypassedBy : []).map(
-        (agent) => `${agent} loads this plugin by itself, so it also runs what is switched off here.`,
+    ...warningFields([
+      ...(files?.translatableWarnings ?? []),
+      ...(verdict.permit ? bypassedBy : []).map((agent) =>
+        msg('{agent} loads this plugin by itself, so it also runs what is switched off here.', { agent }),
       ),
-    ],
+    ]),
     losesTo: losesTo && rival(losesTo),
     winsOver: all.filter((other) => other.losesTo?.id === id).map(rival),
     adoptable: Boolean(agentInstall && files),

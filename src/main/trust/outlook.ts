@@ -1,3 +1,4 @@
+import { because, msg, reasonOf } from '#shared/i18n/translatable.ts'
 import type { Outlook } from '#shared/plugins.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import type { PluginSources } from '../plugins/sources.ts'
@@ -19,9 +20,11 @@ export function outlookOf(plugin: Plugin, surroundings: Surroundings): Outlook[]
   if (plugin.agentInstall?.agent !== 'claude') return outlook
   const { key, projectSwitch } = plugin.agentInstall
   const loads = projectSwitch?.enabled ?? surroundings.claude.enabledPlugins[key] === true
-  const settings = projectSwitch ? "the project's settings" : 'its user settings'
-  const reason = loads ? `Runs all of it: it is switched on in ${settings}` : `Not switched on in ${settings}`
-  return [...outlook, { agent: 'Claude Code', loads, reason }]
+  const settings = projectSwitch ? msg("the project's settings") : msg('its user settings')
+  const reason = loads
+    ? msg('Runs all of it: it is switched on in {settings}', { settings })
+    : msg('Not switched on in {settings}', { settings })
+  return [...outlook, { agent: 'Claude Code', loads, ...because(reason) }]
 }
 
 function inGrok(
@@ -31,22 +34,23 @@ function inGrok(
   const { name, root, scope, enabled } = plugin
   const holder = plugins.find((other) => other.name === name && isFoundByGrok(other))
   if (holder && holder.root !== root)
-    return { loads: false, reason: `Loads ${holder.id} under this name instead` }
-  if (!enabled.open) return { loads: false, reason: enabled.reason }
+    return { loads: false, ...because(msg('Loads {id} under this name instead', { id: holder.id })) }
+  if (!enabled.open) return { loads: false, ...because(reasonOf(enabled)) }
   if (scope === 'project' && !project?.trusted)
-    return { loads: false, reason: 'The project folder is not trusted' }
+    return { loads: false, ...because('The project folder is not trusted') }
   if (scope === 'config' && !isWithin(homes.user, root) && !trustedRoots.has(root)) {
-    return { loads: false, reason: 'It is outside your home, and not in trusted-plugins' }
+    return { loads: false, ...because('It is outside your home, and not in trusted-plugins') }
   }
   const reasons = {
-    project: 'Runs all of it: the project folder is trusted',
-    install: 'Runs all of it: it trusts whatever is installed',
+    project: msg('Runs all of it: the project folder is trusted'),
+    install: msg('Runs all of it: it trusts whatever is installed'),
   }
   if (!plugin.files.ok)
-    return { loads: true, reason: 'May run it: it does not make the check that failed here' }
+    return { loads: true, ...because('May run it: it does not make the check that failed here') }
   return {
     loads: true,
-    reason:
+    ...because(
       scope === 'project' || scope === 'install' ? reasons[scope] : 'Runs all of it: it trusts this folder',
+    ),
   }
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { msg } from '#shared/i18n/translatable.ts'
 import { unsafePath } from '../manifest/relative-path.ts'
 import { readText, writeAtomically } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
@@ -17,7 +18,7 @@ export async function readTrustedRoots(homes: Homes): Promise<Set<string>> {
 export async function setRootTrusted(homes: Homes, root: string, trusted: boolean): Promise<void> {
   // Such a path would read back as some other folder, or as two.
   if (trusted && (/\p{Cc}/u.test(root) || root !== root.trim()))
-    throw unsafePath(root, 'cannot be written on one line')
+    throw unsafePath(root, msg('cannot be written on one line'))
   const file = trustedRootsFile(homes)
   await withLock(file, async () => {
     const text = (await readText(file, { keepBom: true })) ?? ''

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { groupBy } from '#shared/collections.ts'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { connectEntry } from '../config/launcher.ts'
 import { serverId } from '../config/names.ts'
 import { readCodexSettings } from '../manifest/codex-settings.ts'
@@ -54,7 +55,7 @@ export function planId({ files, allowed, plugin, scriptsOff }: Permit): string {
 export function changedSinceTrusted({ plugin }: Permit, path: string): GatehouseError {
   return new GatehouseError(
     'refused',
-    `${path} of \`${plugin.name}\` changed after it was trusted.`,
+    msg('{path} of `{name}` changed after it was trusted.', { path, name: plugin.name }),
     'Review it again.',
   )
 }

@@ -1,6 +1,7 @@
 import { lstat, mkdir, readFile, realpath, rename, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { attempt, GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { copyFiles } from '../manifest/copy-tree.ts'
 import { signature } from '../manifest/digest.ts'
 import { controlPaths, defaultPaths, folderKinds } from '../manifest/load-table.ts'
@@ -142,7 +143,10 @@ function rebuild(workshop: string, view: string, plan: ViewPlan, permit: Permit)
     if (changed) throw changedSinceTrusted(permit, changed.path)
 
     const linked = (path: string): GatehouseError =>
-      new GatehouseError('unsafe-path', `In \`${plugin.name}\`, a link makes another file load as ${path}.`)
+      new GatehouseError(
+        'unsafe-path',
+        msg('In `{name}`, a link makes another file load as {path}.', { name: plugin.name, path }),
+      )
     for (const [path, text] of plan.generated) {
       await mkdir(dirname(join(fresh, path)), { recursive: true })
       if (await lstat(join(fresh, path)).catch(ifMissing)) throw linked(path)

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import type { AgentStatus } from '#shared/agents.ts'
 import { visible } from '#shared/text.ts'
-import { listOf, t } from '../i18n/translate.ts'
+import { listOf, sayWarnings, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
 import { Detail, DetailBody } from '../widgets/detail.tsx'
 import { Notice, ProblemNotice, Warnings } from '../widgets/notice.tsx'
@@ -13,7 +13,7 @@ import { Importable } from './importable.tsx'
 import { lookOf } from './states.ts'
 
 export function AgentDetail({ agent }: { agent: AgentStatus }): ReactNode {
-  const { name, detected, connected, file, takesPlugins, delivered, direct, warnings, problem } = agent
+  const { name, detected, connected, file, takesPlugins, delivered, direct, problem } = agent
   return (
     <Detail
       title={name}
@@ -33,7 +33,7 @@ export function AgentDetail({ agent }: { agent: AgentStatus }): ReactNode {
             hint={t('Connecting writes its config file all the same, ready for when you install it.')}
           />
         )}
-        <Warnings warnings={warnings} />
+        <Warnings warnings={sayWarnings(agent)} />
         <Facts
           facts={{
             State: <Status {...lookOf(agent)} />,

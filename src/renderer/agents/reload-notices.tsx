@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import type { AgentStatus } from '#shared/agents.ts'
 import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
-import { listOf, t } from '../i18n/translate.ts'
+import { listOf, sayField, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
 import { Notice } from '../widgets/notice.tsx'
 import { Prose } from '../widgets/text.tsx'
@@ -24,9 +24,9 @@ export function ReloadNotices(): ReactNode {
       })}
     >
       <ul className="-mt-1.5 min-w-40 flex-1 text-muted">
-        {waiting.map(({ id, reload = '' }) => (
+        {waiting.map(({ id, reload = '', translatableReload }) => (
           <li key={id}>
-            <Prose text={reload} />
+            <Prose text={sayField(reload, translatableReload)} />
           </li>
         ))}
       </ul>

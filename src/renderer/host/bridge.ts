@@ -1,6 +1,7 @@
 import type { Bridge } from '#shared/bridge.ts'
 import type { CommandName, Input, Output } from '#shared/contract.ts'
 import type { Outcome } from '#shared/errors.ts'
+import { sayProblem } from '../i18n/translate.ts'
 import { toast } from '../widgets/toasts.tsx'
 
 declare global {
@@ -26,6 +27,7 @@ export async function act<Name extends CommandName>(
 }
 
 export function reported<T>(outcome: Outcome<T>): Outcome<T> {
-  if (!outcome.ok && outcome.problem.code !== 'cancelled') toast({ tone: 'bad', ...outcome.problem })
+  if (!outcome.ok && outcome.problem.code !== 'cancelled')
+    toast({ tone: 'bad', ...sayProblem(outcome.problem) })
   return outcome
 }

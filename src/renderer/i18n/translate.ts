@@ -1,33 +1,57 @@
+import { hintOf, messageOf, type Problem } from '#shared/errors.ts'
+import { fill, type Filling, lookUp, type Plain } from '#shared/i18n/phrases.ts'
+import {
+  type Phrase as SharedPhrase,
+  type Reason,
+  reasonOf,
+  type Translatable,
+  translatableOf,
+  translate,
+  type Warned,
+  warningsOf,
+} from '#shared/i18n/translatable.ts'
 import { formatter, useLanguage } from './language.ts'
 import type chinese from './zh-cn.json'
 
-/** English text that the Chinese catalog has, so that text without a translation does not compile. */
-type Phrase = keyof typeof chinese
+/** English text that a Chinese catalog has, so that text without a translation does not compile. */
+type Phrase = keyof typeof chinese | SharedPhrase
 
 /** A phrase with nothing to fill in, for tables that are made before the language is known. */
-export type Label = Exclude<Phrase, `${string}{${string}`>
-
-type Blanks<Text> = Text extends `${string}{${infer Name}}${infer Rest}` ? Name | Blanks<Rest> : never
-type Filling<Text> = [Blanks<Text>] extends [never] ? [] : [Record<Blanks<Text>, string | number>]
+export type Label = Plain<Phrase>
 
 const numbers = formatter((locale) => new Intl.NumberFormat(locale))
 
-/** In `{count} [file|files]`, the braces take a value and the brackets agree with the number before them. */
-export function t<Text extends Phrase>(phrase: Text, ...filling: Filling<Text>): string {
+export function t<Text extends Phrase>(phrase: Text, ...filling: Filling<Text, string | number>): string {
   const [values] = filling as [Record<string, string | number>?]
-  const text = useLanguage.getState().catalog[phrase] ?? phrase
-  if (!values) return text
-  let count = 0
-  return text.replace(
-    /\{(\w+)\}|\[([^[\]|]*)\|([^[\]|]*)\]/g,
-    (_, name: string, one: string, other: string) => {
-      if (!name) return count === 1 ? one : other
-      const value = values[name] ?? ''
-      if (typeof value === 'string') return value
-      count = value
-      return formatNumber(value)
-    },
-  )
+  return fill(lookUp(useLanguage.getState().catalog, phrase), values, formatNumber)
+}
+
+/** Text from the host, in the window's language. */
+export function say(text: Translatable): string {
+  return translate(text, useLanguage.getState().catalog)
+}
+
+/** For an English field that may have a translatable form beside it. */
+export function sayField(english: string, translatable: Translatable | undefined): string {
+  return say(translatableOf(english, translatable))
+}
+
+export function sayProblem(problem: Problem): { message: string; hint?: string } {
+  const hint = hintOf(problem)
+  return { message: say(messageOf(problem)), hint: hint && say(hint) }
+}
+
+export function sayReason(reason: Reason): string {
+  return say(reasonOf(reason))
+}
+
+export function sayWarnings(warned: Warned): string[] {
+  return warningsOf(warned).map(say)
+}
+
+/** A risk is English text, which is its own id unless it names a file. */
+export function sayRisk(risk: string): string {
+  return say({ id: risk })
 }
 
 export function formatNumber(value: number): string {

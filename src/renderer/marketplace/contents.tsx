@@ -2,7 +2,7 @@ import { lazy, type ReactNode, Suspense } from 'react'
 import type { Inspection, Listing } from '#shared/marketplaces.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
-import { sentences, t } from '../i18n/translate.ts'
+import { sayWarnings, sentences, t } from '../i18n/translate.ts'
 import { ComponentCard } from '../plugins/component-card.tsx'
 import { describeComponents, describeCounts } from '../plugins/kinds.ts'
 import { shortCommit } from '../plugins/provenance.tsx'
@@ -61,7 +61,7 @@ interface ContentsProps {
 }
 
 function Contents({ listing, inspection, inspectAgain }: ContentsProps): ReactNode {
-  const { digest, components, warnings, readme, fileCount, commit } = inspection
+  const { digest, components, readme, fileCount, commit } = inspection
   const { task: install } = useInstall(listing)
   useShownDigest(listing, digest)
   const acting = components.filter(({ runs }) => runs !== undefined)
@@ -83,7 +83,7 @@ function Contents({ listing, inspection, inspectAgain }: ContentsProps): ReactNo
         title={t('What is in it')}
         aside={t('{count} [file|files]', { count: fileCount }) + (commit ? ` · ${shortCommit(commit)}` : '')}
       >
-        <Warnings warnings={warnings} />
+        <Warnings warnings={sayWarnings(inspection)} />
         {components.length === 0 && <p className="text-muted">{t('Nothing that an agent would load.')}</p>}
         {acting.length > 0 && <Cards components={acting} />}
         {others.length > 0 && (

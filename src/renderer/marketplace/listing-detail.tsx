@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import type { Listing } from '#shared/marketplaces.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { visible } from '#shared/text.ts'
-import { t } from '../i18n/translate.ts'
+import { sayField, t } from '../i18n/translate.ts'
 import { goTo } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { Detail, DetailBody } from '../widgets/detail.tsx'
@@ -27,6 +27,7 @@ export function ListingDetail({ listing }: { listing: Listing }): ReactNode {
     remote,
     installable,
     problem,
+    translatable,
   } = listing
   const { installed, task, install } = useInstall(listing)
   return (
@@ -52,7 +53,13 @@ export function ListingDetail({ listing }: { listing: Listing }): ReactNode {
       }
     >
       <DetailBody>
-        {problem && <Notice tone="bad" message={t('This entry cannot be installed.')} hint={problem} />}
+        {problem && (
+          <Notice
+            tone="bad"
+            message={t('This entry cannot be installed.')}
+            hint={sayField(problem, translatable)}
+          />
+        )}
         <TaskProgress task={task} label={t('Installing')} />
         {installed && !installed.trusted && (
           <Notice

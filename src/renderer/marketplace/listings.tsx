@@ -2,7 +2,7 @@ import { Ban, Check, LoaderCircle } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Listing } from '#shared/marketplaces.ts'
 import { visible } from '#shared/text.ts'
-import { t } from '../i18n/translate.ts'
+import { sayField, t } from '../i18n/translate.ts'
 import { describeCounts } from '../plugins/kinds.ts'
 import { select } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
@@ -45,7 +45,8 @@ export function Listings({ rows, selected, view }: ListingsProps): ReactNode {
       subject={{
         title: t('Plugin'),
         name: ({ name }) => name,
-        note: ({ problem, description }) => problem ?? description ?? '',
+        note: ({ problem, translatable, description }) =>
+          problem ? sayField(problem, translatable) : (description ?? ''),
       }}
       columns={columns}
     />

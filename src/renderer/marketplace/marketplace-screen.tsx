@@ -3,7 +3,7 @@ import { type ReactNode, useDeferredValue, useMemo, useState } from 'react'
 import { kinds } from '#shared/components.ts'
 import type { MarketplaceStatus } from '#shared/marketplaces.ts'
 import { useHost } from '../host/mirror.ts'
-import { sentences, t } from '../i18n/translate.ts'
+import { sayProblem, sentences, t } from '../i18n/translate.ts'
 import { kindLooks } from '../plugins/kinds.ts'
 import { useSelected } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
@@ -120,7 +120,7 @@ function SourceProblems({ marketplaces }: { marketplaces: MarketplaceStatus[] })
   const more =
     others.length > 0 && t('{count} other [source needs|sources need] a look too.', { count: others.length })
   return (
-    <Notice tone="warn" message={sentences(`${first.name}: ${first.problem.message}`, more)}>
+    <Notice tone="warn" message={sentences(`${first.name}: ${sayProblem(first.problem).message}`, more)}>
       <Button small onClick={showSources}>
         {t('Manage sources')}
       </Button>

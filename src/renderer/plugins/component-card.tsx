@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { type Component, otherHeaderLines } from '#shared/components.ts'
 import { visible } from '#shared/text.ts'
-import { t } from '../i18n/translate.ts'
+import { sayRisk, t } from '../i18n/translate.ts'
 import { Warnings } from '../widgets/notice.tsx'
 import { Code, Prose } from '../widgets/text.tsx'
 import { kindLooks } from './kinds.ts'
@@ -39,7 +39,7 @@ export function ComponentCard({ component, aside, children }: ComponentCardProps
           {t('Reads')} <Code text={variables.join(', ')} />
         </p>
       )}
-      <Warnings warnings={risks} />
+      <Warnings warnings={risks.map(sayRisk)} />
       {children}
     </li>
   )

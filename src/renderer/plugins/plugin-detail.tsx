@@ -2,7 +2,7 @@ import { Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { useTask } from '../host/use-task.ts'
-import { t } from '../i18n/translate.ts'
+import { sayReason, sayWarnings, t } from '../i18n/translate.ts'
 import { goTo } from '../shell/navigation.ts'
 import { isRefused } from '../trust/access.ts'
 import { Button } from '../widgets/button.tsx'
@@ -50,7 +50,7 @@ export function PluginDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
       }
     >
       <DetailBody>
-        {isRefused(plugin) && <Notice tone="bad" message={gates.source.reason} />}
+        {isRefused(plugin) && <Notice tone="bad" message={sayReason(gates.source)} />}
         <UpdateNotice plugin={plugin} />
         <Conflicts plugin={plugin} />
         <Facts
@@ -60,7 +60,7 @@ export function PluginDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
             Files: <FilesButton small plugin={plugin} />,
           }}
         />
-        <Warnings warnings={plugin.warnings} />
+        <Warnings warnings={sayWarnings(plugin)} />
         <Outlook plugin={plugin} />
         {plugin.adoptable && <Adopt plugin={id} />}
         {plugin.options.length > 0 && <Options plugin={plugin} />}

@@ -2,7 +2,7 @@ import { CircleArrowUp, Ban, CircleCheck, CirclePause, Layers, Shield, TriangleA
 import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { visible } from '#shared/text.ts'
-import { t } from '../i18n/translate.ts'
+import { sayReason, t } from '../i18n/translate.ts'
 import { isRefused, needsReview } from '../trust/access.ts'
 import { Notice } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
@@ -51,7 +51,7 @@ export function Outlook({ plugin: { outlook } }: { plugin: PluginStatus }): Reac
   return (
     <Section title={t('What agents will really do')}>
       <ul className="space-y-2">
-        {outlook.map(({ agent, loads, reason }) => (
+        {outlook.map(({ agent, loads, ...reason }) => (
           <li key={agent}>
             <p className="flex gap-1.5 font-medium">
               {visible(agent)}
@@ -62,7 +62,7 @@ export function Outlook({ plugin: { outlook } }: { plugin: PluginStatus }): Reac
                 className="ml-auto"
               />
             </p>
-            <Prose text={reason} className="block text-muted" />
+            <Prose text={sayReason(reason)} className="block text-muted" />
           </li>
         ))}
       </ul>

@@ -1,7 +1,7 @@
 import { clsx } from 'clsx'
 import { type ReactNode, useState } from 'react'
 import type { ConnectionState, ServerStatus } from '#shared/servers.ts'
-import { t } from '../i18n/translate.ts'
+import { sayField, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
 import { Section } from '../widgets/section.tsx'
 import { Prose } from '../widgets/text.tsx'
@@ -66,13 +66,16 @@ export function Timeline({ timeline }: HistoryProps): ReactNode {
   return (
     <Section title={t('Timeline')}>
       <ol className="space-y-1.5">
-        {shown.map(({ at, state, note }, index) => {
+        {shown.map(({ at, state, note, translatable }, index) => {
           const { icon: Icon, tone, label } = stateLooks[state]
           return (
             <li key={index} className="flex gap-2">
               <time className="w-15 shrink-0 text-muted tabular-nums">{timeOfDay(at)}</time>
               <Icon aria-label={t(label)} className={clsx('mt-0.75', toneText[tone])} />
-              <Prose text={note || t(label)} className={clsx(!whole && 'line-clamp-2')} />
+              <Prose
+                text={sayField(note, translatable) || t(label)}
+                className={clsx(!whole && 'line-clamp-2')}
+              />
             </li>
           )
         })}

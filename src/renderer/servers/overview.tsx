@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import type { ServerStatus, SetupQuestion } from '#shared/servers.ts'
 import { visible } from '#shared/text.ts'
 import { act } from '../host/bridge.ts'
-import { listOf, t } from '../i18n/translate.ts'
+import { listOf, sayReason, sayWarnings, t } from '../i18n/translate.ts'
 import { ToolChangesNotice } from '../tools/changes.tsx'
 import { Disclosure } from '../widgets/disclosure.tsx'
 import { Field, Select } from '../widgets/fields.tsx'
@@ -76,10 +76,10 @@ function Diagnosis({ server }: { server: ServerStatus }): ReactNode {
     case 'initializing':
       return <Notice tone="busy" message={t('Connecting and listing its tools…')} />
     case 'ready':
-      return <Warnings warnings={connection.warnings} />
+      return <Warnings warnings={sayWarnings(connection)} />
     case 'needs-auth':
       return (
-        <Notice tone="warn" message={connection.reason} hint={t('Signing in opens your browser.')}>
+        <Notice tone="warn" message={sayReason(connection)} hint={t('Signing in opens your browser.')}>
           {step}
         </Notice>
       )
@@ -88,7 +88,7 @@ function Diagnosis({ server }: { server: ServerStatus }): ReactNode {
     case 'disabled': {
       const answeredBelow = connection.hold.kind === 'unconfigured' && setup
       return (
-        <Notice tone="quiet" message={t('Not started')} hint={connection.hold.reason}>
+        <Notice tone="quiet" message={t('Not started')} hint={sayReason(connection.hold)}>
           {!answeredBelow && step}
         </Notice>
       )

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import type { Problem } from '#shared/errors.ts'
 import type { ServerDraft } from '#shared/servers.ts'
-import { t } from '../i18n/translate.ts'
+import { sayProblem, t } from '../i18n/translate.ts'
 import { TextArea, TextInput } from '../widgets/fields.tsx'
 import { Notice } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
@@ -27,7 +27,7 @@ export function PastedServers({ text, drafts, problem, onText, onRename }: Paste
         value={text}
         onChange={onText}
       />
-      {problem && <Notice tone="warn" message={problem.message} hint={problem.hint} />}
+      {problem && <Notice tone="warn" {...sayProblem(problem)} />}
       {drafts.length > 0 && (
         <Section title={t('Found {count} [server|servers]', { count: drafts.length })}>
           {drafts.map(({ name, settings: { url, command, args = [] } }, index) => (

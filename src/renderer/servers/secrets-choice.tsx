@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import type { Output } from '#shared/contract.ts'
-import { listOf, sentences, t } from '../i18n/translate.ts'
+import { descriptionOf } from '#shared/errors.ts'
+import { listOf, say, sentences, t } from '../i18n/translate.ts'
 import { Notice } from '../widgets/notice.tsx'
 
 interface SecretsChoiceProps {
@@ -19,8 +20,7 @@ export function SecretsChoice({
   if (keychainProblem) {
     const hint = sentences(
       t('Secrets would be written into Grok’s config as plain text.'),
-      keychainProblem.message,
-      keychainProblem.hint,
+      say(descriptionOf(keychainProblem)),
     )
     return <Notice tone="warn" message={message} hint={hint} />
   }

@@ -1,11 +1,12 @@
 import { KeyRound, SquareTerminal, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { descriptionOf } from '#shared/errors.ts'
 import type { ServerStatus, ServerVariables } from '#shared/servers.ts'
 import { visible } from '#shared/text.ts'
 import { act } from '../host/bridge.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
-import { t } from '../i18n/translate.ts'
+import { say, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
 import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
 import { TextField } from '../widgets/fields.tsx'
@@ -67,10 +68,7 @@ export function Variables({ server }: { server: ServerStatus }): ReactNode {
         ))}
       </ul>
       {keychainProblem && (
-        <Prose
-          text={`${keychainProblem.message} ${keychainProblem.hint ?? ''}`}
-          className="block text-xs text-muted"
-        />
+        <Prose text={say(descriptionOf(keychainProblem))} className="block text-xs text-muted" />
       )}
     </Section>
   )

@@ -41,7 +41,7 @@ export function SettingsScreen(): ReactNode {
             <SettingsGroup>
               <Setting
                 label={t('Language')}
-                help={t('Messages from the host, servers and plugins stay in their own language.')}
+                help={t('Text from servers and plugins stays in its own language.')}
               >
                 <Select
                   aria-label={t('Language')}

@@ -2,7 +2,7 @@ import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
-import { t } from '../i18n/translate.ts'
+import { sayProblem, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
 import { Prose } from '../widgets/text.tsx'
 
@@ -16,7 +16,7 @@ export function FileProblems(): ReactNode {
     >
       <TriangleAlert className="mt-0.5 text-warn" />
       <div role="alert" className="min-w-0 flex-1 space-y-1.5">
-        {problems.map(({ message, hint }, index) => (
+        {problems.map(sayProblem).map(({ message, hint }, index) => (
           <p key={index}>
             <Prose text={message} /> {hint && <Prose text={hint} className="text-muted" />}
           </p>

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { takenAlong } from '#shared/components.ts'
 import type { ComponentStatus, PluginStatus } from '#shared/plugins.ts'
 import { visible } from '#shared/text.ts'
-import { sentences, t } from '../i18n/translate.ts'
+import { sayRisk, sentences, t } from '../i18n/translate.ts'
 import { ComponentCard } from '../plugins/component-card.tsx'
 import { showFiles } from '../plugins/files-dialog.tsx'
 import { describeComponents } from '../plugins/kinds.ts'
@@ -121,7 +121,7 @@ function ScriptsCard({ plugin, choices }: PermissionsProps): ReactNode {
         )}
       </p>
       <Warnings
-        warnings={scripts.flatMap(({ name, risks }) => risks.map((risk) => `\`${name}\`: ${risk}`))}
+        warnings={scripts.flatMap(({ name, risks }) => risks.map((risk) => `\`${name}\`: ${sayRisk(risk)}`))}
       />
       {scripts.length > 0 && (
         <Disclosure

@@ -3,7 +3,7 @@ import type { PluginStatus } from '#shared/plugins.ts'
 import { act } from '../host/bridge.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
-import { sentences, t } from '../i18n/translate.ts'
+import { sayWarnings, sentences, t } from '../i18n/translate.ts'
 import { FilesButton } from '../plugins/files-dialog.tsx'
 import { Provenance } from '../plugins/provenance.tsx'
 import { Conflicts } from '../plugins/standing.tsx'
@@ -80,7 +80,7 @@ function ReviewDialog({ listed, onClose }: { listed: PluginStatus } & Closable):
           <>
             <Conflicts plugin={plugin} />
             <ChangedFiles changes={plugin.changes} />
-            <Warnings warnings={plugin.warnings} />
+            <Warnings warnings={sayWarnings(plugin)} />
             <Permissions plugin={plugin} choices={choices} />
             <Provenance plugin={plugin} />
           </>

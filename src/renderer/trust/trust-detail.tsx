@@ -2,7 +2,7 @@ import { Ban, Check } from 'lucide-react'
 import { Fragment, type ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { act } from '../host/bridge.ts'
-import { type Label, t } from '../i18n/translate.ts'
+import { type Label, sayReason, sayWarnings, t } from '../i18n/translate.ts'
 import { FilesButton } from '../plugins/files-dialog.tsx'
 import { Provenance } from '../plugins/provenance.tsx'
 import { Conflicts, Outlook } from '../plugins/standing.tsx'
@@ -61,7 +61,7 @@ export function TrustDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
         <UpdateNotice plugin={plugin} />
         <ChangedFiles changes={plugin.changes} />
         <Outlook plugin={plugin} />
-        <Warnings warnings={plugin.warnings} />
+        <Warnings warnings={sayWarnings(plugin)} />
         {!isRefused(plugin) && <Permissions plugin={plugin} choices={choices} />}
         <Provenance plugin={plugin} />
       </DetailBody>
@@ -74,14 +74,14 @@ function Gates({ gates: { source, enabled, trust } }: Pick<PluginStatus, 'gates'
     <Section title={t('Three gates')}>
       <dl className="grid grid-cols-[4.75rem_minmax(0,1fr)] gap-x-2 gap-y-1.5">
         {Object.entries({ Source: source, Enabled: enabled, Trust: trust }).map(
-          ([label, { open, reason }]) => (
+          ([label, { open, ...reason }]) => (
             <Fragment key={label}>
               <dt className="font-semibold">
                 <Status tone={open ? 'good' : 'bad'} icon={open ? Check : Ban} label={label as Label} />
                 <span className="sr-only">{open ? t('Gate open') : t('Gate shut')}</span>
               </dt>
               <dd>
-                <Prose text={reason} />
+                <Prose text={sayReason(reason)} />
               </dd>
             </Fragment>
           ),

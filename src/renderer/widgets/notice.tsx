@@ -2,6 +2,7 @@ import { clsx } from 'clsx'
 import { Ban, CircleCheck, Info, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Problem } from '#shared/errors.ts'
+import { sayProblem } from '../i18n/translate.ts'
 import { Prose } from './text.tsx'
 import { type Tone, toneText } from './tone.ts'
 
@@ -47,7 +48,7 @@ export function ProblemNotice({
 }): ReactNode {
   return (
     problem && (
-      <Notice tone="bad" message={problem.message} hint={problem.hint}>
+      <Notice tone="bad" {...sayProblem(problem)}>
         {children}
       </Notice>
     )

@@ -3,7 +3,7 @@ import { Progress } from 'radix-ui'
 import type { ReactNode } from 'react'
 import { visible } from '#shared/text.ts'
 import type { TaskStatus } from '../host/use-task.ts'
-import { t } from '../i18n/translate.ts'
+import { sayField, t } from '../i18n/translate.ts'
 import { Button } from './button.tsx'
 import { ProblemNotice } from './notice.tsx'
 
@@ -16,7 +16,9 @@ export function TaskProgress({ task, label }: { task: TaskStatus; label: string 
     <div className="flex items-center gap-3 rounded-lg border p-3">
       <div className="min-w-0 flex-1 space-y-1.5">
         <output className="block truncate text-xs text-muted">
-          {visible(task.progress?.message || `${label}…`)}
+          {visible(
+            (task.progress && sayField(task.progress.message, task.progress.translatable)) || `${label}…`,
+          )}
         </output>
         <Progress.Root
           aria-label={label}

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path'
+import { msg } from '#shared/i18n/translatable.ts'
 import { configLockFile, grokConfigSchema, readGrokConfig, userConfigFile } from '../../config/grok-config.ts'
 import { grokId } from '../../plugins/enablement.ts'
 import { check, type Table } from '../../storage/documents.ts'
@@ -54,7 +55,7 @@ export const grok: Adapter = {
   marks: ['bin', 'sessions', 'auth.json'],
   serversKey: 'mcp_servers',
   lock,
-  searchOnly: "it puts the entry's name before each id, and then drops names that hold `__` twice",
+  searchOnly: msg("it puts the entry's name before each id, and then drops names that hold `__` twice"),
   reads: ({ kind }) => kind !== 'plugin',
   reload: 'Start a new session in Grok.',
   courier,

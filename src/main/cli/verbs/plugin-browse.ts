@@ -1,6 +1,7 @@
 import { realpath } from 'node:fs/promises'
 import type { Command } from 'commander'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Listing } from '#shared/marketplaces.ts'
 import { plural } from '#shared/text.ts'
 import { validatePlugin } from '../../manifest/validate.ts'
@@ -104,7 +105,8 @@ export function addBrowseVerbs(plugin: Command, session: Session): void {
     .command('validate [dir]')
     .description("list every problem in a plugin's folder")
     .action(async (folder: string = '.') => {
-      if (!(await isFolder(folder))) throw new GatehouseError('not-found', `There is no folder ${folder}.`)
+      if (!(await isFolder(folder)))
+        throw new GatehouseError('not-found', msg('There is no folder {folder}.', { folder }))
       const problems = await validatePlugin(await realpath(folder), workingClutter)
       const errors = problems.filter(({ severity }) => severity === 'error').length
       tell(problems.map(({ severity, file, message }) => oneLine(`${file}: ${severity}: ${message}`)))

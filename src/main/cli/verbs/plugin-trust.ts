@@ -1,6 +1,7 @@
 import { Argument, type Command, InvalidArgumentError } from 'commander'
 import { type Exception, kindNouns, kinds, takenAlong } from '#shared/components.ts'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg, reasonOf, type Wording } from '#shared/i18n/translatable.ts'
 import type { ComponentStatus, PluginStatus } from '#shared/plugins.ts'
 import { findSwitch } from '../../trust/exceptions.ts'
 import { describeComponent, describePlugin, nextStep, pluginJson } from '../plugin-text.ts'
@@ -81,7 +82,7 @@ async function setSwitch(
 export async function requireConsent(
   yes: boolean | undefined,
   question: string,
-  refusal = 'Nothing was trusted.',
+  refusal: Wording = 'Nothing was trusted.',
 ): Promise<void> {
   if (yes || (await confirm(question))) return
   throw new GatehouseError(
@@ -103,7 +104,10 @@ export function addTrustVerbs(plugin: Command, session: Session): void {
         if (status.enabled !== enabled)
           throw new GatehouseError(
             'refused',
-            `\`${status.id}\` stays as it was. ${status.gates.enabled.reason}.`,
+            msg('`{id}` stays as it was. {reason}.', {
+              id: status.id,
+              reason: reasonOf(status.gates.enabled),
+            }),
             'Change it there.',
           )
         session.done(
@@ -137,7 +141,10 @@ export function addTrustVerbs(plugin: Command, session: Session): void {
           except,
         })
         if (!status.trusted)
-          throw new GatehouseError('refused', `\`${status.id}\` is not trusted. ${status.gates.trust.reason}`)
+          throw new GatehouseError(
+            'refused',
+            msg('`{id}` is not trusted. {reason}', { id: status.id, reason: reasonOf(status.gates.trust) }),
+          )
         session.done(pluginJson(status), `\`${status.id}\` is trusted. ${nextStep(status)}`)
       },
     )

@@ -1,6 +1,7 @@
 import { text as readAll } from 'node:stream/consumers'
 import type { Command } from 'commander'
-import { attempt, GatehouseError } from '#shared/errors.ts'
+import { attempt, GatehouseError, messageOf } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Content, JsonObject, Tool } from '#shared/tools.ts'
 import { isTable, parseJson } from '../../storage/documents.ts'
 import { count } from '../options.ts'
@@ -36,8 +37,8 @@ async function parseInput(written: string): Promise<JsonObject> {
   if (parsed.ok && isTable(parsed.value)) return parsed.value
   throw new GatehouseError(
     'usage',
-    parsed.ok ? 'The input is not a JSON object.' : parsed.problem.message,
-    `Write it like '{"name": "value"}'.`,
+    parsed.ok ? 'The input is not a JSON object.' : messageOf(parsed.problem),
+    msg("Write it like '{example}'.", { example: '{"name": "value"}' }),
   )
 }
 

@@ -3,6 +3,7 @@ import { unescape } from 'node:querystring'
 import { fileURLToPath } from 'node:url'
 import { runInNewContext } from 'node:vm'
 import { z } from 'zod'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { isTable } from '../../storage/documents.ts'
 import { listsAt, unreadableFile, valueAt } from './keys.ts'
 import type { Policy, PolicySource } from './sources.ts'
@@ -26,22 +27,24 @@ const ruleSchema = z.object({
 type Rule = z.infer<typeof ruleSchema>
 
 /** Why an administrator's policy forbids plugins from this origin, if it does. */
-export function originRefusal(policy: Policy, origin: Origin): string | undefined {
+export function originRefusal(policy: Policy, origin: Origin): Translatable | undefined {
   for (const source of policy) {
     const unreadable = unreadableFile(source)
-    if (unreadable) return `${unreadable} cannot be read`
+    if (unreadable) return msg('{unreadable} cannot be read', { unreadable })
     const blocking = listsAt(source, 'blockedMarketplaces').find(
       ({ entries }) => !entries || rulesIn(entries).some((rule) => blocks(rule, origin)),
     )
-    if (blocking) return `it is blocked in ${blocking.path}`
+    if (blocking) return msg('it is blocked in {path}', { path: blocking.path })
     const lists = listsAt(source, 'strictKnownMarketplaces')
     const invalid = lists.find(({ entries }) => !entries)
-    if (invalid) return `the allowed marketplaces in ${invalid.path} are not a list`
+    if (invalid) return msg('the allowed marketplaces in {path} are not a list', { path: invalid.path })
     const allows = source.agent === 'grok' ? grokAllows : claudeAllows
     const listed = lists.some(({ entries = [] }) => rulesIn(entries).some((rule) => allows(rule, origin)))
     const exempt = source.agent === 'grok' && policy.some((other) => providesFolder(other, origin))
     if (lists.length > 0 && !listed && !exempt)
-      return `it is not among the marketplaces allowed in ${lists.map(({ path }) => path).join(', ')}`
+      return msg('it is not among the marketplaces allowed in {list}', {
+        list: lists.map(({ path }) => path).join(', '),
+      })
   }
   return undefined
 }

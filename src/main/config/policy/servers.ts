@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { isTable } from '../../storage/documents.ts'
 import type { Endpoint } from '../server-definition.ts'
 import { expand, type Variables } from '../variables.ts'
@@ -29,42 +30,49 @@ const ruleSchema = z
 type Rule = z.infer<typeof ruleSchema>
 
 /** Why an administrator's policy keeps this server from running, if it does. */
-export function serverRefusal(policy: Policy, server: JudgedServer): string | undefined {
+export function serverRefusal(policy: Policy, server: JudgedServer): Translatable | undefined {
   for (const source of policy) {
     const refusal = denial(source, server) ?? (server.started && omission(source, policy, server))
-    if (refusal) return `Your administrator's settings do not allow it: ${refusal}.`
+    if (refusal) return msg("Your administrator's settings do not allow it: {refusal}.", { refusal })
   }
   return undefined
 }
 
 /** A denial that cannot be understood may have been meant for any server. */
-function denial(source: PolicySource, server: JudgedServer): string | undefined {
+function denial(source: PolicySource, server: JudgedServer): Translatable | undefined {
   const unreadable = unreadableFile(source)
-  if (unreadable) return `${unreadable} cannot be read, which locks down every server`
+  if (unreadable) return msg('{unreadable} cannot be read, which locks down every server', { unreadable })
   for (const { path, entries } of listsAt(source, 'deniedMcpServers')) {
     const rules = entries?.map(parseRule)
     if (!rules?.every((rule) => rule !== undefined))
-      return `the denied servers in ${path} are not valid, which locks down every server`
-    if (rules.some((rule) => denies(rule, server))) return `it is denied in ${path}`
+      return msg('the denied servers in {path} are not valid, which locks down every server', { path })
+    if (rules.some((rule) => denies(rule, server))) return msg('it is denied in {path}', { path })
   }
   return undefined
 }
 
-function omission(source: PolicySource, policy: Policy, server: JudgedServer): string | undefined {
+function omission(source: PolicySource, policy: Policy, server: JudgedServer): Translatable | undefined {
   const lists = listsAt(source, 'allowedMcpServers')
   const invalid = lists.find(({ entries }) => !entries)
-  if (invalid) return `the allowed servers in ${invalid.path} are not valid, which locks down every server`
+  if (invalid)
+    return msg('the allowed servers in {path} are not valid, which locks down every server', {
+      path: invalid.path,
+    })
   if (lists.length > 0 && restricts(source, server) && !isListed(source, server))
-    return `it is not among the servers allowed in ${lists.map(({ path }) => path).join(', ')}`
+    return msg('it is not among the servers allowed in {list}', {
+      list: lists.map(({ path }) => path).join(', '),
+    })
 
   // A file that the user can write cannot make an exception to one that they cannot.
   if (policy.some((other) => (other.system || !source.system) && isListed(other, server))) return undefined
   const managedOnly = tightenedBy(source, 'allowManagedMcpServersOnly', false)
   // To Claude Code that switch only sets aside the user's own lists. Grok applies it to a project's servers.
   if (managedOnly && (source.agent === 'grok' || server.fromProject))
-    return `${managedOnly} permits only listed servers`
+    return msg('{managedOnly} permits only listed servers', { managedOnly })
   const noProjects = server.fromProject && tightenedBy(source, 'enableAllProjectMcpServers', true)
-  return noProjects ? `${noProjects} permits only listed servers from a project` : undefined
+  return noProjects
+    ? msg('{noProjects} permits only listed servers from a project', { noProjects })
+    : undefined
 }
 
 function parseRule(entry: unknown): Rule | undefined {

@@ -1,6 +1,7 @@
 import { connect } from 'node:net'
 import { type Bridge, createBridge } from '#shared/bridge.ts'
-import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { hostMessageSchema } from '#shared/messages.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { readLines } from '../../storage/lines.ts'
@@ -47,7 +48,10 @@ export async function reachHost(homes: Homes): Promise<RunningHost | undefined> 
         resolve({ greeting, bridge, closed, close: () => socket.destroy() })
       } catch (error) {
         socket.destroy(
-          new GatehouseError('host', `The running host cannot be understood: ${toProblem(error).message}`),
+          new GatehouseError(
+            'host',
+            msg('The running host cannot be understood: {cause}', { cause: messageOf(toProblem(error)) }),
+          ),
         )
       }
     })
@@ -70,7 +74,7 @@ export async function reachCurrentHost(homes: Homes): Promise<RunningHost | unde
   running.close()
   throw new GatehouseError(
     'host',
-    `The running host is another version of Gatehouse (${version}).`,
+    msg('The running host is another version of Gatehouse ({version}).', { version }),
     'Run `gatehouse stop`, and try again.',
   )
 }

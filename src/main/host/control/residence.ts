@@ -4,6 +4,7 @@ import { createServer, type Server, type Socket } from 'node:net'
 import { dirname, join } from 'node:path'
 import { doors } from '#shared/activity.ts'
 import { attempt, GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { makeFolder } from '../../storage/files.ts'
 import { findHomes } from '../../storage/homes.ts'
 import { readLines } from '../../storage/lines.ts'
@@ -45,7 +46,7 @@ export class Residence {
         running.close()
         throw new GatehouseError(
           'conflict',
-          `A host is already running, as process ${running.greeting.pid}.`,
+          msg('A host is already running, as process {pid}.', { pid: running.greeting.pid }),
           'Run `gatehouse stop` first.',
         )
       }

@@ -1,5 +1,6 @@
 import type { Client, RequestOptions } from '@modelcontextprotocol/client'
 import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { maskSettings } from '../../config/masked-settings.ts'
 import { extractSecrets } from '../../config/secret-extraction.ts'
 import { saveSetupAnswer } from '../../config/server-setup.ts'
@@ -58,7 +59,7 @@ export const serverHandlers: Handlers<'servers.'> = {
     const { name, definition } = host.server(server).claim
     const field = unwrap(definition).setup?.fields[0]
     if (!field?.options.some(({ value }) => value === answer))
-      throw new GatehouseError('usage', `\`${name}\` offers no choice \`${answer}\`.`)
+      throw new GatehouseError('usage', msg('`{name}` offers no choice `{answer}`.', { name, answer }))
     await saveSetupAnswer(host.homes, name, field.id, answer)
     await host.refresh()
   },

@@ -1,5 +1,6 @@
 import type { Input } from '#shared/contract.ts'
 import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { addressOf } from '../../marketplace/source.ts'
 import { releaseFromClaude } from '../../plugins/claude-installs.ts'
@@ -27,8 +28,8 @@ export async function adopt(
   if (!agentInstall) {
     throw new GatehouseError(
       'usage',
-      `\`${name}\` was not installed by another agent.`,
-      plugin.install ? undefined : `To copy it, run \`gatehouse plugin install ${root}\`.`,
+      msg('`{name}` was not installed by another agent.', { name }),
+      plugin.install ? undefined : msg('To copy it, run `gatehouse plugin install {root}`.', { root }),
     )
   }
   const { seal } = unwrap(plugin.files)

@@ -1,5 +1,6 @@
 import type { Input } from '#shared/contract.ts'
-import { GatehouseError } from '#shared/errors.ts'
+import { GatehouseError, messageOf } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { checkOption, optionEnvironmentName, optionStore, optionVariable } from '../../plugins/options.ts'
 import type { Host } from '../host.ts'
@@ -18,8 +19,8 @@ export async function configure(
     if (!option)
       throw new GatehouseError(
         'usage',
-        `\`${plugin.name}\` has no option \`${key}\`.`,
-        `See \`gatehouse plugin show ${plugin.id}\`.`,
+        msg('`{name}` has no option `{key}`.', { name: plugin.name, key }),
+        msg('See `gatehouse plugin show {id}`.', { id: plugin.id }),
       )
     if (value !== null) checkOption(option, value)
     return { ...option, value }
@@ -28,10 +29,11 @@ export async function configure(
   for (const { key, value } of changes.filter(({ sensitive }) => sensitive)) {
     const problem = value === null ? undefined : await keychain.problem()
     if (problem)
-      throw GatehouseError.from({
-        ...problem,
-        hint: `Set ${optionEnvironmentName(key)} in your environment instead.`,
-      })
+      throw new GatehouseError(
+        problem.code,
+        messageOf(problem),
+        msg('Set {key} in your environment instead.', { key: optionEnvironmentName(key) }),
+      )
     await (value === null
       ? keychain.remove(pluginOwner(plugin), optionVariable(key))
       : keychain.set(pluginOwner(plugin), optionVariable(key), value))

@@ -1,6 +1,7 @@
 import type { AgentStatus, FileEdit } from '#shared/agents.ts'
 import type { Input } from '#shared/contract.ts'
 import { attempt, GatehouseError, unwrap } from '#shared/errors.ts'
+import { type Label, msg } from '#shared/i18n/translatable.ts'
 import { exchange } from '../../agents/delivery.ts'
 import { applyEdit } from '../../agents/edits.ts'
 import { addEntry, readServers, removeEntry } from '../../agents/entry.ts'
@@ -19,8 +20,10 @@ export async function findAgent(host: Host, wanted: string): Promise<AgentState>
   if (agent) return agent
   throw new GatehouseError(
     'not-found',
-    `Gatehouse knows no agent \`${wanted}\`.`,
-    `Choose one of ${agents.map(({ adapter }) => adapter.id).join(', ')}. For any other, see \`gatehouse agent snippet\`.`,
+    msg('Gatehouse knows no agent `{wanted}`.', { wanted }),
+    msg('Choose one of {list}. For any other, see `gatehouse agent snippet`.', {
+      list: agents.map(({ adapter }) => adapter.id).join(', '),
+    }),
   )
 }
 
@@ -56,7 +59,7 @@ export async function connectAgent(
   await updateRecord(homes, agent, async (record) => {
     await applyEdit(homes, edit)
     record.site = site
-    if (mode !== status.tools) record.changed = 'Its servers have changed.'
+    if (mode !== status.tools) record.changed = 'Its servers have changed.' satisfies Label
   })
   return (await findAgent(host, agent)).status
 }
@@ -74,7 +77,11 @@ export async function disconnectAgent(
     attempt(async () => {
       await exchange(homes, record, { adapter, site, parcels: [], checks: new ViewChecks() })
       await applyEdit(homes, removeEntry(homes, adapter, site))
-      Object.assign(record, { site: undefined, problem: undefined, changed: 'It was disconnected.' })
+      Object.assign(record, {
+        site: undefined,
+        problem: undefined,
+        changed: 'It was disconnected.' satisfies Label,
+      })
     }),
   )
   unwrap(outcome)

@@ -1,5 +1,6 @@
 import type { Input } from '#shared/contract.ts'
 import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { gatewayName, pointsAtGatehouse } from '../../config/launcher.ts'
 import { settingsOf, unmaskSettings } from '../../config/masked-settings.ts'
 import { plainName, serverId } from '../../config/names.ts'
@@ -28,7 +29,7 @@ export async function addServer(
   if (taken && !replace)
     throw new GatehouseError(
       'conflict',
-      `There is already a server named \`${taken.name}\`.`,
+      msg('There is already a server named `{name}`.', { name: taken.name }),
       'Choose another name.',
     )
   const { homes, workspace } = host
@@ -40,7 +41,7 @@ export async function addServer(
   )
     throw new GatehouseError(
       'conflict',
-      `Grok reaches Gatehouse under the name \`${gatewayName}\`.`,
+      msg('Grok reaches Gatehouse under the name `{gatewayName}`.', { gatewayName }),
       'Choose another name.',
     )
   for (const { draft, secrets } of additions) {
@@ -86,7 +87,10 @@ export async function importServer(
 ): Promise<{ name: string }> {
   const { name: original, source, written, definition, folder } = host.server(server).claim
   if (source.kind !== 'agent')
-    throw new GatehouseError('usage', `\`${original}\` comes from ${source.label}, and needs no import.`)
+    throw new GatehouseError(
+      'usage',
+      msg('`{original}` comes from {label}, and needs no import.', { original, label: source.label }),
+    )
   const local = unwrap(definition).endpoint.transport === 'stdio' && folder !== host.homes.user
   const draft = {
     name: plainName(original) || 'server',
@@ -105,7 +109,7 @@ export async function switchServer(
     if (source.kind !== 'project' || !source.file.endsWith('.toml')) {
       throw new GatehouseError(
         'refused',
-        `\`${name}\` is switched off in ${source.file}.`,
+        msg('`{name}` is switched off in {file}.', { name, file: source.file }),
         'Switch it on there.',
       )
     }
@@ -121,7 +125,12 @@ function ownClaim(host: Host, server: string): Claim {
   const hint = claim.owner ? 'Disable it, or uninstall the plugin.' : 'Disable it, or edit that file.'
   throw new GatehouseError(
     'refused',
-    `\`${claim.name}\` comes from ${claim.owner ? `the plugin \`${claim.owner.plugin.name}\`` : claim.source.file}.`,
+    claim.owner
+      ? msg('`{name}` comes from the plugin `{plugin}`.', {
+          name: claim.name,
+          plugin: claim.owner.plugin.name,
+        })
+      : msg('`{name}` comes from {file}.', { name: claim.name, file: claim.source.file }),
     hint,
   )
 }

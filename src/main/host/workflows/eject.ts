@@ -1,4 +1,5 @@
-import { attempt, describeProblem, GatehouseError } from '#shared/errors.ts'
+import { attempt, descriptionOf, GatehouseError } from '#shared/errors.ts'
+import { joined } from '#shared/i18n/translatable.ts'
 import { readGrokConfig } from '../../config/grok-config.ts'
 import { routedEntry, routeStore, unroute } from '../../config/routed-servers.ts'
 import { isWithin } from '../../storage/files.ts'
@@ -30,15 +31,15 @@ export async function eject(host: Host): Promise<string[]> {
       ),
   ]
   const done: string[] = []
-  const failures = routed.ok ? [] : [describeProblem(routed.problem)]
+  const failures = routed.ok ? [] : [descriptionOf(routed.problem)]
   for (const step of steps) {
     const outcome = await attempt(step)
     if (outcome.ok) done.push(outcome.value)
-    else failures.push(describeProblem(outcome.problem))
+    else failures.push(descriptionOf(outcome.problem))
   }
   if (failures.length > 0) {
     await host.refresh()
-    throw new GatehouseError('refused', [...done, ...failures].join('\n'), 'Mend that, and eject again.')
+    throw new GatehouseError('refused', joined([...done, ...failures], '\n'), 'Mend that, and eject again.')
   }
   // Last, since a plugin is handed back switched on only while it is trusted.
   done.push(...(await withdrawTrust(host)))

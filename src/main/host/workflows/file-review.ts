@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { createTwoFilesPatch } from 'diff'
 import type { Input } from '#shared/contract.ts'
 import { attempt, GatehouseError, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Tree, TreeFile } from '../../manifest/tree.ts'
 import { rootOf } from '../../marketplace/registry.ts'
 import { readPluginFiles } from '../../plugins/plugin-files.ts'
@@ -18,7 +19,7 @@ export async function readPluginFile(
 ): Promise<string> {
   const { tree } = unwrap((await host.plugin(plugin)).plugin.files)
   const file = find(tree, path)
-  if (!file) throw new GatehouseError('not-found', `The plugin has no file ${path}.`)
+  if (!file) throw new GatehouseError('not-found', msg('The plugin has no file {path}.', { path }))
   return textOf(tree, file)
 }
 
@@ -27,7 +28,8 @@ export async function diffFile(
   { plugin: wanted, digest, path }: Input<'plugins.diff'>,
 ): Promise<string> {
   const { install, files, name } = (await host.plugin(wanted)).plugin
-  if (!install?.pending) throw new GatehouseError('not-found', `No update of \`${name}\` is staged.`)
+  if (!install?.pending)
+    throw new GatehouseError('not-found', msg('No update of `{name}` is staged.', { name }))
   if (install.pending.provenance.digest !== digest) throw updateChanged(name)
   const staged = await readPluginFiles(rootOf(host.homes, install.pending), install.pending, host.hasher)
   const sides = [files.ok ? files.value.tree : undefined, staged.tree].map((tree) => ({
@@ -62,6 +64,10 @@ function find({ files }: Tree, path: string): TreeFile | undefined {
 async function textOf({ root }: Tree, { path, size, target }: TreeFile): Promise<string> {
   if (target !== undefined) return `A link to ${target}\n`
   if (size > longestShown)
-    throw new GatehouseError('too-large', `${path} is too large to show here.`, `It is in ${root}.`)
+    throw new GatehouseError(
+      'too-large',
+      msg('{path} is too large to show here.', { path }),
+      msg('It is in {root}.', { root }),
+    )
   return (await readText(join(root, path), { keepBom: true })) ?? ''
 }

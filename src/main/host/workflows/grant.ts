@@ -1,6 +1,7 @@
 import type { SwitchChange } from '#shared/components.ts'
 import type { Input } from '#shared/contract.ts'
-import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { GatehouseError, hintOf, messageOf, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import type { Part } from '../../manifest/part.ts'
 import type { Plugin } from '../../plugins/plugin.ts'
@@ -21,15 +22,16 @@ export async function grant(
   const { plugin, status } = await host.plugin(wanted)
   const { id, name, root, files } = plugin
   if (!files.ok)
-    throw GatehouseError.from({
-      ...files.problem,
-      message: `\`${name}\` cannot be trusted. ${files.problem.message}`,
-    })
+    throw new GatehouseError(
+      files.problem.code,
+      msg('`{name}` cannot be trusted. {cause}', { name, cause: messageOf(files.problem) }),
+      hintOf(files.problem),
+    )
   const { seal, parts } = files.value
   if (seal && seal.digest !== digest) {
     throw new GatehouseError(
       'refused',
-      `The files of \`${name}\` changed after the review was shown.`,
+      msg('The files of `{name}` changed after the review was shown.', { name }),
       'Review it again.',
     )
   }

@@ -1,4 +1,5 @@
 import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { copyFiles } from '../../manifest/copy-tree.ts'
 import { claudeCopyFolder, restoreToClaude } from '../../plugins/claude-installs.ts'
 import { copyData } from '../../plugins/data.ts'
@@ -18,7 +19,7 @@ export async function handBack(host: Host, id: string): Promise<string> {
   const { homes } = host
   const { plugin, install, permit, except } = await findInstall(host, id)
   const { adopted, name, key } = install
-  if (!adopted) throw new GatehouseError('usage', `\`${name}\` was not adopted from an agent.`)
+  if (!adopted) throw new GatehouseError('usage', msg('`{name}` was not adopted from an agent.', { name }))
   const { config } = host.workspace
   const { tree, manifest } = unwrap(plugin.files)
   const enabled = permit !== undefined && except.length === 0

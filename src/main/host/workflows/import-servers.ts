@@ -1,5 +1,6 @@
 import type { Input } from '#shared/contract.ts'
 import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { readServers } from '../../agents/entry.ts'
 import { addServers, setToolEnabled } from '../../config/server-edits.ts'
 import type { Host } from '../host.ts'
@@ -18,8 +19,8 @@ export async function importFromAgent(
       const names = own.map(({ name }) => name).join(', ')
       throw new GatehouseError(
         'not-found',
-        `${adapter.name} has no server \`${wanted}\` to import.`,
-        names ? `It has ${names}.` : undefined,
+        msg('{name} has no server `{wanted}` to import.', { name: adapter.name, wanted }),
+        names ? msg('It has {names}.', { names }) : undefined,
       )
     }
     const { draft, disabledTools } = unwrap(server.translation)

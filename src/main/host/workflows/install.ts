@@ -1,5 +1,6 @@
 import type { Input } from '#shared/contract.ts'
-import { attempt, GatehouseError } from '#shared/errors.ts'
+import { attempt, GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { checkPinned } from '../../marketplace/git-location.ts'
 import { checkSourceAllowed } from '../../marketplace/marketplace.ts'
@@ -42,8 +43,8 @@ export function addToStore(host: Host, order: Order, task: Task): Promise<string
       if (installs.some((other) => other.id === id)) {
         throw new GatehouseError(
           'conflict',
-          `\`${id}\` is already installed.`,
-          `Run \`gatehouse plugin update ${id}\` for a newer version.`,
+          msg('`{id}` is already installed.', { id }),
+          msg('Run `gatehouse plugin update {id}` for a newer version.', { id }),
         )
       }
       await moveIntoStore()
@@ -91,10 +92,11 @@ export async function orderFromOffer(offer: Offer): Promise<Order> {
   } = offer
   const supply = await attempt(() => supplyOf(offer))
   if (!supply.ok)
-    throw GatehouseError.from({
-      ...supply.problem,
-      message: `\`${offer.id}\` cannot be installed. ${supply.problem.message}`,
-    })
+    throw new GatehouseError(
+      supply.problem.code,
+      msg('`{id}` cannot be installed. {cause}', { id: offer.id, cause: messageOf(supply.problem) }),
+      hintOf(supply.problem),
+    )
   const upstream = { source: addressOf(marketplace.subscription.source) }
   return { name, fallbackName: name, supply: supply.value, details, marketplace: marketplace.name, upstream }
 }

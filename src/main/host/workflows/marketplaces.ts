@@ -1,5 +1,6 @@
 import type { Input } from '#shared/contract.ts'
 import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { MarketplaceStatus } from '#shared/marketplaces.ts'
 import { flag } from '../../config/grok-config.ts'
 import { type Catalog, readCatalog } from '../../marketplace/catalog.ts'
@@ -30,7 +31,7 @@ export function findMarketplace(host: Host, wanted: string): Marketplace {
   if (found) return found
   throw new GatehouseError(
     'not-found',
-    `There is no marketplace \`${wanted}\`.`,
+    msg('There is no marketplace `{wanted}`.', { wanted }),
     'See `gatehouse marketplace list`.',
   )
 }
@@ -62,7 +63,7 @@ export async function addMarketplace(
     const from = addressOf(rival.subscription.source)
     throw new GatehouseError(
       'conflict',
-      `You already have a marketplace named \`${rival.name}\`, from ${from}.`,
+      msg('You already have a marketplace named `{name}`, from {from}.', { name: rival.name, from }),
       'Remove that one first.',
     )
   }

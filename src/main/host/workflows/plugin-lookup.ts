@@ -1,4 +1,5 @@
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { type Install, registry } from '../../marketplace/registry.ts'
 import type { Plugin } from '../../plugins/plugin.ts'
@@ -22,8 +23,10 @@ export async function findInstall(host: Host, wanted: string): Promise<PluginSta
   const state = await host.plugin(wanted)
   const { install, name, root, agentInstall } = state.plugin
   if (install) return { ...state, install }
-  const hint = agentInstall ? `Run \`gatehouse plugin adopt ${name}\` first.` : `It is the folder ${root}.`
-  throw new GatehouseError('refused', `\`${name}\` was not installed by Gatehouse.`, hint)
+  const hint = agentInstall
+    ? msg('Run `gatehouse plugin adopt {name}` first.', { name })
+    : msg('It is the folder {root}.', { root })
+  throw new GatehouseError('refused', msg('`{name}` was not installed by Gatehouse.', { name }), hint)
 }
 
 /** Changes an install's record, unless someone else has moved it to another version since `seen` was read. */
@@ -39,7 +42,7 @@ export function changeInstall<T>(
     if (!record)
       throw new GatehouseError(
         'conflict',
-        `\`${seen.name}\` was changed by something else meanwhile.`,
+        msg('`{name}` was changed by something else meanwhile.', { name: seen.name }),
         'Try again.',
       )
     return change(record, installs)

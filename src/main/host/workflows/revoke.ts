@@ -1,5 +1,6 @@
 import type { Input } from '#shared/contract.ts'
-import { attempt, GatehouseError } from '#shared/errors.ts'
+import { attempt, GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { revisionsOf, rootOf } from '../../marketplace/registry.ts'
 import { setPluginEnabled } from '../../plugins/enablement.ts'
@@ -30,14 +31,18 @@ export async function revoke(host: Host, { plugin: wanted }: Input<'plugins.revo
 
   const after = await statusAfterChange(host, plugin.id)
   if (!marked.ok && (plugin.ownWork || !removed.ok))
-    throw GatehouseError.from({
-      ...marked.problem,
-      message: `\`${plugin.name}\` could not be revoked. ${marked.problem.message}`,
-    })
+    throw new GatehouseError(
+      marked.problem.code,
+      msg('`{name}` could not be revoked. {cause}', { name: plugin.name, cause: messageOf(marked.problem) }),
+      hintOf(marked.problem),
+    )
   if (!disabled.ok)
     throw new GatehouseError(
       disabled.problem.code,
-      `\`${plugin.name}\` is revoked here, but an agent that finds it by itself may still load it. ${disabled.problem.message}`,
+      msg('`{name}` is revoked here, but an agent that finds it by itself may still load it. {cause}', {
+        name: plugin.name,
+        cause: messageOf(disabled.problem),
+      }),
       'Mend that, and revoke it again.',
     )
   return after

@@ -1,4 +1,5 @@
 import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { route, unroute } from '../../config/routed-servers.ts'
 import type { Host } from '../host.ts'
 
@@ -11,8 +12,11 @@ export async function setRouted(host: Host, server: string, routed: boolean): Pr
     throw new GatehouseError(
       'refused',
       claim.owner
-        ? `\`${name}\` comes from a plugin, whose servers always run through Gatehouse.`
-        : `\`${name}\` comes from ${source.file}, and only a server in your own config can be routed.`,
+        ? msg('`{name}` comes from a plugin, whose servers always run through Gatehouse.', { name })
+        : msg('`{name}` comes from {file}, and only a server in your own config can be routed.', {
+            name,
+            file: source.file,
+          }),
       claim.owner ? undefined : 'Add it with `gatehouse mcp add` first.',
     )
   }
@@ -24,8 +28,13 @@ export async function setRouted(host: Host, server: string, routed: boolean): Pr
     if (secrets.length > 0) {
       throw new GatehouseError(
         'refused',
-        `\`${name}\` reads ${secrets.join(', ')} from the keychain, which Grok cannot do.`,
-        `Export the value in your shell's profile, and remove it with \`gatehouse mcp secret remove ${name} ${secrets[0]}\`.`,
+        msg('`{name}` reads {list} from the keychain, which Grok cannot do.', {
+          name,
+          list: secrets.join(', '),
+        }),
+        msg("Export the value in your shell's profile, and remove it with `{command}`.", {
+          command: `gatehouse mcp secret remove ${name} ${secrets[0]}`,
+        }),
       )
     }
     await unroute(host.homes, name)

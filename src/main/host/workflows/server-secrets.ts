@@ -1,5 +1,6 @@
 import type { Input } from '#shared/contract.ts'
 import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { ServerVariables } from '#shared/servers.ts'
 import { route } from '../../config/routed-servers.ts'
 import { describeEndpoint } from '../../config/server-definition.ts'
@@ -34,7 +35,7 @@ export async function setServerSecret(
 ): Promise<void> {
   if (!/^[A-Za-z_]\w*$/.test(name))
     throw new GatehouseError('usage', 'A variable is named with letters, digits and `_`.')
-  if (value === '') throw new GatehouseError('usage', `The value for \`${name}\` is empty.`)
+  if (value === '') throw new GatehouseError('usage', msg('The value for `{name}` is empty.', { name }))
   const { claim, secretOwner } = host.server(server)
   const { keychain } = host.services
   await (value === null ? keychain.remove(secretOwner, name) : keychain.set(secretOwner, name, value))

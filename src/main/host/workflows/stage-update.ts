@@ -1,6 +1,7 @@
 import { isAbsolute, join } from 'node:path'
 import type { Input } from '#shared/contract.ts'
 import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { relativePath } from '../../manifest/relative-path.ts'
 import { gitLocation, repositoryKey } from '../../marketplace/git-location.ts'
@@ -76,8 +77,8 @@ async function newestOf(host: Host, { name, marketplace, upstream }: Install, ta
   if (!known)
     throw new GatehouseError(
       'not-found',
-      `The marketplace of \`${name}\` has been removed.`,
-      `Add ${source} again to update it.`,
+      msg('The marketplace of `{name}` has been removed.', { name }),
+      msg('Add {source} again to update it.', { source }),
     )
   await updateMarketplace(host, { marketplace: known.name }, task)
 
@@ -92,7 +93,7 @@ async function newestOf(host: Host, { name, marketplace, upstream }: Install, ta
   }
   throw new GatehouseError(
     'not-found',
-    `\`${known.name}\` no longer offers \`${name}\`.`,
+    msg('`{marketplace}` no longer offers `{name}`.', { marketplace: known.name, name }),
     'The version you have stays as it is.',
   )
 }

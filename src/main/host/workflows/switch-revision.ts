@@ -1,6 +1,7 @@
 import type { SwitchChange } from '#shared/components.ts'
 import type { Input } from '#shared/contract.ts'
 import { attempt, GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { type Install, type Revision, rootOf, sweepStore } from '../../marketplace/registry.ts'
 import { readPluginFiles } from '../../plugins/plugin-files.ts'
@@ -24,7 +25,7 @@ interface Target {
 export function updateChanged(name: string): GatehouseError {
   return new GatehouseError(
     'refused',
-    `The update of \`${name}\` changed after it was shown.`,
+    msg('The update of `{name}` changed after it was shown.', { name }),
     'Check for it again.',
   )
 }
@@ -39,7 +40,7 @@ export async function acceptUpdate(
   if (!pending)
     throw new GatehouseError(
       'not-found',
-      `No update of \`${install.name}\` is staged.`,
+      msg('No update of `{name}` is staged.', { name: install.name }),
       'Check for one first.',
     )
   const files = await readPluginFiles(rootOf(host.homes, pending), pending, host.hasher)
@@ -55,11 +56,14 @@ export async function rollback(
   const { install, plugin, status } = await findInstall(host, wanted)
   const { previous } = install
   if (!previous)
-    throw new GatehouseError('not-found', `There is no earlier version of \`${install.name}\` to return to.`)
+    throw new GatehouseError(
+      'not-found',
+      msg('There is no earlier version of `{name}` to return to.', { name: install.name }),
+    )
   if (digest !== undefined && digest !== status.previous?.digest)
     throw new GatehouseError(
       'refused',
-      `The earlier version of \`${install.name}\` is no longer the one shown.`,
+      msg('The earlier version of `{name}` is no longer the one shown.', { name: install.name }),
       'Look at it again.',
     )
   const read = await attempt(() => readPluginFiles(rootOf(host.homes, previous), previous, host.hasher))
@@ -82,13 +86,16 @@ async function switchTo(
     if (!kept)
       throw new GatehouseError(
         'conflict',
-        `That version of \`${install.name}\` was replaced meanwhile.`,
+        msg('That version of `{name}` was replaced meanwhile.', { name: install.name }),
         'Try again.',
       )
     if (all.some((other) => other !== record && other.id === id)) {
       throw new GatehouseError(
         'conflict',
-        `\`${install.name}\` is now called \`${next.name}\`, which is installed too.`,
+        msg('`{name}` is now called `{next}`, which is installed too.', {
+          name: install.name,
+          next: next.name,
+        }),
         'Uninstall one of them.',
       )
     }

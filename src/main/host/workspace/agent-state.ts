@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import type { AgentStatus } from '#shared/agents.ts'
-import { attempt, describeProblem } from '#shared/errors.ts'
+import { attempt, descriptionOf } from '#shared/errors.ts'
+import { inEnglish, msg, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
 import type { Adapter, Parcel, Site } from '../../agents/adapter.ts'
 import { flagOf, isConnected, readServers } from '../../agents/entry.ts'
 import { adapters } from '../../agents/known-agents.ts'
@@ -68,6 +69,9 @@ async function loadAgent(
     : []
   const present = await Promise.all(loaded.map(({ permit }) => hasView(homes, permit)))
   const problem = read.ok ? (registered.ok ? record?.problem : registered.problem) : read.problem
+  const reload = record?.changed
+    ? msg('{message} {hint}', { message: { id: record.changed }, hint: msg(adapter.reload) })
+    : undefined
   const status: AgentStatus = {
     id,
     name,
@@ -84,14 +88,20 @@ async function loadAgent(
       const taken = servers.some(({ claim }) => claim.name === importedAs && claim.source.kind !== 'agent')
       return translation.ok ? { name: original, target: translation.value.target, taken } : []
     }),
-    reload: record?.changed && `${record.changed} ${adapter.reload}`,
-    warnings: [
+    reload: reload && inEnglish(reload),
+    translatableReload: reload,
+    ...warningFields([
       ...(connected ? consignment.warnings : []),
       ...(problem ? [] : switchedOff(name, record, consignment, loaded)),
       ...own.flatMap(({ name: original, translation }) =>
-        translation.ok ? [] : `\`${original}\` cannot be imported. ${describeProblem(translation.problem)}`,
+        translation.ok
+          ? []
+          : msg('`{original}` cannot be imported. {cause}', {
+              original,
+              cause: descriptionOf(translation.problem),
+            }),
       ),
-    ],
+    ]),
     problem,
   }
   return { adapter, site, record, parcels, lacksViews: present.includes(false), own, status }
@@ -123,11 +133,13 @@ function switchedOff(
   record: AgentRecord | undefined,
   { parcels, shadowed }: Consignment,
   loaded: Parcel[],
-): string[] {
+): Translatable[] {
   return parcels
     .filter(
       (parcel) =>
         record?.delivered[parcel.name] === parcel.plan && ![...loaded, ...shadowed].includes(parcel),
     )
-    .map(({ name }) => `\`${name}\` is switched off in the settings of ${agent}. Switch it on there.`)
+    .map(({ name }) =>
+      msg('`{name}` is switched off in the settings of {agent}. Switch it on there.', { name, agent }),
+    )
 }

@@ -1,3 +1,4 @@
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import type { Adapter, Parcel } from '../../agents/adapter.ts'
 import { claude } from '../../agents/adapters/claude.ts'
 import { grok } from '../../agents/adapters/grok.ts'
@@ -14,7 +15,7 @@ export interface Consignment {
   parcels: Parcel[]
   /** Those among them in whose place it loads another plugin. */
   shadowed: Parcel[]
-  warnings: string[]
+  warnings: Translatable[]
 }
 
 interface Sources {
@@ -32,7 +33,13 @@ export function consignmentFor(adapter: Adapter, { homes, config, project, plugi
     if (!plugin.install || !gates.enabled.open || !gates.trust.open) continue
     const name = slug(plugin.name)
     const holder = permit ? parcels.find((parcel) => parcel.name === name)?.permit.plugin : plugin.losesTo
-    if (holder) warnings.push(`\`${plugin.id}\` is not delivered: its name is held by ${describe(holder)}.`)
+    if (holder)
+      warnings.push(
+        msg('`{id}` is not delivered: its name is held by {holder}.', {
+          id: plugin.id,
+          holder: describe(holder),
+        }),
+      )
     if (holder || !permit) continue
 
     const namesakes = plugins
@@ -47,7 +54,10 @@ export function consignmentFor(adapter: Adapter, { homes, config, project, plugi
     )
     if (adapter === claude && dormant) {
       warnings.push(
-        `\`${plugin.id}\` is not delivered: Grok would take that as switching on ${describe(dormant)}. Run \`gatehouse plugin disable ${dormant.id}\`.`,
+        msg(
+          '`{id}` is not delivered: Grok would take that as switching on {dormant}. Run `gatehouse plugin disable {dormantId}`.',
+          { id: plugin.id, dormant: describe(dormant), dormantId: dormant.id },
+        ),
       )
       continue
     }
@@ -56,7 +66,12 @@ export function consignmentFor(adapter: Adapter, { homes, config, project, plugi
     const [rival] = namesakes
     if (adapter !== grok || !rival) continue
     shadowed.push(parcel)
-    warnings.push(`\`${plugin.id}\` is shadowed: Grok gives its name to ${describe(rival)}. Remove that one.`)
+    warnings.push(
+      msg('`{id}` is shadowed: Grok gives its name to {rival}. Remove that one.', {
+        id: plugin.id,
+        rival: describe(rival),
+      }),
+    )
   }
   return consignment
 }

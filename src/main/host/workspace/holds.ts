@@ -1,3 +1,4 @@
+import { because, msg, reasonOf, withFullStop, type Wording } from '#shared/i18n/translatable.ts'
 import type { Hold, ProjectStatus } from '#shared/servers.ts'
 import type { ServerEntry } from '../../config/server-sources.ts'
 import { variablesIn } from '../../config/variables.ts'
@@ -13,28 +14,38 @@ export function gateHold(
   project: ProjectStatus | undefined,
 ): Hold | undefined {
   if (source.kind === 'agent')
-    return { kind: 'import', reason: `It is set up in ${source.label}. Import it to run it here.` }
+    return {
+      kind: 'import',
+      ...because(msg('It is set up in {label}. Import it to run it here.', { label: source.label })),
+    }
   if (owner) return pluginHold(name, owner)
   if (source.kind !== 'project') return undefined
-  if (!project?.trusted) return { kind: 'project', reason: 'Its project folder is not trusted.' }
+  if (!project?.trusted) return { kind: 'project', ...because('Its project folder is not trusted.') }
   const review = project.servers.find((server) => server.name === name && server.file === source.file)?.review
   if (review === 'changed')
-    return { kind: 'project', reason: 'Its command has changed since you last looked at it.' }
+    return { kind: 'project', ...because('Its command has changed since you last looked at it.') }
   return review === 'new'
-    ? { kind: 'project', reason: 'Its command is new in this project, and needs a look.' }
+    ? { kind: 'project', ...because('Its command is new in this project, and needs a look.') }
     : undefined
 }
 
 function pluginHold(name: string, { plugin, gates, permit }: PluginState): Hold | undefined {
-  const hold = (reason: string): Hold => ({ kind: 'plugin', reason })
+  const hold = (reason: Wording): Hold => ({ kind: 'plugin', ...because(reason) })
   if (!gates.source.open)
-    return hold(`Its plugin \`${plugin.name}\` is not loaded: ${gates.source.reason.replace(/\.?$/, '.')}`)
-  if (!gates.trust.open) return hold(`Its plugin \`${plugin.name}\` is not trusted.`)
-  if (!permit) return hold(`Its plugin \`${plugin.name}\` is switched off.`)
+    return hold(
+      msg('Its plugin `{name}` is not loaded: {reason}', {
+        name: plugin.name,
+        reason: withFullStop(reasonOf(gates.source)),
+      }),
+    )
+  if (!gates.trust.open) return hold(msg('Its plugin `{name}` is not trusted.', { name: plugin.name }))
+  if (!permit) return hold(msg('Its plugin `{name}` is switched off.', { name: plugin.name }))
   const allowed = permit.allowed.some(
     ({ component }) => component.kind === 'mcpServers' && component.name === name,
   )
-  return allowed ? undefined : hold(`It is switched off in the grant for \`${plugin.name}\`.`)
+  return allowed
+    ? undefined
+    : hold(msg('It is switched off in the grant for `{name}`.', { name: plugin.name }))
 }
 
 export function optionsHold({ written, owner }: Claim): Hold | undefined {
@@ -45,6 +56,8 @@ export function optionsHold({ written, owner }: Claim): Hold | undefined {
   if (!missing?.length) return undefined
   return {
     kind: 'unconfigured',
-    reason: `Its plugin needs a value for ${missing.map(({ title }) => title).join(', ')}.`,
+    ...because(
+      msg('Its plugin needs a value for {list}.', { list: missing.map(({ title }) => title).join(', ') }),
+    ),
   }
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { groupBy } from '#shared/collections.ts'
+import { because, msg } from '#shared/i18n/translatable.ts'
 import type { Hold, ProjectStatus, ServerMode, SetupQuestion } from '#shared/servers.ts'
 import { flag, type GrokConfig } from '../../config/grok-config.ts'
 import { mask, writtenSecretsOf } from '../../config/masking.ts'
@@ -88,7 +89,7 @@ function configure(claim: Claim, overrides: string[], rules: Rules): ConfiguredS
     holdChanges: base.mode.holdChanges,
   }
   const server = { claim, toolRules, secretOwner }
-  const off: Hold | undefined = enabled ? undefined : { kind: 'off', reason: 'It is switched off.' }
+  const off: Hold | undefined = enabled ? undefined : { kind: 'off', ...because('It is switched off.') }
   const early = rules.blocked ?? gateHold(claim, rules.project) ?? off
   if (!definition.ok) {
     const plan = early
@@ -132,14 +133,14 @@ function policyHold(
         values[name] === undefined || secretOwners.some((owner) => secrets[owner]?.[name] !== undefined),
     )
   const reason = refusal(unknown ? undefined : mapEndpoint(endpoint, (text) => expand(text, values)))
-  return reason === undefined ? undefined : { kind: 'policy', reason }
+  return reason === undefined ? undefined : { kind: 'policy', ...because(reason) }
 }
 
 function settingsHold(endpoint: Endpoint, question: SetupQuestion | undefined): Hold | undefined {
   if (question && question.answer === undefined)
-    return { kind: 'unconfigured', reason: `It needs an answer: ${question.label}` }
+    return { kind: 'unconfigured', ...because(msg('It needs an answer: {label}', { label: question.label })) }
   return endpoint.transport === 'http' && endpoint.url === ''
-    ? { kind: 'unconfigured', reason: 'It has no URL yet.' }
+    ? { kind: 'unconfigured', ...because('It has no URL yet.') }
     : undefined
 }
 

@@ -1,3 +1,4 @@
+import { because, msg } from '#shared/i18n/translatable.ts'
 import type { ProjectStatus } from '#shared/servers.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
 import { serverId } from '../../config/names.ts'
@@ -37,12 +38,15 @@ export async function loadServers(
   const claims = [...abovePlugins, ...(await pluginClaims(sources.plugins)), ...belowPlugins]
   const projectStatus = project && (await reviewProject(homes, project, claims, survey))
   const modes = await survey.stored(modeStore(homes))
-  const unreadable = !sources.configKnown ? "Grok's config" : !modes && modeStore(homes).file
+  const unreadable = !sources.configKnown ? msg("Grok's config") : !modes && modeStore(homes).file
   const servers = configureServers(claims, {
     env,
     config,
     blocked: unreadable
-      ? { kind: 'policy', reason: `${unreadable} cannot be read, and may switch it off.` }
+      ? {
+          kind: 'policy',
+          ...because(msg('{unreadable} cannot be read, and may switch it off.', { unreadable })),
+        }
       : undefined,
     policy,
     preferences: await survey.read(preferencesFile(homes), () => readPreferences(homes)),

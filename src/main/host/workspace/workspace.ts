@@ -1,5 +1,6 @@
 import type { WorkspaceStatus } from '#shared/contract.ts'
-import { attempt, type Problem } from '#shared/errors.ts'
+import { attempt, type Problem, withHint } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { type CredentialFile, credentialsFile } from '../../auth/credential-file.ts'
 import type { Keychain } from '../../auth/keychain.ts'
 import { folderTrustFile } from '../../config/folder-trust.ts'
@@ -132,8 +133,10 @@ export class WorkspaceLoader {
     survey.watch(configLayers(homes, system))
     const read = await attempt(() => readGrokConfig(homes, system))
     if (read.ok) return { config: (this.#lastGoodConfig = read.value), configProblem: undefined }
-    const hint = `Correct it; Gatehouse has not touched it${this.#lastGoodConfig ? ', and goes on with what it last read' : ''}.`
-    const configProblem = { ...read.problem, hint }
+    const hint = this.#lastGoodConfig
+      ? msg('Correct it; Gatehouse has not touched it, and goes on with what it last read.')
+      : msg('Correct it; Gatehouse has not touched it.')
+    const configProblem = withHint(read.problem, hint)
     survey.report(configProblem)
     return { config: this.#lastGoodConfig ?? emptyConfig(), configProblem }
   }
