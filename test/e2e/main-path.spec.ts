@@ -31,6 +31,7 @@ test('runs a plugin only between its grant and its revocation, and remembers bot
       ...Array<string>(3).fill('1 metadata visible'),
       ...Array<string>(3).fill('1 blocked'),
       '2 blocked',
+      '–',
     ]
     await expect(app.row('greeter').getByRole('cell')).toHaveText(cells)
     await expectAccessible(app.page)
