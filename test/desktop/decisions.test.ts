@@ -5,12 +5,12 @@ import { grantAlerts, serverAlert, type NotifiedStates } from '#main/desktop/ale
 import { autostartEntry, autostartFile } from '#main/desktop/autostart.ts'
 import { menuTemplate } from '#main/desktop/menu.ts'
 import { placeWindow } from '#main/desktop/placement.ts'
-import { textsFor } from '#main/desktop/texts.ts'
+import { translatorFor } from '#main/desktop/texts.ts'
 import { trayStatus } from '#main/desktop/tray-status.ts'
 import { type Activity, doors } from '#shared/activity.ts'
 import type { Connection } from '#shared/servers.ts'
 
-const english = textsFor('en', 'en-US')
+const english = translatorFor('en', 'en-US')
 const cause = { code: 'exited', message: 'It exited with code 3.' } as const
 const connections = {
   starting: { state: 'initializing' },
@@ -116,13 +116,13 @@ describe('language', () => {
     ['en', 'zh-CN', 'Settings…'],
     ['zh-CN', 'en-US', '设置…'],
   ] as const)('%s on a %s system', (language, locale, settings) => {
-    expect(textsFor(language, locale).settings).toBe(settings)
+    expect(translatorFor(language, locale)('Settings…')).toBe(settings)
   })
 
   it.each(['linux', 'darwin', 'win32'] as const)(
     'the menu on %s can quit and paste, in Chinese',
     (platform) => {
-      const items = menuTemplate(textsFor('zh-CN', 'en'), platform, {
+      const items = menuTemplate(translatorFor('zh-CN', 'en'), platform, {
         show: () => {},
         openDataFolder: () => {},
       })

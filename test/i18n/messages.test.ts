@@ -73,7 +73,8 @@ describe('the command line', () => {
   it('reports a failure in English when the window speaks Chinese', async () => {
     const sandbox = createSandbox()
     sandbox.write(sandbox.gatehouse, { 'settings.json': { version: 1, settings: { language: 'zh-CN' } } })
-    expect((await sandbox.json('plugin', 'show', 'tide')).error).toMatchObject({
+    const { stdout } = await sandbox.run('--json', 'plugin', 'show', 'tide')
+    expect(JSON.parse(stdout).error).toMatchObject({
       code: 'not-found',
       message: 'There is no plugin `tide` on this computer.',
       hint: 'See `gatehouse plugin list`.',

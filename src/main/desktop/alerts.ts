@@ -1,7 +1,8 @@
 import { type Activity, grantTarget, isOutsideGrant } from '#shared/activity.ts'
 import { messageOf } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { label, routeTo } from './label.ts'
-import type { Texts } from './texts.ts'
+import type { Say } from './texts.ts'
 import type { ServerState } from './tray-status.ts'
 
 export interface Alert {
@@ -20,7 +21,7 @@ export type NotifiedStates = ReadonlyMap<string, 'needs-auth' | 'unavailable'>
 export function serverAlert(
   before: NotifiedStates,
   servers: readonly ServerState[],
-  texts: Texts,
+  say: Say,
 ): { told: NotifiedStates; alert?: Alert } {
   const told = new Map<string, 'needs-auth' | 'unavailable'>()
   for (const { id, connection } of servers) {
@@ -34,26 +35,51 @@ export function serverAlert(
   if (!first) return { told }
   if (newlyFailing.length > 1) {
     const body = label(newlyFailing.map(({ name }) => name).join(', '), 200)
-    return { told, alert: { title: texts.needAttention(newlyFailing.length), body, route: 'servers' } }
+    return {
+      told,
+      alert: {
+        title: say(msg('{count} servers need attention', { count: newlyFailing.length })),
+        body,
+        route: 'servers',
+      },
+    }
   }
   const { id, name, connection } = first
   const words =
     connection.state === 'unavailable'
-      ? { title: texts.gaveUp(label(name)), body: label(texts.say(messageOf(connection.cause)), 200) }
-      : { title: texts.needsSignIn(label(name)), body: texts.signInHint }
+      ? {
+          title: say(msg('{server} has stopped', { server: label(name) })),
+          body: label(say(messageOf(connection.cause)), 200),
+        }
+      : {
+          title: say(msg('{server} needs sign-in', { server: label(name) })),
+          body: say('Its tools are unavailable until you sign in.'),
+        }
   return { told, alert: { ...words, route: routeTo('servers', id) } }
 }
 
 /** Any program with the user's shell can grant trust, so no such grant goes unmentioned. */
-export function grantAlerts(entries: readonly Activity[], texts: Texts): Alert[] {
+export function grantAlerts(entries: readonly Activity[], say: Say): Alert[] {
   return entries.filter(isOutsideGrant).map((grant) => {
     const { kind, subject } = grant
     const [name, target] = [label(subject), grantTarget(grant)]
     // The notice at the top of every screen has the button that revokes a folder's trust.
-    if (target === 'folder') return { title: texts.granted(name), body: texts.undoHint, route: 'activity' }
+    if (target === 'folder')
+      return {
+        title: say(msg('{plugin} was trusted from the command line', { plugin: name })),
+        body: say('If that was not you, open Gatehouse to undo it.'),
+        route: 'activity',
+      }
     if (target === 'server')
-      return { title: texts.toolsAllowed(name), body: texts.undoHint, route: routeTo('servers', subject) }
-    const title = kind === 'update' ? texts.versionChanged(name) : texts.granted(name)
-    return { title, body: texts.grantedHint, route: routeTo('trust', subject) }
+      return {
+        title: say(msg('Changed tools of {server} were allowed from the command line', { server: name })),
+        body: say('If that was not you, open Gatehouse to undo it.'),
+        route: routeTo('servers', subject),
+      }
+    const title =
+      kind === 'update'
+        ? say(msg('{plugin} changed version from the command line', { plugin: name }))
+        : say(msg('{plugin} was trusted from the command line', { plugin: name }))
+    return { title, body: say('If that was not you, revoke it in Trust.'), route: routeTo('trust', subject) }
   })
 }

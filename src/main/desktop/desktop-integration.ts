@@ -10,7 +10,7 @@ import type { MainWindow } from './main-window.ts'
 import { menuTemplate } from './menu.ts'
 import { Notifier } from './notifier.ts'
 import { inBackground, report } from './report.ts'
-import { type Texts, textsFor } from './texts.ts'
+import { type Say, translatorFor } from './texts.ts'
 import { StatusTray } from './tray.ts'
 
 /** Servers that fail together, as at start or after sleep, make one notification. */
@@ -22,7 +22,7 @@ export class DesktopIntegration {
   readonly #window: MainWindow
   readonly #tray: StatusTray
   readonly #notifier: Notifier
-  #texts: Texts | undefined
+  #say: Say | undefined
   #startsAtLogin: boolean
   #loginItem: Promise<void> = Promise.resolve()
   #told: NotifiedStates = new Map()
@@ -49,8 +49,8 @@ export class DesktopIntegration {
     return this.#host.workspace.status.settings
   }
 
-  #currentTexts(): Texts {
-    return textsFor(this.#settings.language, app.getLocale())
+  #translator(): Say {
+    return translatorFor(this.#settings.language, app.getLocale())
   }
 
   #onEvents(events: readonly HostEvent[]): void {
@@ -64,10 +64,10 @@ export class DesktopIntegration {
   #applySettings(): void {
     const { theme, startAtLogin } = this.#settings
     this.#window.setTheme(theme)
-    const texts = this.#currentTexts()
-    if (texts !== this.#texts) {
-      this.#texts = texts
-      const template = menuTemplate(texts, process.platform, {
+    const say = this.#translator()
+    if (say !== this.#say) {
+      this.#say = say
+      const template = menuTemplate(say, process.platform, {
         show: (route) => this.#window.show(route),
         openDataFolder: () => inBackground(shell.openPath(this.#host.homes.gatehouse)),
       })
@@ -80,8 +80,8 @@ export class DesktopIntegration {
       if (set.ok) return
       report(set.problem)
       this.#notifier.notify({
-        title: texts.loginItemFailed,
-        body: texts.say(descriptionOf(set.problem)),
+        title: say('Start at login could not be changed'),
+        body: say(descriptionOf(set.problem)),
         route: 'settings',
       })
     })
@@ -89,13 +89,13 @@ export class DesktopIntegration {
 
   #showStatus(): void {
     this.#batching = false
-    const texts = this.#currentTexts()
+    const say = this.#translator()
     const servers = this.#host.supervisor
       .all()
       .map(({ spec, connection }) => ({ ...spec.identity, connection }))
     const grants = this.#host.workspace.status.grantNotices ?? []
-    this.#tray.update(servers, texts, grants)
-    const { told, alert } = serverAlert(this.#told, servers, texts)
+    this.#tray.update(servers, say, grants)
+    const { told, alert } = serverAlert(this.#told, servers, say)
     this.#told = told
     if (alert) this.#notify(alert)
     // Grants from before this start show only in the tray and the window, or they would notify at every login.
@@ -103,7 +103,7 @@ export class DesktopIntegration {
       ({ id, at }) => at >= performance.timeOrigin && !this.#notifiedGrants.has(id),
     )
     this.#notifiedGrants = new Set(grants.map(({ id }) => id))
-    for (const each of grantAlerts(newGrants.toReversed(), texts)) this.#notify(each)
+    for (const each of grantAlerts(newGrants.toReversed(), say)) this.#notify(each)
   }
 
   #notify(alert: Alert): void {

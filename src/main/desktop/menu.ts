@@ -1,15 +1,49 @@
 import type { MenuItemConstructorOptions as Item } from 'electron'
-import type { Texts } from './texts.ts'
+import type { Label } from '#shared/i18n/translatable.ts'
+import type { Say } from './texts.ts'
 
 interface MenuActions {
   show: (route: string) => void
   openDataFolder: () => void
 }
 
-export function menuTemplate(texts: Texts, platform: NodeJS.Platform, actions: MenuActions): Item[] {
+const screenLabels: Record<string, Label> = {
+  servers: 'Servers',
+  tools: 'Tools',
+  marketplace: 'Marketplace',
+  plugins: 'Plugins',
+  trust: 'Trust',
+  agents: 'Agents',
+  activity: 'Activity',
+}
+
+const roleLabels = {
+  about: 'About Gatehouse',
+  services: 'Services',
+  hide: 'Hide Gatehouse',
+  hideOthers: 'Hide Others',
+  unhide: 'Show All',
+  quit: 'Quit Gatehouse',
+  close: 'Close Window',
+  undo: 'Undo',
+  redo: 'Redo',
+  cut: 'Cut',
+  copy: 'Copy',
+  paste: 'Paste',
+  selectAll: 'Select All',
+  resetZoom: 'Actual Size',
+  zoomIn: 'Zoom In',
+  zoomOut: 'Zoom Out',
+  togglefullscreen: 'Toggle Full Screen',
+  minimize: 'Minimize',
+  zoom: 'Zoom',
+  front: 'Bring All to Front',
+} satisfies Record<string, Label>
+
+export function menuTemplate(say: Say, platform: NodeJS.Platform, actions: MenuActions): Item[] {
   const line: Item = { type: 'separator' }
-  const roles = (...names: (keyof Texts['roles'])[]): Item[] =>
-    names.map((role) => ({ role, label: texts.roles[role] }))
+  const roles = (...names: (keyof typeof roleLabels)[]): Item[] =>
+    names.map((role) => ({ role, label: say(roleLabels[role]) }))
   // The page handles these keys itself, since only it knows whether a dialog is open.
   const go = (label: string, route: string, key: string): Item => ({
     label,
@@ -17,34 +51,37 @@ export function menuTemplate(texts: Texts, platform: NodeJS.Platform, actions: M
     registerAccelerator: false,
     click: () => actions.show(route),
   })
-  const settings = go(texts.settings, 'settings', ',')
-  const screens = Object.entries(texts.screens).map(([id, title], at) => go(title, id, String(at + 1)))
-  const dataFolder: Item = { label: texts.dataFolder, click: actions.openDataFolder }
-  const { menus } = texts
+  const settings = go(say('Settings…'), 'settings', ',')
+  const screens = Object.entries(screenLabels).map(([id, title], at) => go(say(title), id, String(at + 1)))
+  const dataFolder: Item = { label: say('Open Data Folder'), click: actions.openDataFolder }
   const everywhere: Item[] = [
     {
-      label: menus.edit,
+      label: say('Edit'),
       submenu: [...roles('undo', 'redo'), line, ...roles('cut', 'copy', 'paste', 'selectAll')],
     },
     {
-      label: menus.view,
+      label: say('View'),
       submenu: [...roles('resetZoom', 'zoomIn', 'zoomOut'), line, ...roles('togglefullscreen')],
     },
-    { label: menus.go, submenu: [go(texts.palette, 'palette', 'K'), line, ...screens] },
+    { label: say('Go'), submenu: [go(say('Command Palette…'), 'palette', 'K'), line, ...screens] },
   ]
   if (platform !== 'darwin') {
     return [
-      { label: menus.file, submenu: [settings, line, ...roles('close', 'quit')] },
+      { label: say('File'), submenu: [settings, line, ...roles('close', 'quit')] },
       ...everywhere,
-      { label: menus.help, submenu: [dataFolder, ...roles('about')] },
+      { label: say('Help'), submenu: [dataFolder, ...roles('about')] },
     ]
   }
   const groups = [roles('about'), [settings], roles('services'), roles('hide', 'hideOthers', 'unhide')]
   return [
     { label: 'Gatehouse', submenu: [...groups.flatMap((group) => [...group, line]), ...roles('quit')] },
-    { label: menus.file, submenu: roles('close') },
+    { label: say('File'), submenu: roles('close') },
     ...everywhere,
-    { label: menus.window, role: 'window', submenu: [...roles('minimize', 'zoom'), line, ...roles('front')] },
-    { label: menus.help, role: 'help', submenu: [dataFolder] },
+    {
+      label: say('Window'),
+      role: 'window',
+      submenu: [...roles('minimize', 'zoom'), line, ...roles('front')],
+    },
+    { label: say('Help'), role: 'help', submenu: [dataFolder] },
   ]
 }

@@ -1,8 +1,18 @@
 import type { Activity } from '#shared/activity.ts'
-import type { ServerStatus } from '#shared/servers.ts'
+import { type Label, msg } from '#shared/i18n/translatable.ts'
+import type { ConnectionState, ServerStatus } from '#shared/servers.ts'
+import { grouped } from '#shared/text.ts'
 import { grantAlerts } from './alerts.ts'
 import { label, routeTo } from './label.ts'
-import type { Texts } from './texts.ts'
+import type { Say } from './texts.ts'
+
+const stateLabels: Record<ConnectionState, Label> = {
+  initializing: 'Initializing',
+  ready: 'Ready',
+  'needs-auth': 'Needs sign-in',
+  unavailable: 'Unavailable',
+  disabled: 'Disabled',
+}
 
 const maxRows = 8
 
@@ -16,24 +26,35 @@ export interface TrayStatus {
 
 export function trayStatus(
   servers: readonly ServerState[],
-  texts: Texts,
+  say: Say,
   grants: readonly Activity[] = [],
 ): TrayStatus {
   const inState = (...states: string[]): ServerState[] =>
     servers.filter(({ connection }) => states.includes(connection.state))
   const enabled = servers.length - inState('disabled').length
   const rows = inState('needs-auth', 'unavailable').map(({ id, name, connection }) => ({
-    label: `${label(name, 40)}: ${texts.states[connection.state]}`,
+    label: `${label(name, 40)}: ${say(stateLabels[connection.state])}`,
     route: routeTo('servers', id),
   }))
-  const granted = grantAlerts(grants, texts).map(({ title, route }) => ({ label: title, route }))
+  const granted = grantAlerts(grants, say).map(({ title, route }) => ({ label: title, route }))
   return {
-    headline: enabled === 0 ? texts.noServers : texts.ready(inState('ready').length, enabled),
-    rows: [...shortened(granted, 'activity', texts), ...shortened(rows, 'servers', texts)],
+    headline:
+      enabled === 0
+        ? say('No servers enabled')
+        : say(
+            msg('{ready} of {of} [server|servers] ready', {
+              ready: inState('ready').length,
+              of: grouped(enabled),
+            }),
+          ),
+    rows: [...shortened(granted, 'activity', say), ...shortened(rows, 'servers', say)],
   }
 }
 
-function shortened(rows: TrayStatus['rows'], route: string, texts: Texts): TrayStatus['rows'] {
+function shortened(rows: TrayStatus['rows'], route: string, say: Say): TrayStatus['rows'] {
   if (rows.length <= maxRows) return rows
-  return [...rows.slice(0, maxRows - 1), { label: texts.more(rows.length - maxRows + 1), route }]
+  return [
+    ...rows.slice(0, maxRows - 1),
+    { label: say(msg('{count} more…', { count: rows.length - maxRows + 1 })), route },
+  ]
 }

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { Menu, Tray } from 'electron'
 import type { Activity } from '#shared/activity.ts'
 import { resourcesFolder } from '../storage/installation.ts'
-import type { Texts } from './texts.ts'
+import type { Say } from './texts.ts'
 import { type ServerState, type TrayStatus, trayStatus } from './tray-status.ts'
 
 function iconFile(troubled: boolean): string {
@@ -23,8 +23,8 @@ export class StatusTray {
     if (process.platform !== 'darwin') this.#tray.on('click', () => show())
   }
 
-  update(servers: readonly ServerState[], texts: Texts, grants: readonly Activity[]): void {
-    const status = trayStatus(servers, texts, grants)
+  update(servers: readonly ServerState[], say: Say, grants: readonly Activity[]): void {
+    const status = trayStatus(servers, say, grants)
     // Replacing the menu closes it under the user's pointer.
     if (isDeepStrictEqual(status, this.#shown)) return
     const troubled = status.rows.length > 0
@@ -40,10 +40,10 @@ export class StatusTray {
           click: () => this.#show(route),
         })),
         { type: 'separator' },
-        { label: texts.open, click: () => this.#show() },
-        { label: texts.settings, click: () => this.#show('settings') },
+        { label: say('Open Gatehouse'), click: () => this.#show() },
+        { label: say('Settings…'), click: () => this.#show('settings') },
         { type: 'separator' },
-        { label: texts.roles.quit, role: 'quit' },
+        { label: say('Quit Gatehouse'), role: 'quit' },
       ]),
     )
   }

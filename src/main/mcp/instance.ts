@@ -313,7 +313,7 @@ export class Instance {
   async #retry(): Promise<void> {
     const failed = this.connection
     await Promise.allSettled([this.#parts.reread()])
-    if (this.connection === failed) this.#start(`Trying again (${this.#failures})`)
+    if (this.connection === failed) this.#start(msg('Trying again ({attempt})', { attempt: this.#failures }))
   }
 
   #release(): void {
@@ -343,7 +343,8 @@ export class Instance {
     if (!sameNames || instructions !== before.instructions) this.#announce('status')
   }
 
-  #become(connection: Connection, note: Wording): void {
+  #become(connection: Connection, wording: Wording): void {
+    const { reason: note, translatable } = because(wording)
     const before = this.connection
     if (connection.state === 'ready' && isDeepStrictEqual(before, connection)) return
     this.connection = connection
