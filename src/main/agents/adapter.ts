@@ -4,7 +4,7 @@ import type { Variables } from '../config/variables.ts'
 import type { Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from '../trust/gates.ts'
-import type { ViewChecks } from '../trust/views.ts'
+import type { ViewChecks } from '../trust/view-checks.ts'
 import type { Edit, Lock } from './config-file.ts'
 
 export interface Computer {

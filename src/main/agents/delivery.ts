@@ -6,8 +6,9 @@ import { slug } from '../manifest/manifest.ts'
 import { removeTree } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from '../trust/gates.ts'
+import type { ViewChecks } from '../trust/view-checks.ts'
 import { planId } from '../trust/view-plan.ts'
-import { placeOf, type ViewChecks } from '../trust/views.ts'
+import { viewOf } from '../trust/views.ts'
 import type { Adapter, Courier, Parcel, Site } from './adapter.ts'
 import { applyEdit } from './edits.ts'
 import { isConnected, readServers } from './entry.ts'
@@ -15,7 +16,7 @@ import { type AgentRecord, agentStore, updateRecord } from './records.ts'
 
 export function parcelOf(homes: Homes, permit: Permit): Parcel {
   const { plugin } = permit
-  return { permit, name: slug(plugin.name), view: placeOf(homes, plugin).root, plan: planId(permit) }
+  return { permit, name: slug(plugin.name), view: viewOf(homes, plugin), plan: planId(permit) }
 }
 
 export interface Round {
@@ -67,7 +68,7 @@ export async function exchange(homes: Homes, record: AgentRecord, round: Round):
   const added = [...wanted.keys()].filter((name) => !had.has(name))
   if (outdated.length + added.length > 0) record.changed = 'Its plugins have changed.' satisfies Label
 
-  const discarded = await attempt(() => discardCopies(courier, site, outdated))
+  const discarded = await attempt(() => discardCopies(courier, round, outdated))
   const edits = await courier.edits(homes, site, parcels)
   const outcomes = [
     discarded,
@@ -82,6 +83,15 @@ export async function exchange(homes: Homes, record: AgentRecord, round: Round):
 }
 
 /** A copy outlives the view that it was made from, with whatever has since been switched off. */
-async function discardCopies({ copies }: Courier, site: Site, outdated: readonly string[]): Promise<void> {
-  if (copies) for (const name of outdated) await removeTree(join(copies(site), slug(name)))
+async function discardCopies(
+  { copies }: Courier,
+  { site, checks }: Round,
+  outdated: readonly string[],
+): Promise<void> {
+  if (!copies) return
+  for (const name of outdated) {
+    const copy = join(copies(site), slug(name))
+    checks.forget(copy)
+    await removeTree(copy)
+  }
 }

@@ -9,12 +9,16 @@ import { setAt } from '../storage/json-file.ts'
 import type { Parcel } from './adapter.ts'
 import { tableIn } from './config-file.ts'
 
+export function viewCatalogFile(homes: Homes): string {
+  return join(viewsFolder(homes), '.claude-plugin', 'marketplace.json')
+}
+
 /**
  * Presents the views as a marketplace, which is how Claude Code and Codex take plugins. They are not under
  * `plugins/`, where Grok would pick them up from Claude Code's settings without being connected.
  */
 export async function writeViewCatalog(homes: Homes, parcels: readonly Parcel[]): Promise<void> {
-  const file = join(viewsFolder(homes), '.claude-plugin', 'marketplace.json')
+  const file = viewCatalogFile(homes)
   const catalog = {
     name: gatewayName,
     owner: { name: 'Gatehouse' },
@@ -31,10 +35,9 @@ export function keyOf({ name }: Parcel): string {
 
 /** Takes out of the table under `key` every plugin of our marketplace but these. */
 export function keepOnly(document: Table, key: string, parcels: readonly Parcel[]): void {
-  const kept = parcels.map(keyOf)
+  const kept = new Set(parcels.map(keyOf))
   for (const listed of Object.keys(tableIn(document, key))) {
-    if (listed.endsWith(`@${gatewayName}`) && !kept.includes(listed))
-      setAt(document, [key, listed], undefined)
+    if (listed.endsWith(`@${gatewayName}`) && !kept.has(listed)) setAt(document, [key, listed], undefined)
   }
 }
 

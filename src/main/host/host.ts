@@ -69,7 +69,7 @@ export class Host {
     this.homes = services.homes
     this.hasher = loader.hasher
     this.#env = options.env
-    this.#views = new ViewKeeper(services.homes)
+    this.#views = new ViewKeeper(services.homes, resident ? () => this.#live.markStale() : undefined)
     this.supervisor = new Supervisor({
       ...services,
       clock,
@@ -121,6 +121,7 @@ export class Host {
   async refresh(): Promise<void> {
     await this.#live.reload()
     await this.supervisor.drained()
+    if (this.options.role === 'guest') await this.workspace.saveFindings()
     if (this.options.role === 'guest' || this.#stopped) return
     // The second reading is part of the turn, since a caller next in line finds its work done and reads no more.
     const tidied = this.#tidying.then(async () => {
@@ -150,6 +151,7 @@ export class Host {
   stop(): Promise<void> {
     this.#stopped ??= (async () => {
       await this.gateway.close()
+      this.#views.close()
       await Promise.all([this.supervisor.stop(), this.#live.close()])
       await Promise.all([this.#tidying, this.#recording, this.activity.flush(), this.services.close()])
       this.feed.flush()

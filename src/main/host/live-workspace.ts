@@ -1,3 +1,4 @@
+import type { FolderStamps } from '../storage/folder-stamps.ts'
 import { PathWatcher } from '../storage/watch.ts'
 import type { Workspace } from './workspace/workspace.ts'
 
@@ -16,6 +17,7 @@ export class LiveWorkspace {
   current: Workspace
   readonly #hooks: Hooks
   #watcher: PathWatcher | undefined
+  #followed: ReadonlySet<FolderStamps> = new Set()
   #timer: NodeJS.Timeout | undefined
   #running: Promise<unknown> = Promise.resolve()
   #queued: Promise<void> | undefined
@@ -23,7 +25,7 @@ export class LiveWorkspace {
   constructor(first: Workspace, hooks: Hooks) {
     this.current = first
     this.#hooks = hooks
-    if (hooks.onStale) this.#watcher = new PathWatcher(() => this.#markStale())
+    if (hooks.onStale) this.#watcher = new PathWatcher(this.markStale)
     this.#watch()
   }
 
@@ -43,14 +45,25 @@ export class LiveWorkspace {
     clearTimeout(this.#timer)
     this.#watcher?.close()
     this.#watcher = undefined
+    this.#follow(new Set())
     await this.#running
   }
 
   #watch(): void {
-    if (this.#watcher?.watch(this.current.paths)) this.#markStale()
+    if (!this.#watcher) return
+    if (this.#watcher.watch(this.current.paths)) this.markStale()
+    this.#follow(this.current.folders)
   }
 
-  #markStale(): void {
+  /** Workspaces that have a plugin in common share its watchers. */
+  #follow(folders: ReadonlySet<FolderStamps>): void {
+    for (const folder of folders) if (!this.#followed.has(folder)) folder.follow(this.markStale)
+    for (const folder of this.#followed) if (!folders.has(folder)) folder.unfollow(this.markStale)
+    this.#followed = folders
+  }
+
+  /** For a change that was noticed elsewhere too, such as in a view. */
+  readonly markStale = (): void => {
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined
       this.#hooks.onStale?.()

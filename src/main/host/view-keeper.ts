@@ -4,25 +4,39 @@ import { writeViewCatalog } from '../agents/view-marketplace.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit, Verdict } from '../trust/gates.ts'
 import { prepareForRevoking } from '../trust/revocations.ts'
-import { openView, placeOf, removeView, ViewChecks, withdrawViews } from '../trust/views.ts'
+import { ViewChecks } from '../trust/view-checks.ts'
+import { openView, removeView, viewOf, viewsToWithdraw } from '../trust/views.ts'
 import type { Workspace } from './workspace/workspace.ts'
 
 /** Keeps a view for each plugin that passes the gates and for no other, here and in each connected agent. */
 export class ViewKeeper {
   readonly #homes: Homes
-  readonly #checks = new ViewChecks()
+  readonly #checks: ViewChecks
 
-  constructor(homes: Homes) {
+  /** With `onDrift` the views are watched, and it is called when one needs an update. */
+  constructor(homes: Homes, onDrift?: () => void) {
     this.#homes = homes
+    this.#checks = new ViewChecks(homes, onDrift)
   }
 
-  /** Returns whether an agent's state has changed, which the workspace then no longer shows. */
+  /** Returns whether a grant or an agent's state has changed, which the workspace then no longer shows. */
   async update(workspace: Workspace): Promise<boolean> {
     try {
-      return await this.#deliver(workspace)
+      const suspended = await workspace.saveFindings()
+      return (await this.#deliver(workspace)) || suspended
     } finally {
-      await withdrawViews(this.#homes, workspace.plugins)
+      for (const view of await viewsToWithdraw(this.#homes, workspace.plugins)) await this.#remove(view)
+      await this.#checks.save()
     }
+  }
+
+  close(): void {
+    this.#checks.close()
+  }
+
+  #remove(view: string): Promise<void> {
+    this.#checks.forget(view)
+    return removeView(view)
   }
 
   async #deliver({ plugins, agents }: Workspace): Promise<boolean> {
@@ -56,13 +70,13 @@ export class ViewKeeper {
     if (verdicts.some(({ viewPermit }) => viewPermit)) await attempt(() => prepareForRevoking(this.#homes))
     for (const { viewPermit: permit, plugin } of verdicts) {
       if (!permit || plugin.ownWork) continue
-      const { root } = placeOf(this.#homes, plugin)
+      const view = viewOf(this.#homes, plugin)
       const built = await attempt(() =>
-        this.#checks.unlessUnchanged(root, permit, () => openView(this.#homes, permit)),
+        this.#checks.unlessUnchanged(view, permit, () => openView(this.#homes, permit)),
       )
       if (built.ok) continue
       failures.set(permit, built.problem)
-      await removeView(root)
+      await this.#remove(view)
     }
     return failures
   }
@@ -70,11 +84,10 @@ export class ViewKeeper {
 
 /** Whether some agent has a view that it may no longer have, or one that is missing. */
 export function isBehind({ agents }: Workspace): boolean {
-  return agents.some(
-    ({ record, parcels, lacksViews }) =>
-      lacksViews ||
-      Object.entries(record?.delivered ?? {}).some(
-        ([name, plan]) => !parcels.some((parcel) => parcel.name === name && parcel.plan === plan),
-      ),
-  )
+  return agents.some(({ record, parcels, lacksViews }) => {
+    const plans = new Map(parcels.map(({ name, plan }) => [name, plan]))
+    return (
+      lacksViews || Object.entries(record?.delivered ?? {}).some(([name, plan]) => plans.get(name) !== plan)
+    )
+  })
 }

@@ -50,7 +50,7 @@ export class Hasher {
     return Object.fromEntries(entries)
   }
 
-  keepOnly(roots: readonly string[]): void {
-    for (const root of this.#known.keys()) if (!roots.includes(root)) this.#known.delete(root)
+  keepOnly(roots: ReadonlySet<string>): void {
+    for (const root of this.#known.keys()) if (!roots.has(root)) this.#known.delete(root)
   }
 }

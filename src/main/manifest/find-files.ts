@@ -14,18 +14,22 @@ export interface LoadedFile {
   real: RelativePath
 }
 
+interface Search {
+  /** Also looks where an agent is not known to: a view must hold nothing there either. */
+  everywhere?: boolean
+  /** Hears of each folder that is listed. */
+  onFolder?: (real: RelativePath) => void
+}
+
 const deepestListed = 6
 const notListed = ['.git', 'node_modules']
 
-/**
- * The files of one kind that an agent would load from `paths`, each of which names such a file or a folder.
- * `everywhere` also looks where an agent is not known to: a view must hold nothing there either.
- */
+/** The files of one kind that an agent would load from `paths`, each of which names such a file or a folder. */
 export async function findLoadedFiles(
   root: string,
   kind: FolderKind,
   paths: readonly RelativePath[],
-  { everywhere = false } = {},
+  { everywhere = false, onFolder }: Search = {},
 ): Promise<LoadedFile[]> {
   const { fileName, inSubfolders } = loadTable[kind]
   const deepest = !inSubfolders ? 0 : everywhere ? Infinity : deepestListed
@@ -43,6 +47,7 @@ export async function findLoadedFiles(
   async function list(folder: RelativePath, real: RelativePath, depth: number): Promise<void> {
     if (depth > deepest || (visited.get(real) ?? Infinity) <= depth) return
     visited.set(real, depth)
+    onFolder?.(real)
     const children = await readdir(join(root, real), { withFileTypes: true })
     for (const child of children.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
       if (!everywhere && notListed.includes(child.name)) continue

@@ -1,16 +1,16 @@
 import { basename, join } from 'node:path'
+import { groupBy } from '#shared/collections.ts'
 import { attempt } from '#shared/errors.ts'
-import type { Hasher } from '../manifest/digest.ts'
 import { slug } from '../manifest/manifest.ts'
 import { folderName } from '../marketplace/registry.ts'
 import { canonicalOrResolved, isWithin } from '../storage/files.ts'
 import { enablementOf, grokId } from './enablement.ts'
-import { readPluginFiles } from './plugin-files.ts'
+import type { PluginReader } from './plugin-reader.ts'
 import type { Candidate, Plugin } from './plugin.ts'
 import { findCandidates, type PluginSources } from './sources.ts'
 
 /** Every plugin that is present, highest source first. Nothing of theirs runs. */
-export async function discoverPlugins(sources: PluginSources, hasher: Hasher): Promise<Plugin[]> {
+export async function discoverPlugins(sources: PluginSources, reader: PluginReader): Promise<Plugin[]> {
   const { homes, survey } = sources
   const plugins = new Map<string, Plugin>()
   for (const candidate of await findCandidates(sources)) {
@@ -19,7 +19,7 @@ export async function discoverPlugins(sources: PluginSources, hasher: Hasher): P
     if (root === undefined || plugins.has(root)) continue
     // No other source may reach into our store or views, and so lend them its trust.
     if (!install && isWithin(homes.gatehouse, root)) continue
-    plugins.set(root, await readCandidate(candidate, root, sources, hasher))
+    plugins.set(root, await readCandidate(candidate, root, sources, reader))
   }
   return settleConflicts([...plugins.values()])
 }
@@ -28,26 +28,19 @@ async function readCandidate(
   candidate: Candidate,
   root: string,
   sources: PluginSources,
-  hasher: Hasher,
+  reader: PluginReader,
 ): Promise<Plugin> {
   const { scope, origin, install, agentInstall } = candidate
   const ownWork = candidate.ownWork?.(root) ?? false
-  const files = await attempt(() =>
-    readPluginFiles(
-      root,
-      {
-        declared: install?.current.declared ?? agentInstall?.declared,
-        loadedByClaude: agentInstall?.agent === 'claude',
-        ownWork,
-      },
-      hasher,
-    ),
-  )
-  sources.survey.watch(
-    files.ok
-      ? files.value.tree.folders.map((folder) => join(root, folder))
-      : [root, join(root, '.claude-plugin'), join(root, '.grok-plugin')],
-  )
+  const options = {
+    declared: install?.current.declared ?? agentInstall?.declared,
+    loadedByClaude: agentInstall?.agent === 'claude',
+    ownWork,
+  }
+  const read = await attempt(() => reader.read(root, options, sources.survey))
+  if (!read.ok) sources.survey.watch([root, join(root, '.claude-plugin'), join(root, '.grok-plugin')])
+  const files: Plugin['files'] = read.ok ? { ok: true, value: read.value.value } : read
+  const stamps = read.ok ? read.value.stamps : undefined
 
   const manifest = files.ok ? files.value.manifest : undefined
   const name =
@@ -66,13 +59,22 @@ async function readCandidate(
     install,
     agentInstall,
   }
-  return { ...identity, version, description, root, ownWork, files, enabled: enablementOf(identity, sources) }
+  return {
+    ...identity,
+    version,
+    description,
+    root,
+    ownWork,
+    files,
+    stamps,
+    enabled: enablementOf(identity, sources),
+  }
 }
 
 function settleConflicts(plugins: Plugin[]): Plugin[] {
-  const contenders = plugins.filter(({ files }) => files.ok)
+  const contenders = groupBy(plugins, ({ name, files }) => (files.ok ? name : []))
   return plugins.map((plugin) => {
-    const namesakes = contenders.filter(({ name }) => name === plugin.name)
+    const namesakes = contenders.get(plugin.name) ?? []
     const winner = winnerAmong(namesakes)
     if (!winner || winner === plugin || !plugin.files.ok) return plugin
     const elsewhere = winnerAmong(namesakes.filter(({ scope }) => scope !== 'project' && scope !== 'cli'))

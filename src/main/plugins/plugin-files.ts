@@ -10,10 +10,12 @@ import type { PluginFiles } from './plugin.ts'
 /** What tools leave in a working folder. The user's own work is not hashed, so these need not be read. */
 export const workingClutter = ['.git', 'node_modules', '.venv', 'venv', '__pycache__', 'target']
 
+export type PluginFileOptions = Omit<ReadOptions, 'skipped'> & { ownWork?: boolean }
+
 /** Reads the plugin that should be at the canonical path `root`. */
 export async function readPluginFiles(
   root: string,
-  { declared, loadedByClaude, ownWork }: Omit<ReadOptions, 'skipped'> & { ownWork?: boolean },
+  { declared, loadedByClaude, ownWork }: PluginFileOptions,
   hasher: Hasher,
 ): Promise<PluginFiles> {
   if (/\p{Cc}/u.test(root)) throw unsafePath(root, msg('holds a newline or another control character'))

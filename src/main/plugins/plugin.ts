@@ -7,6 +7,7 @@ import type { Declarations } from '../manifest/manifest.ts'
 import type { PluginContent } from '../manifest/read-plugin.ts'
 import type { Install } from '../marketplace/registry.ts'
 import { canonicalOrResolved } from '../storage/files.ts'
+import type { FolderStamps } from '../storage/folder-stamps.ts'
 
 /** Another agent's record of a plugin that it installed. */
 export interface AgentInstall {
@@ -59,6 +60,8 @@ export interface Plugin extends Pick<Candidate, 'scope' | 'origin' | 'install' |
   ownWork: boolean
   enabled: Gate
   files: Outcome<PluginFiles>
+  /** How those files stood when they were read. */
+  stamps?: FolderStamps
   /** The plugin that holds this name. */
   losesTo?: Plugin
   /** One of our installs that loses its name only to this project or this command line. */

@@ -1,11 +1,11 @@
-import { join, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import type { GrokConfig } from '../config/grok-config.ts'
 import type { Project } from '../config/project.ts'
 import { expand, type Variables } from '../config/variables.ts'
 import { isLoadedBy, loadedKinds, loadTable, manifestFiles } from '../manifest/load-table.ts'
 import { registry, rootOf } from '../marketplace/registry.ts'
 import { isWithin, listFolder, statIfPresent } from '../storage/files.ts'
-import { expandTilde, type Homes } from '../storage/homes.ts'
+import { expandTilde, type Homes, viewsFolder } from '../storage/homes.ts'
 import type { Survey } from '../storage/survey.ts'
 import { ClaudeCatalogs } from './claude-catalogs.ts'
 import { claudeInstalls, claudeMarketplacePlugins, type ClaudeSettings } from './claude-installs.ts'
@@ -63,17 +63,18 @@ async function scan(folder: string, source: Omit<Candidate, 'path'>, survey: Sur
   for (const name of (await survey.read(folder, () => listFolder(folder))) ?? []) {
     const path = join(folder, name)
     // Claude Code keeps its caches beside the user's plugins.
-    const found = await survey.read(path, () =>
-      Promise.all(landmarks.map((landmark) => statIfPresent(join(path, landmark)))),
-    )
-    if (found?.some(Boolean)) candidates.push({ ...source, path })
+    if (await survey.read(path, () => hasLandmark(path))) candidates.push({ ...source, path })
   }
   return candidates
 }
 
+async function hasLandmark(folder: string): Promise<boolean> {
+  for (const landmark of landmarks) if (await statIfPresent(join(folder, landmark))) return true
+  return false
+}
+
 async function ourInstalls(homes: Homes, survey: Survey): Promise<Candidate[]> {
-  const store = registry(homes)
-  const installs = (await survey.read(store.file, () => store.read()))?.installs ?? []
+  const installs = (await survey.stored(registry(homes)))?.installs ?? []
   return installs.map((install) => ({
     path: rootOf(homes, install.current),
     scope: 'install',
@@ -86,13 +87,17 @@ function configPaths({ homes, env, config, project }: PluginSources): Candidate[
   const locate = (written: string, base: string): string =>
     resolve(base, expandTilde(expand(written, env), homes))
   const underHome = (root: string): boolean => isWithin(homes.user, root)
+  // Grok gets our views through this list, and they are no plugins of their own.
+  const views = viewsFolder(homes)
   return [
-    ...config.plugins.paths.map((written): Candidate => ({
-      path: locate(written, homes.user),
-      scope: 'config',
-      origin: 'Config path',
-      ownWork: underHome,
-    })),
+    ...config.plugins.paths
+      .filter((written) => dirname(written) !== views)
+      .map((written): Candidate => ({
+        path: locate(written, homes.user),
+        scope: 'config',
+        origin: 'Config path',
+        ownWork: underHome,
+      })),
     // A path that a repository names is not the user's own work, even under their home.
     ...(project?.trusted ? project.configs : []).flatMap(({ folder, plugins }) =>
       plugins.paths.map((written): Candidate => ({

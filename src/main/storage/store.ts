@@ -6,7 +6,7 @@ import { withLock } from './lock.ts'
 
 const versioned = z.looseObject({ version: z.int().positive() })
 
-/** Turns a file's content into that of the next format version. It may be run again after a crash. */
+/** Turns a file's content into that of the next format version. It runs at each read, so it writes nothing. */
 export type Migration = (content: Table) => Table | Promise<Table>
 
 interface Saved {
@@ -36,22 +36,24 @@ export class Store<Data extends object> {
     this.#version = migrations.length + 1
   }
 
-  /** A file of an earlier version is migrated first, once. */
+  /** A file of an earlier version is migrated in memory, and left as it is. */
   async read(): Promise<Data> {
-    const saved = await this.#load()
-    return saved && saved.version < this.#version ? this.update((data) => data) : this.#check(saved?.content)
+    return this.#dataOf(await this.#load())
   }
 
-  /** Lets `change` edit what is on disk now. Nothing is written if it throws or changes nothing. */
+  /**
+   * Lets `change` edit what is on disk now. Nothing is written if it throws, or if it changes nothing in a file of
+   * this version. A file of an earlier version is first copied to a backup.
+   */
   update<Result>(change: (data: Data) => Result | Promise<Result>): Promise<Result> {
     return withLock(this.file, async () => {
       const saved = await this.#load()
-      const data =
-        saved && saved.version < this.#version ? await this.#migrate(saved) : this.#check(saved?.content)
-      const before = this.#serialize(data)
+      const data = await this.#dataOf(saved)
+      const isOld = saved !== undefined && saved.version < this.#version
+      const before = JSON.stringify(data)
       const result = await change(data)
-      const after = this.#serialize(data)
-      if (after !== before) await writeAtomically(this.file, after)
+      if (isOld) await writeAtomically(`${this.file}.v${saved.version}.backup`, saved.text)
+      if (isOld || JSON.stringify(data) !== before) await writeAtomically(this.file, this.#serialize(data))
       return result
     })
   }
@@ -68,16 +70,10 @@ export class Store<Data extends object> {
     return { text, version, content }
   }
 
-  async #migrate({ text, version, content }: Saved): Promise<Data> {
-    let migrated = content
-    for (const migration of this.#migrations.slice(version - 1)) migrated = await migration(migrated)
-    const data = this.#check(migrated)
-    await writeAtomically(`${this.file}.v${version}.backup`, text)
-    await writeAtomically(this.file, this.#serialize(data))
-    return data
-  }
-
-  #check(content: Table = {}): Data {
+  async #dataOf(saved: Saved | undefined): Promise<Data> {
+    let content = saved?.content ?? {}
+    for (const migrate of saved ? this.#migrations.slice(saved.version - 1) : [])
+      content = await migrate(content)
     return check(this.#schema, content, this.file)
   }
 

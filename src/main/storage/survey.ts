@@ -1,10 +1,20 @@
 import { attempt, type Problem } from '#shared/errors.ts'
+import { FileCache } from './file-cache.ts'
+import type { FolderStamps } from './folder-stamps.ts'
 import type { Store } from './store.ts'
 
 /** One pass over the files: which paths it depended on, and which of them could not be read. */
 export class Survey {
   readonly paths = new Set<string>()
+  /** Folders that were read whole, each of which knows how to watch itself. */
+  readonly folders = new Set<FolderStamps>()
   readonly problems: Problem[] = []
+  /** What earlier passes have read. */
+  readonly cache: FileCache
+
+  constructor(cache = new FileCache()) {
+    this.cache = cache
+  }
 
   /** Yields nothing if `read` fails, so that one broken file hides no other. */
   async read<T>(paths: string | string[], read: () => Promise<T>): Promise<T | undefined> {
@@ -15,8 +25,9 @@ export class Survey {
     return undefined
   }
 
+  /** The data is shared with later passes, and must not be changed. */
   stored<Data extends object>(store: Store<Data>): Promise<Data | undefined> {
-    return this.read(store.file, () => store.read())
+    return this.read(store.file, () => this.cache.read(store.file, () => store.read()))
   }
 
   watch(paths: string | string[]): void {

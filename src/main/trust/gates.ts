@@ -6,7 +6,7 @@ import { grouped } from '#shared/text.ts'
 import { changesBetween } from '../manifest/digest.ts'
 import type { Part } from '../manifest/part.ts'
 import type { Plugin, PluginFiles } from '../plugins/plugin.ts'
-import { type Grant, switchesOf, type TrustRecords } from './grants.ts'
+import type { Grant, TrustRecord } from './grants.ts'
 import { allOn, exceptionsOf, switchedOff, type Switches } from './switches.ts'
 
 /** Proof that a plugin passed all three gates. Only `evaluateGates` can make one. */
@@ -42,26 +42,23 @@ export interface Verdict {
   off: ReadonlySet<string>
   except: Exception[]
   changes: FileChange[]
-  /** A grant whose line is still in Grok's file, though the files are no longer those approved. */
-  outdated?: Grant
   permit?: Permit
   /** The same for its view. Agents work in every folder, so one project cannot take that away. */
   viewPermit?: Permit
 }
 
-export function evaluateGates(plugin: Plugin, records: Outcome<TrustRecords>): Verdict {
-  const { files, root, ownWork } = plugin
-  const known = records.ok ? records.value : undefined
-  const grant = ownWork ? undefined : known?.grants[root]
+export function evaluateGates(plugin: Plugin, record: Outcome<TrustRecord>): Verdict {
+  const { files } = plugin
+  const { grant, switches = allOn } = record.ok ? record.value : {}
   const seal = files.ok ? files.value.seal : undefined
-  const changes = seal && grant ? changesBetween(grant.contents, seal.contents) : []
+  const changes =
+    seal && grant && seal.digest !== grant.digest ? changesBetween(grant.contents, seal.contents) : []
   const gates = {
     source: sourceGate(plugin),
     enabled: plugin.enabled,
-    trust: trustGate(plugin, records, changes),
+    trust: trustGate(plugin, record, changes),
   }
   const parts = files.ok ? files.value.parts : []
-  const switches = switchesOf(plugin, known?.switches ?? {}) ?? allOn
   const off = switchedOff(switches, parts)
   const verdict = {
     plugin,
@@ -70,7 +67,6 @@ export function evaluateGates(plugin: Plugin, records: Outcome<TrustRecords>): V
     off,
     except: exceptionsOf(switches, parts, off),
     changes,
-    outdated: known?.roots.has(root) && !gates.trust.open ? grant : undefined,
   }
   const holdsName = gates.source.open || plugin.winsElsewhere
   if (!files.ok || !holdsName || !gates.enabled.open || !gates.trust.open) return verdict
@@ -85,17 +81,12 @@ function sourceGate({ files, losesTo }: Plugin): Gate {
     : open('Every path stays inside its root')
 }
 
-function trustGate(
-  { root, files, ownWork }: Plugin,
-  records: Outcome<TrustRecords>,
-  changes: FileChange[],
-): Gate {
-  if (!records.ok) return shut(msg('Cannot be checked. {cause}', { cause: messageOf(records.problem) }))
+function trustGate({ files, ownWork }: Plugin, record: Outcome<TrustRecord>, changes: FileChange[]): Gate {
+  if (!record.ok) return shut(msg('Cannot be checked. {cause}', { cause: messageOf(record.problem) }))
   if (!files.ok) return shut(msg('Its files cannot be checked. {cause}', { cause: messageOf(files.problem) }))
-  if (records.value.isRevoked(root)) return shut('Revoked')
+  const { grant, listed, revoked } = record.value
+  if (revoked) return shut('Revoked')
   if (ownWork) return open('Trusted as your own work; changes are not tracked')
-  const grant = records.value.grants[root]
-  const listed = records.value.roots.has(root)
   if (!grant)
     return shut(listed ? 'Needs review: there is no record of the digest that was approved' : 'Not granted')
   if (grant.digest !== files.value.seal?.digest) {

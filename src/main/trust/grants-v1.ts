@@ -9,8 +9,7 @@ import { workingClutter } from '../plugins/plugin-files.ts'
 import { check, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
 import { onlyOff } from './exceptions.ts'
-import { setRevoked } from './revocations.ts'
-import { installSwitchKey, switchStore } from './switch-store.ts'
+import { installSwitchKey } from './switch-store.ts'
 import { allOn, decide, type Switches } from './switches.ts'
 
 const except = z.array(exceptionSchema)
@@ -21,7 +20,7 @@ const schema = z.object({
 
 /**
  * Version 1 of grants.json kept the switches inside each grant, by name and position, and the denials of the
- * user's own work beside them. This moves both to where they are kept now.
+ * user's own work beside them. Both now have files of their own, and are handed on as `toMove`.
  */
 export async function migrateGrantsFromV1(homes: Homes, content: Table): Promise<Table> {
   const { grants, ownWork } = check(schema, content, 'grants.json')
@@ -47,16 +46,18 @@ export async function migrateGrantsFromV1(homes: Homes, content: Table): Promise
   }
   for (const [root, work] of Object.entries(ownWork)) {
     switches.set(root, withExceptions(allOn, await partsOf(root, { skipped: workingClutter }), work.except))
-    if (work.denied) await setRevoked(homes, root, true)
   }
 
   const kept = [...switches].filter(
     ([, each]) => each.kindsOff.length + each.decided.length + each.removed.length > 0,
   )
-  await switchStore(homes).update(({ plugins }) => Object.assign(plugins, Object.fromEntries(kept)))
   return {
     grants: mapValues(grants, ({ except: _moved, ...grant }) => grant),
     switched: kept.map(([key]) => key),
+    toMove: {
+      switches: Object.fromEntries(kept),
+      revoked: Object.keys(ownWork).filter((root) => ownWork[root]?.denied),
+    },
   }
 }
 

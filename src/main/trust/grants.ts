@@ -9,7 +9,7 @@ import type { Survey } from '../storage/survey.ts'
 import { migrateGrantsFromV1 } from './grants-v1.ts'
 import { readRevocations, revocationsFolder, setRevoked } from './revocations.ts'
 import { switchKeys, switchStore } from './switch-store.ts'
-import { allOff, allOn, type Switches } from './switches.ts'
+import { allOff, allOn, type Switches, switchesSchema } from './switches.ts'
 import { readTrustedRoots, setRootTrusted, trustedRootsFile } from './trusted-roots.ts'
 
 const grantSchema = z.object({
@@ -24,7 +24,12 @@ const grantsSchema = z.object({
   grants: z.record(z.string(), grantSchema).default({}),
   /** The keys that switches.json should have. Without this, losing that file would switch everything on. */
   switched: z.array(z.string()).default([]),
+  /** What a file of version 1 holds that belongs in other files. It is never written here. */
+  toMove: z
+    .object({ switches: z.record(z.string(), switchesSchema), revoked: z.array(z.string()) })
+    .optional(),
 })
+type Grants = z.infer<typeof grantsSchema>
 
 /** A root is trusted only while both agree: its line in Grok's file, and our record of what was approved. */
 export interface TrustRecords {
@@ -32,21 +37,49 @@ export interface TrustRecords {
   grants: Record<string, Grant>
   isRevoked: (root: string) => boolean
   switches: Record<string, Switches>
+  /** Whether grants.json is still of version 1. */
+  needsUpgrade?: boolean
 }
 
-function grantStore(homes: Homes): Store<z.infer<typeof grantsSchema>> {
+/** What those records say of one plugin. */
+export interface TrustRecord {
+  /** Whether its root has a line in Grok's file. */
+  listed: boolean
+  revoked: boolean
+  grant: Grant | undefined
+  switches: Switches | undefined
+}
+
+function grantStore(homes: Homes): Store<Grants> {
   return new Store(join(homes.gatehouse, 'grants.json'), grantsSchema, [
     (content) => migrateGrantsFromV1(homes, content),
   ])
 }
 
+function updateGrants(homes: Homes, change: (data: Grants) => unknown): Promise<void> {
+  return grantStore(homes).update(async (data) => {
+    const { toMove } = data
+    for (const root of toMove?.revoked ?? []) await setRevoked(homes, root, true)
+    if (toMove) await switchStore(homes).update(({ plugins }) => Object.assign(plugins, toMove.switches))
+    delete data.toMove
+    await change(data)
+  })
+}
+
+/** Version 1 names a hook by its position, which means another one once the plugin is edited, so this should not wait. */
+export function upgradeGrants(homes: Homes): Promise<void> {
+  return updateGrants(homes, () => undefined)
+}
+
 export async function readTrustRecords(homes: Homes, survey: Survey): Promise<Outcome<TrustRecords>> {
   const [store, switchesFile] = [grantStore(homes), switchStore(homes).file]
+  const { cache } = survey
   survey.watch([store.file, switchesFile, revocationsFolder(homes), trustedRootsFile(homes)])
   const records = await attempt(async () => {
-    const roots = await readTrustedRoots(homes)
-    const { grants, switched } = await store.read()
-    const { plugins } = await switchStore(homes).read()
+    const roots = await cache.read(trustedRootsFile(homes), () => readTrustedRoots(homes))
+    const { grants, switched, toMove } = await cache.read(store.file, () => store.read())
+    const saved = await cache.read(switchesFile, () => switchStore(homes).read())
+    const plugins = { ...saved.plugins, ...toMove?.switches }
     const lost = switched.filter((key) => !Object.hasOwn(plugins, key))
     if (lost.length > 0)
       survey.report(
@@ -60,13 +93,25 @@ export async function readTrustRecords(homes: Homes, survey: Survey): Promise<Ou
         ),
       )
     const switches = { ...Object.fromEntries(lost.map((key) => [key, allOff])), ...plugins }
-    return { roots, grants, switches, isRevoked: await readRevocations(homes) }
+    const isMarked = await readRevocations(homes)
+    const isRevoked = (root: string): boolean => isMarked(root) || toMove?.revoked.includes(root) === true
+    return { roots, grants, switches, isRevoked, needsUpgrade: toMove !== undefined }
   })
   if (!records.ok) survey.report(withHint(records.problem, 'No plugin is trusted until it can be read.'))
   return records
 }
 
-export function switchesOf(plugin: Plugin, switches: TrustRecords['switches']): Switches | undefined {
+export function trustRecordOf(plugin: Plugin, records: TrustRecords): TrustRecord {
+  const { root, ownWork } = plugin
+  return {
+    listed: records.roots.has(root),
+    revoked: records.isRevoked(root),
+    grant: ownWork ? undefined : records.grants[root],
+    switches: switchesOf(plugin, records.switches),
+  }
+}
+
+function switchesOf(plugin: Plugin, switches: TrustRecords['switches']): Switches | undefined {
   return switchKeys(plugin)
     .map((key) => switches[key])
     .find(Boolean)
@@ -79,7 +124,7 @@ export async function changeSwitches(
   change: (switches: Switches) => Switches,
 ): Promise<void> {
   const keys = switchKeys(plugin)
-  await grantStore(homes).update(async ({ switched }) => {
+  await updateGrants(homes, async ({ switched }) => {
     const fallback = keys.some((key) => switched.includes(key)) ? allOff : allOn
     const kept = await switchStore(homes).update(({ plugins }) => {
       const before = switchesOf(plugin, plugins) ?? fallback
@@ -93,9 +138,7 @@ export async function changeSwitches(
 
 export async function forgetSwitches(homes: Homes, plugin: Plugin): Promise<void> {
   const keys = switchKeys(plugin)
-  await grantStore(homes).update(
-    (data) => (data.switched = data.switched.filter((key) => !keys.includes(key))),
-  )
+  await updateGrants(homes, (data) => (data.switched = data.switched.filter((key) => !keys.includes(key))))
   await switchStore(homes).update(({ plugins }) => keys.forEach((key) => delete plugins[key]))
 }
 
@@ -105,7 +148,7 @@ export async function saveGrant(
   { digest, contents }: Omit<Grant, 'grantedAt'>,
 ): Promise<void> {
   // The record goes first: a line alone would be trust without a digest, to anything that reads only lines.
-  await grantStore(homes).update(({ grants }) => (grants[root] = { digest, contents, grantedAt: Date.now() }))
+  await updateGrants(homes, ({ grants }) => (grants[root] = { digest, contents, grantedAt: Date.now() }))
   await setRootTrusted(homes, root, true)
   await setRevoked(homes, root, false)
 }
@@ -115,13 +158,13 @@ export async function removeGrant(homes: Homes, root: string): Promise<void> {
   try {
     await setRootTrusted(homes, root, false)
   } finally {
-    await grantStore(homes).update(({ grants }) => delete grants[root])
+    await updateGrants(homes, ({ grants }) => delete grants[root])
   }
 }
 
 /** Grok knows no digests, so a line must go once the files differ. The record stays, to show what changed. */
 export function suspendGrant(homes: Homes, root: string, { grantedAt }: Grant): Promise<void> {
-  return grantStore(homes).update(async ({ grants }) => {
+  return updateGrants(homes, async ({ grants }) => {
     if (grants[root]?.grantedAt === grantedAt) await setRootTrusted(homes, root, false)
   })
 }

@@ -7,8 +7,8 @@ import type { Verdict } from './gates.ts'
 
 type Extras = Pick<PluginStatus, 'outlook' | 'options' | 'update' | 'previous'>
 
-/** One row of the permission matrix. */
-export function pluginStatus(verdict: Verdict, all: readonly Plugin[], extras: Extras): PluginStatus {
+/** One row of the permission matrix. `losers` are the plugins that lose their name to this one. */
+export function pluginStatus(verdict: Verdict, losers: readonly Plugin[], extras: Extras): PluginStatus {
   const { plugin, gates, except, changes } = verdict
   const { id, name, version, description, root, scope, origin, install, agentInstall, losesTo } = plugin
   const files = plugin.files.ok ? plugin.files.value : undefined
@@ -44,7 +44,7 @@ export function pluginStatus(verdict: Verdict, all: readonly Plugin[], extras: E
       ),
     ]),
     losesTo: losesTo && rival(losesTo),
-    winsOver: all.filter((other) => other.losesTo?.id === id).map(rival),
+    winsOver: losers.map(rival),
     adoptable: Boolean(agentInstall && files),
     ...extras,
   }

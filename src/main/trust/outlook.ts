@@ -5,7 +5,8 @@ import type { PluginSources } from '../plugins/sources.ts'
 import { isWithin } from '../storage/files.ts'
 
 type Surroundings = Pick<PluginSources, 'homes' | 'claude' | 'project'> & {
-  plugins: readonly Plugin[]
+  /** The plugins of its name, highest first. */
+  namesakes: readonly Plugin[]
   trustedRoots: ReadonlySet<string>
 }
 
@@ -29,10 +30,10 @@ export function outlookOf(plugin: Plugin, surroundings: Surroundings): Outlook[]
 
 function inGrok(
   plugin: Plugin,
-  { homes, project, plugins, trustedRoots }: Surroundings,
+  { homes, project, namesakes, trustedRoots }: Surroundings,
 ): Omit<Outlook, 'agent'> {
-  const { name, root, scope, enabled } = plugin
-  const holder = plugins.find((other) => other.name === name && isFoundByGrok(other))
+  const { root, scope, enabled } = plugin
+  const holder = namesakes.find(isFoundByGrok)
   if (holder && holder.root !== root)
     return { loads: false, ...because(msg('Loads {id} under this name instead', { id: holder.id })) }
   if (!enabled.open) return { loads: false, ...because(reasonOf(enabled)) }

@@ -18,7 +18,7 @@ function markerOf(root: string): string {
 
 export async function readRevocations(homes: Homes): Promise<(root: string) => boolean> {
   const markers = new Set(await listFolder(revocationsFolder(homes)))
-  return (root) => markers.has(markerOf(root))
+  return (root) => markers.size > 0 && markers.has(markerOf(root))
 }
 
 /** A folder does take space, so it is made as soon as anything may run. */

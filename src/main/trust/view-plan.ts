@@ -41,15 +41,23 @@ export interface ViewPlan {
 export const stampFile = relativePath('.gatehouse-view.json')
 const viewFormat = 2
 
+/** A permit never changes, and each reload asks for the id of every one several times. */
+const planIds = new WeakMap<Permit, string>()
+
 /** Changes whenever the view would. */
-export function planId({ files, allowed, plugin, scriptsOff }: Permit): string {
-  return fingerprint([
-    viewFormat,
-    files.seal?.digest,
-    plugin.name,
-    scriptsOff,
-    allowed.map(({ component }) => component.id),
-  ])
+export function planId(permit: Permit): string {
+  const { files, allowed, plugin, scriptsOff } = permit
+  const id =
+    planIds.get(permit) ??
+    fingerprint([
+      viewFormat,
+      files.seal?.digest,
+      plugin.name,
+      scriptsOff,
+      allowed.map(({ component }) => component.id),
+    ])
+  planIds.set(permit, id)
+  return id
 }
 
 export function changedSinceTrusted({ plugin }: Permit, path: string): GatehouseError {

@@ -1,21 +1,22 @@
 import { lstat, mkdir, readFile, realpath, rename, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { dirname, join, sep } from 'node:path'
 import { attempt, GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { copyFiles } from '../manifest/copy-tree.ts'
-import { signature } from '../manifest/digest.ts'
-import { controlPaths, defaultPaths, folderKinds } from '../manifest/load-table.ts'
+import { changesBetween, Hasher, signature } from '../manifest/digest.ts'
+import { controlPaths } from '../manifest/load-table.ts'
 import { slug } from '../manifest/manifest.ts'
-import { isAtOrUnder, type RelativePath, resolveInside } from '../manifest/relative-path.ts'
-import { describeFile } from '../manifest/tree.ts'
+import { type RelativePath, resolveInside } from '../manifest/relative-path.ts'
+import { describeFile, readTree } from '../manifest/tree.ts'
 import type { Plugin } from '../plugins/plugin.ts'
+import type { FileCache } from '../storage/file-cache.ts'
 import { ifMissing, listFolder, makeFolder, readText, removeTree } from '../storage/files.ts'
-import { fingerprint, sha256 } from '../storage/hash.ts'
+import { sha256 } from '../storage/hash.ts'
 import { type Homes, viewsFolder } from '../storage/homes.ts'
 import { withLock, withLockIfRoom } from '../storage/lock.ts'
 import { withScratch } from '../storage/scratch.ts'
 import type { Permit, Verdict } from './gates.ts'
-import { changedSinceTrusted, findLoadable, planId, planView, stampFile, type ViewPlan } from './view-plan.ts'
+import { changedSinceTrusted, findLoadable, planView, stampFile, type ViewPlan } from './view-plan.ts'
 
 /** Where a plugin runs from, and where it may keep data that outlives a view. */
 export interface Place {
@@ -23,9 +24,18 @@ export interface Place {
   data: string
 }
 
+function foundViewsFolder(homes: Homes): string {
+  return join(homes.gatehouse, 'found-views')
+}
+
 /** A view's path is the same across updates, since agents derive a plugin's identity from it. */
-export function placeOf(homes: Homes, { id, key, root, install, ownWork }: Plugin): Place {
-  const view = join(install ? viewsFolder(homes) : join(homes.gatehouse, 'found-views'), key)
+export function viewOf(homes: Homes, { key, install }: Plugin): string {
+  return join(install ? viewsFolder(homes) : foundViewsFolder(homes), key)
+}
+
+export function placeOf(homes: Homes, plugin: Plugin): Place {
+  const { id, key, root, install, ownWork } = plugin
+  const view = viewOf(homes, plugin)
   // Grok keeps data by scope, path and name. It knows our installs only by their views.
   const dataId = install
     ? `config/${sha256(view).slice(0, 8)}/${key.replace(/-\w+$/, '')}`
@@ -47,61 +57,43 @@ export async function openView(homes: Homes, permit: Permit): Promise<Place> {
 
 /** Makes `view` hold the approved files. It is built under `workshop`, which must be on the same disk. */
 export async function copyView(homes: Homes, permit: Permit, view: string, workshop: string): Promise<void> {
+  await refuseIfChanged(permit)
   const plan = await planView(homes, permit)
   const intact = await attempt(() => isIntact(view, plan, permit))
   if (!intact.ok || !intact.value) await rebuild(workshop, view, plan, permit)
 }
 
-/** Remembers which views were in order, so that one is read whole only after a change to what agents load. */
-export class ViewChecks {
-  readonly #stamps = new Map<string, string>()
-
-  /** Runs `mend` unless the view is as it was when `mend` last ended. */
-  async unlessUnchanged(view: string, permit: Permit, mend: () => Promise<unknown>): Promise<void> {
-    const stamp = await attempt(() => loadedStamp(view, permit))
-    if (stamp.ok && stamp.value === this.#stamps.get(view)) return
-    await mend()
-    this.#stamps.set(view, await loadedStamp(view, permit))
-  }
+/** The copy in a view would still be the approved one, but a plugin that has changed may not run at all. */
+async function refuseIfChanged(permit: Permit): Promise<void> {
+  const { plugin, files } = permit
+  if (plugin.stamps?.verify()) return
+  const contents = await new Hasher().contentsOf(await readTree(plugin.root))
+  const [change] = changesBetween(files.seal?.contents ?? {}, contents)
+  if (change) throw changedSinceTrusted(permit, change.path)
 }
 
-/** Changes with the permit, with a new grant, and with any file that an agent would load from the view. */
-async function loadedStamp(view: string, permit: Permit): Promise<string> {
-  const loaded = (await findLoadable(view, permit)).map(({ real }) => real)
-  const stamps = [stampFile, ...controlPaths, ...loaded].map(async (path) => [
-    path,
-    (await describeFile(view, path).catch(ifMissing))?.stamp,
-  ])
-  return fingerprint([planId(permit), permit.grantedAt, await Promise.all(stamps)])
+/** Whether `view` has been built for this plan. It may have drifted since. */
+export async function isBuiltFor(view: string, plan: string, cache: FileCache): Promise<boolean> {
+  const file = view + sep + stampFile
+  const stamp = await attempt(() => cache.read(file, () => readText(file)))
+  return stamp.ok && stamp.value?.includes(plan) === true
 }
 
-/** The places in a view at which a change may be drift. Its root is not one, since caches are written there. */
-export function placesToWatch(homes: Homes, { plugin, files }: Permit): string[] {
-  const places = folderKinds.flatMap((kind) => [...defaultPaths(kind), ...files.folders[kind]])
-  const within = files.tree.folders.filter((folder) => places.some((place) => isAtOrUnder(folder, place)))
-  const { root } = placeOf(homes, plugin)
-  return [stampFile, ...controlPaths, ...places, ...within].filter(Boolean).map((path) => join(root, path))
+/** The views of plugins without a permit. A view of some other project's plugin may be in use, and is not one. */
+export async function viewsToWithdraw(homes: Homes, verdicts: readonly Verdict[]): Promise<string[]> {
+  const kept = new Set(verdicts.filter(({ viewPermit }) => viewPermit).map(({ plugin }) => plugin.key))
+  const ofInstalls = (await listFolder(viewsFolder(homes)))
+    .filter((name) => !kept.has(name) && !name.endsWith('.lock') && name !== '.claude-plugin')
+    .map((name) => join(viewsFolder(homes), name))
+  const found = new Set(await listFolder(foundViewsFolder(homes)))
+  const ofOthers = verdicts
+    .filter(({ plugin, viewPermit }) => !viewPermit && !plugin.install && found.has(plugin.key))
+    .map(({ plugin }) => viewOf(homes, plugin))
+  return [...ofInstalls, ...ofOthers]
 }
 
-/** Whether a view has been built for this permit. It may have drifted since. */
-export async function hasView(homes: Homes, permit: Permit): Promise<boolean> {
-  const stamp = await attempt(() => readText(join(placeOf(homes, permit.plugin).root, stampFile)))
-  return stamp.ok && stamp.value?.includes(planId(permit)) === true
-}
-
-/** Removes the views of plugins without a permit. A view of some other project's plugin may be in use, and stays. */
 export async function withdrawViews(homes: Homes, verdicts: readonly Verdict[]): Promise<void> {
-  const viewsOf = (permitted: boolean): string[] =>
-    verdicts
-      .filter(({ plugin, viewPermit }) => !plugin.ownWork && Boolean(viewPermit) === permitted)
-      .map(({ plugin }) => placeOf(homes, plugin).root)
-  const folder = viewsFolder(homes)
-  const present = (await listFolder(folder))
-    .filter((name) => !name.endsWith('.lock') && name !== '.claude-plugin')
-    .map((name) => join(folder, name))
-  const kept = viewsOf(true)
-  for (const view of new Set([...present, ...viewsOf(false)]))
-    if (!kept.includes(view)) await removeView(view)
+  for (const view of await viewsToWithdraw(homes, verdicts)) await removeView(view)
 }
 
 export async function removeView(view: string): Promise<void> {

@@ -49,13 +49,15 @@ const courier: Courier = {
 
   async prepare(homes, site, parcels, checks) {
     for (const parcel of parcels) {
-      const folder = await canonicalOrResolved(join(copies(site), parcel.name))
-      const copy = join(folder, versionOf(parcel))
-      for (const other of await listFolder(folder))
-        if (other !== versionOf(parcel)) await removeTree(join(folder, other))
-      await checks.unlessUnchanged(copy, parcel.permit, () =>
-        copyView(homes, parcel.permit, copy, join(site.folder, 'plugins')),
-      )
+      const version = versionOf(parcel)
+      const mend = async (): Promise<void> => {
+        const folder = await canonicalOrResolved(join(copies(site), parcel.name))
+        for (const other of await listFolder(folder))
+          if (other !== version) await removeTree(join(folder, other))
+        await copyView(homes, parcel.permit, join(folder, version), join(site.folder, 'plugins'))
+      }
+      // Another version may appear in the folder above.
+      await checks.unlessUnchanged(join(copies(site), parcel.name, version), parcel.permit, mend, ['..'])
     }
   },
 }

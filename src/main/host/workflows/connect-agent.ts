@@ -8,7 +8,7 @@ import { addEntry, readServers, removeEntry } from '../../agents/entry.ts'
 import { previewEdits } from '../../agents/preview.ts'
 import { updateRecord } from '../../agents/records.ts'
 import { writeLauncher } from '../../config/launcher.ts'
-import { ViewChecks } from '../../trust/views.ts'
+import { ViewChecks } from '../../trust/view-checks.ts'
 import type { Host } from '../host.ts'
 import type { AgentState } from '../workspace/agent-state.ts'
 
@@ -75,7 +75,7 @@ export async function disconnectAgent(
   if (!status.connected && !seen?.site) return status
   const outcome = await updateRecord(homes, agent, (record) =>
     attempt(async () => {
-      await exchange(homes, record, { adapter, site, parcels: [], checks: new ViewChecks() })
+      await exchange(homes, record, { adapter, site, parcels: [], checks: new ViewChecks(homes) })
       await applyEdit(homes, removeEntry(homes, adapter, site))
       Object.assign(record, {
         site: undefined,

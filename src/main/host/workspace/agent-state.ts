@@ -14,8 +14,9 @@ import type { Table } from '../../storage/documents.ts'
 import { statIfPresent } from '../../storage/files.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { Survey } from '../../storage/survey.ts'
-import { hasView } from '../../trust/views.ts'
-import { type Consignment, consignmentFor } from './consignments.ts'
+import type { Permit } from '../../trust/gates.ts'
+import { isBuiltFor } from '../../trust/views.ts'
+import { type Consignment, consignmentFor, type Offer, offerOf } from './consignments.ts'
 import type { PluginState } from './plugin-state.ts'
 import type { ConfiguredServer } from './server-specs.ts'
 
@@ -43,20 +44,31 @@ interface Sources {
 
 export async function loadAgents(sources: Sources): Promise<AgentState[]> {
   const records = (await sources.survey.stored(agentStore(sources.homes)))?.agents ?? {}
-  return Promise.all(adapters.map((adapter) => loadAgent(adapter, records[adapter.id], sources)))
+  const offer = offerOf(sources.homes, sources.plugins)
+  const built = await builtParcels(offer, sources.survey)
+  return Promise.all(
+    adapters.map((adapter) => loadAgent(adapter, records[adapter.id], { ...sources, offer, built })),
+  )
+}
+
+async function builtParcels({ installs }: Offer, { cache }: Survey): Promise<Set<Parcel>> {
+  const built = new Set<Parcel>()
+  for (const { parcel } of installs)
+    if (parcel && (await isBuiltFor(parcel.view, parcel.plan, cache))) built.add(parcel)
+  return built
 }
 
 /** A file that cannot be read is that agent's problem alone, and is no warning on every command. */
 async function loadAgent(
   adapter: Adapter,
   record: AgentRecord | undefined,
-  sources: Sources,
+  sources: Sources & { offer: Offer; built: ReadonlySet<Parcel> },
 ): Promise<AgentState> {
-  const { homes, env, survey, servers } = sources
+  const { homes, env, survey, servers, built } = sources
   const { id, name, courier } = adapter
   const site = record?.site ?? (await adapter.locate({ homes, env, platform: process.platform }))
   survey.watch([site.file, ...(courier?.files?.(site) ?? [])])
-  const read = await attempt(() => readServers(adapter, site))
+  const read = await attempt(() => survey.cache.read(site.file, () => readServers(adapter, site), id))
   const entries = read.ok ? read.value : {}
   const connected = read.ok ? isConnected(homes, entries) : record?.site !== undefined
   const own = await ownServers(homes, adapter, site.file, entries)
@@ -67,7 +79,8 @@ async function loadAgent(
   const loaded = registered.ok
     ? registered.value.filter((parcel) => !consignment.shadowed.includes(parcel))
     : []
-  const present = await Promise.all(loaded.map(({ permit }) => hasView(homes, permit)))
+  const present = loaded.filter((parcel) => built.has(parcel))
+  const permits = new Set(loaded.map(({ permit }) => permit))
   const problem = read.ok ? (registered.ok ? record?.problem : registered.problem) : read.problem
   const reload = record?.changed
     ? msg('{message} {hint}', { message: { id: record.changed }, hint: msg(adapter.reload) })
@@ -80,9 +93,9 @@ async function loadAgent(
     tools: connected ? (flagOf(entries[gatewayName], '--tools') === 'all' ? 'all' : 'search') : undefined,
     file: site.file,
     takesPlugins: courier !== undefined,
-    delivered: loaded.filter((_parcel, at) => present[at]).map(({ permit }) => permit.plugin.id),
+    delivered: present.map(({ permit }) => permit.plugin.id),
     direct: servers
-      .filter((server) => loadsByItself(server, { adapter, entries, own, loaded }))
+      .filter((server) => loadsByItself(server, { adapter, entries, own, permits }))
       .map(({ identity }) => identity.id),
     importable: own.flatMap(({ name: original, importedAs, translation }) => {
       const taken = servers.some(({ claim }) => claim.name === importedAs && claim.source.kind !== 'agent')
@@ -104,7 +117,7 @@ async function loadAgent(
     ]),
     problem,
   }
-  return { adapter, site, record, parcels, lacksViews: present.includes(false), own, status }
+  return { adapter, site, record, parcels, lacksViews: present.length < loaded.length, own, status }
 }
 
 async function isInstalled({ marks }: Adapter, { folder, file }: Site): Promise<boolean> {
@@ -115,7 +128,12 @@ async function isInstalled({ marks }: Adapter, { folder, file }: Site): Promise<
 
 function loadsByItself(
   { identity, claim: { name, source, owner } }: ConfiguredServer,
-  { adapter, entries, own, loaded }: { adapter: Adapter; entries: Table; own: OwnServer[]; loaded: Parcel[] },
+  {
+    adapter,
+    entries,
+    own,
+    permits,
+  }: { adapter: Adapter; entries: Table; own: OwnServer[]; permits: Set<Permit> },
 ): boolean {
   return (
     Boolean(adapter.reads?.(source)) ||
@@ -123,7 +141,7 @@ function loadsByItself(
     Object.values(entries).some(
       (entry) => pointsAtGatehouse(entry) && flagOf(entry, '--server') === identity.id,
     ) ||
-    loaded.some(({ permit }) => permit === owner?.permit) ||
+    (owner?.permit !== undefined && permits.has(owner.permit)) ||
     Boolean(owner?.status.outlook.some(({ agent, loads }) => loads && agent === adapter.name))
   )
 }
@@ -134,11 +152,9 @@ function switchedOff(
   { parcels, shadowed }: Consignment,
   loaded: Parcel[],
 ): Translatable[] {
+  const registered = new Set([...loaded, ...shadowed])
   return parcels
-    .filter(
-      (parcel) =>
-        record?.delivered[parcel.name] === parcel.plan && ![...loaded, ...shadowed].includes(parcel),
-    )
+    .filter((parcel) => record?.delivered[parcel.name] === parcel.plan && !registered.has(parcel))
     .map(({ name }) =>
       msg('`{name}` is switched off in the settings of {agent}. Switch it on there.', { name, agent }),
     )

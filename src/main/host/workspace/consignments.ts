@@ -1,10 +1,10 @@
+import { groupBy } from '#shared/collections.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import type { Adapter, Parcel } from '../../agents/adapter.ts'
 import { claude } from '../../agents/adapters/claude.ts'
 import { grok } from '../../agents/adapters/grok.ts'
 import { parcelOf } from '../../agents/delivery.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
-import { slug } from '../../manifest/manifest.ts'
 import type { Plugin } from '../../plugins/plugin.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { Verdict } from '../../trust/gates.ts'
@@ -19,20 +19,35 @@ export interface Consignment {
 }
 
 interface Sources {
-  homes: Homes
   config: GrokConfig
   project: { trusted: boolean } | undefined
-  plugins: readonly Verdict[]
+  offer: Offer
+}
+
+/** What is the same for every agent. */
+export interface Offer {
+  /** Our installs that are switched on and trusted. One that loses its name has no parcel. */
+  installs: { plugin: Plugin; parcel: Parcel | undefined }[]
+  /** By name. */
+  foundByGrok: Map<string, Plugin[]>
 }
 
 /** Only our installs are delivered. Any other plugin stays with the agent or the project that has it. */
-export function consignmentFor(adapter: Adapter, { homes, config, project, plugins }: Sources): Consignment {
+export function offerOf(homes: Homes, verdicts: readonly Verdict[]): Offer {
+  return {
+    installs: verdicts
+      .filter(({ plugin, gates }) => plugin.install && gates.enabled.open && gates.trust.open)
+      .map(({ plugin, viewPermit }) => ({ plugin, parcel: viewPermit && parcelOf(homes, viewPermit) })),
+    foundByGrok: groupBy(verdicts.map(({ plugin }) => plugin).filter(isFoundByGrok), ({ name }) => name),
+  }
+}
+
+export function consignmentFor(adapter: Adapter, { config, project, offer }: Sources): Consignment {
   const consignment: Consignment = { parcels: [], shadowed: [], warnings: [] }
   const { parcels, shadowed, warnings } = consignment
-  for (const { plugin, gates, viewPermit: permit } of adapter.courier ? plugins : []) {
-    if (!plugin.install || !gates.enabled.open || !gates.trust.open) continue
-    const name = slug(plugin.name)
-    const holder = permit ? parcels.find((parcel) => parcel.name === name)?.permit.plugin : plugin.losesTo
+  const holders = new Map<string, Plugin>()
+  for (const { plugin, parcel } of adapter.courier ? offer.installs : []) {
+    const holder = parcel ? holders.get(parcel.name) : plugin.losesTo
     if (holder)
       warnings.push(
         msg('`{id}` is not delivered: its name is held by {holder}.', {
@@ -40,11 +55,10 @@ export function consignmentFor(adapter: Adapter, { homes, config, project, plugi
           holder: describe(holder),
         }),
       )
-    if (holder || !permit) continue
+    if (holder || !parcel) continue
 
-    const namesakes = plugins
-      .map((other) => other.plugin)
-      .filter((other) => other.name === name && isFoundByGrok(other))
+    const { name } = parcel
+    const namesakes = offer.foundByGrok.get(name) ?? []
     // Grok takes a plugin that is on in Claude Code's settings as leave for whichever plugin holds that name.
     const dormant = namesakes.find(
       ({ id, scope, enabled }) =>
@@ -61,7 +75,7 @@ export function consignmentFor(adapter: Adapter, { homes, config, project, plugi
       )
       continue
     }
-    const parcel = parcelOf(homes, permit)
+    holders.set(name, plugin)
     parcels.push(parcel)
     const [rival] = namesakes
     if (adapter !== grok || !rival) continue

@@ -1,63 +1,128 @@
-import { attempt } from '#shared/errors.ts'
-import type { PendingUpdate, PluginStatus } from '#shared/plugins.ts'
-import type { Hasher } from '../../manifest/digest.ts'
+import { groupBy } from '#shared/collections.ts'
+import { attempt, type Outcome } from '#shared/errors.ts'
+import type { PluginStatus } from '#shared/plugins.ts'
 import { rootOf } from '../../marketplace/registry.ts'
 import { discoverPlugins } from '../../plugins/discovery.ts'
 import { optionsOf, optionStore } from '../../plugins/options.ts'
-import { readPluginFiles } from '../../plugins/plugin-files.ts'
+import { PluginReader } from '../../plugins/plugin-reader.ts'
+import type { Plugin, PluginFiles } from '../../plugins/plugin.ts'
 import type { PluginSources } from '../../plugins/sources.ts'
 import type { Homes } from '../../storage/homes.ts'
+import { Memo } from '../../storage/memo.ts'
+import type { Survey } from '../../storage/survey.ts'
 import { evaluateGates, type Verdict } from '../../trust/gates.ts'
-import { readTrustRecords, suspendGrant, type TrustRecords } from '../../trust/grants.ts'
+import {
+  readTrustRecords,
+  type TrustRecord,
+  trustRecordOf,
+  type TrustRecords,
+  upgradeGrants,
+} from '../../trust/grants.ts'
 import { pluginStatus } from '../../trust/matrix.ts'
 import { outlookOf } from '../../trust/outlook.ts'
 import { describeUpdate } from '../../trust/pending-update.ts'
-import { placesToWatch } from '../../trust/views.ts'
+import { Suspensions } from '../../trust/suspensions.ts'
 import { pluginOwner, type SecretIndex } from './secret-owners.ts'
 
 export type PluginState = Verdict & { status: PluginStatus }
 
-export async function loadPlugins(
-  sources: PluginSources,
-  hasher: Hasher,
-  secrets: SecretIndex,
-): Promise<PluginState[]> {
-  const { homes, env, survey } = sources
-  const plugins = await discoverPlugins(sources, hasher)
-  const records = await readTrustRecords(homes, survey)
-  const values = (await survey.stored(optionStore(homes)))?.plugins ?? {}
-  const trustedRoots = records.ok ? records.value.roots : new Set<string>()
+/** All that one plugin's state is made from. */
+interface Facts extends Pick<PluginStatus, 'outlook' | 'options' | 'previous'> {
+  plugin: Plugin
+  record: Outcome<TrustRecord>
+  /** The plugins that lose their name to it. */
+  losers: Plugin[]
+  /** The files of its pending update. */
+  staged: PluginFiles | undefined
+}
 
-  const states: PluginState[] = []
-  for (const plugin of plugins) {
-    const verdict = evaluateGates(plugin, records)
-    const { outdated } = verdict
-    if (outdated) await survey.read([], () => suspendGrant(homes, plugin.root, outdated))
-    const status = pluginStatus(verdict, plugins, {
-      outlook: outlookOf(plugin, { ...sources, plugins, trustedRoots }),
-      options: optionsOf(plugin, {
-        values: values[plugin.key] ?? {},
-        kept: Object.keys(secrets[pluginOwner(plugin)] ?? {}),
-        env,
-      }),
-      update: await pendingUpdateOf(homes, verdict, hasher),
-      previous: previousOf(homes, verdict, records.ok ? records.value : undefined),
-    })
-    if (verdict.viewPermit && plugin.install) survey.watch(placesToWatch(homes, verdict.viewPermit))
-    states.push({ ...verdict, status })
+/** Loads the plugins of any number of folders. A plugin whose facts are as before keeps its very state object. */
+export class PluginLoader {
+  readonly reader: PluginReader
+  readonly #homes: Homes
+  readonly #states = new Memo<PluginState>()
+  readonly #suspensions: Suspensions
+  #grantsNeedUpgrade = false
+
+  constructor(homes: Homes) {
+    this.#homes = homes
+    this.reader = new PluginReader(homes)
+    this.#suspensions = new Suspensions(homes)
   }
-  hasher.keepOnly(
-    plugins.flatMap(({ root, install }) =>
-      install?.pending ? [root, rootOf(homes, install.pending)] : root,
-    ),
-  )
-  return states
+
+  async load(sources: PluginSources, secrets: SecretIndex): Promise<PluginState[]> {
+    const { homes, env, claude, project, survey } = sources
+    const plugins = await discoverPlugins(sources, this.reader)
+    const staged = await this.#readStaged(plugins, survey)
+    const values = (await survey.stored(optionStore(homes)))?.plugins ?? {}
+    const read = await readTrustRecords(homes, survey)
+    const records: typeof read = read.ok
+      ? { ok: true, value: this.#suspensions.applyTo(read.value, survey) }
+      : read
+    const known = records.ok ? records.value : undefined
+    const trustedRoots = known?.roots ?? new Set<string>()
+    const byName = groupBy(plugins, ({ name }) => name)
+    this.#grantsNeedUpgrade = known?.needsUpgrade ?? false
+
+    return plugins.map((plugin) => {
+      const namesakes = byName.get(plugin.name) ?? []
+      const facts: Facts = {
+        plugin,
+        record: records.ok ? { ok: true, value: trustRecordOf(plugin, records.value) } : records,
+        losers: namesakes.filter(({ losesTo }) => losesTo?.id === plugin.id),
+        staged: staged.get(plugin),
+        outlook: outlookOf(plugin, { homes, claude, project, namesakes, trustedRoots }),
+        options: optionsOf(plugin, {
+          values: values[plugin.key] ?? {},
+          kept: Object.keys(secrets[pluginOwner(plugin)] ?? {}),
+          env,
+        }),
+        previous: previousOf(homes, plugin, known),
+      }
+      const state = this.#states.get(plugin.stamps ?? plugin, facts, stateOf)
+      if (facts.record.ok) this.#suspensions.note(state, facts.record.value)
+      return state
+    })
+  }
+
+  /** Writes what loading has found. Returns whether the next load will show something else for it. */
+  async saveFindings(): Promise<boolean> {
+    await this.reader.save()
+    // If it fails, the old file still says the same, and the next change of a grant reports the cause.
+    if (this.#grantsNeedUpgrade) await attempt(() => upgradeGrants(this.#homes))
+    return this.#suspensions.save()
+  }
+
+  /** A staged copy that cannot be read is not offered; the next check stages it again. */
+  async #readStaged(plugins: readonly Plugin[], survey: Survey): Promise<Map<Plugin, PluginFiles>> {
+    const staged = new Map<Plugin, PluginFiles>()
+    for (const plugin of plugins) {
+      const pending = plugin.install?.pending
+      const read =
+        pending && (await attempt(() => this.reader.read(rootOf(this.#homes, pending), pending, survey)))
+      if (read?.ok) staged.set(plugin, read.value.value)
+    }
+    return staged
+  }
+}
+
+function stateOf({ plugin, record, losers, staged, outlook, options, previous }: Facts): PluginState {
+  const { files, install } = plugin
+  const verdict = evaluateGates(plugin, record)
+  const current = files.ok ? files.value : undefined
+  const status = pluginStatus(verdict, losers, {
+    outlook,
+    options,
+    update: staged && install?.pending && describeUpdate(current, staged, install.pending, verdict.switches),
+    previous: previous && { ...previous, trusted: previous.trusted && verdict.gates.trust.open },
+  })
+  return { ...verdict, status }
 }
 
 /** Revoking takes the grant from every version, so an earlier one may have none though the plugin is trusted again. */
 function previousOf(
   homes: Homes,
-  { plugin, gates }: Verdict,
+  plugin: Plugin,
   records: TrustRecords | undefined,
 ): PluginStatus['previous'] {
   const previous = plugin.install?.previous
@@ -69,20 +134,6 @@ function previousOf(
     version,
     commit: provenance.commit,
     digest: grant?.digest ?? provenance.digest,
-    trusted: gates.trust.open && grant !== undefined,
+    trusted: grant !== undefined,
   }
-}
-
-/** A staged copy that cannot be read is not offered; the next check stages it again. */
-async function pendingUpdateOf(
-  homes: Homes,
-  { plugin: { install, files }, switches }: Verdict,
-  hasher: Hasher,
-): Promise<PendingUpdate | undefined> {
-  const pending = install?.pending
-  if (!pending) return undefined
-  const staged = await attempt(() => readPluginFiles(rootOf(homes, pending), pending, hasher))
-  return staged.ok
-    ? describeUpdate(files.ok ? files.value : undefined, staged.value, pending, switches)
-    : undefined
 }

@@ -9,18 +9,20 @@ import { type Policy, readPolicy } from '../../config/policy/sources.ts'
 import { type SystemFolders, systemFolders } from '../../config/policy/system-folders.ts'
 import { defaultSettings, settingsStore } from '../../config/settings.ts'
 import type { Variables } from '../../config/variables.ts'
-import { Hasher } from '../../manifest/digest.ts'
+import type { Hasher } from '../../manifest/digest.ts'
 import { CatalogCache } from '../../marketplace/catalog-cache.ts'
 import { loadMarketplaces, type Marketplace, marketplaceStatus } from '../../marketplace/marketplace.ts'
 import { suggestMarketplaces } from '../../marketplace/suggestions.ts'
 import { readClaudeSettings } from '../../plugins/claude-installs.ts'
+import { FileCache } from '../../storage/file-cache.ts'
+import type { FolderStamps } from '../../storage/folder-stamps.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { Survey } from '../../storage/survey.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
 import { grantNoticeStore } from '../grant-notices.ts'
 import { type AgentState, loadAgents } from './agent-state.ts'
 import { withBypasses } from './bypass.ts'
-import { loadPlugins, type PluginState } from './plugin-state.ts'
+import { PluginLoader, type PluginState } from './plugin-state.ts'
 import { type OpenProject, openProject } from './project-state.ts'
 import type { ConfiguredServer } from './server-specs.ts'
 import { loadServers } from './server-state.ts'
@@ -37,8 +39,14 @@ export interface Workspace {
   servers: ConfiguredServer[]
   agents: AgentState[]
   status: WorkspaceStatus
-  /** What it was read from. */
+  /** What it was read from: single files and folders, and the folders of plugins. */
   paths: Set<string>
+  folders: Set<FolderStamps>
+  /**
+   * Loading writes nothing, so this does what it has found due, for any folder: it suspends the grants of changed
+   * plugins, upgrades the grants' file and saves the cache. Returns whether the files should be read again.
+   */
+  saveFindings: () => Promise<boolean>
 }
 
 export interface WorkspaceOptions {
@@ -59,13 +67,17 @@ interface LoaderParts {
 }
 
 export class WorkspaceLoader {
-  readonly hasher = new Hasher()
+  readonly hasher: Hasher
   readonly #parts: LoaderParts
+  readonly #plugins: PluginLoader
+  readonly #files = new FileCache()
   readonly #catalogs = new CatalogCache()
   #lastGoodConfig: GrokConfig | undefined
 
   constructor(parts: LoaderParts) {
     this.#parts = parts
+    this.#plugins = new PluginLoader(parts.homes)
+    this.hasher = this.#plugins.reader.hasher
   }
 
   async load(
@@ -73,7 +85,7 @@ export class WorkspaceLoader {
     env: Variables,
   ): Promise<Workspace> {
     const { homes, keychain, credentials, knownTools } = this.#parts
-    const survey = new Survey()
+    const survey = new Survey(this.#files)
     const { config, configProblem } = await this.#readConfig(system, survey)
     const policy = await readPolicy(homes, system, survey)
     const project = await openProject(homes, folder, survey)
@@ -87,7 +99,7 @@ export class WorkspaceLoader {
     const [marketplaces, plugins] = await Promise.all([
       loadMarketplaces(homes, config, policy, this.#catalogs, survey),
       readClaudeSettings(homes.user, survey).then((claude) =>
-        loadPlugins({ ...sources, claude, pluginDirs }, this.hasher, secrets),
+        this.#plugins.load({ ...sources, claude, pluginDirs }, secrets),
       ),
     ])
     const { servers, projectStatus } = await loadServers({
@@ -121,6 +133,8 @@ export class WorkspaceLoader {
       agents,
       status,
       paths: survey.paths,
+      folders: survey.folders,
+      saveFindings: () => this.#plugins.saveFindings(),
     }
   }
 

@@ -1,0 +1,113 @@
+import { randomUUID } from 'node:crypto'
+import { existsSync, readFileSync } from 'node:fs'
+import { rename, rm, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { attempt } from '#shared/errors.ts'
+import { listFolder, makeFolder, statIfPresent } from './files.ts'
+import { FolderStamps, type SavedStamps } from './folder-stamps.ts'
+import { sha256 } from './hash.ts'
+import type { Homes } from './homes.ts'
+import { appVersion } from './version.ts'
+
+const formatVersion = 1
+const keptForMs = 30 * 24 * 60 * 60_000
+
+export interface Reading<Value> {
+  /** Plain JSON. It is shared, and must not be changed. */
+  value: Value
+  stamps: FolderStamps
+}
+
+/**
+ * What was learned by reading folders, kept in memory and in one file for each. The files are disposable: one that
+ * is missing, damaged or written by another version of Gatehouse only means that its folder is read again.
+ */
+export class FolderCache<Value> {
+  readonly #folder: string
+  readonly #known = new Map<string, Reading<Value>>()
+  readonly #unsaved = new Map<string, Reading<Value>>()
+
+  constructor(homes: Homes, name: string) {
+    this.#folder = join(homes.gatehouse, 'cache', name)
+  }
+
+  /** The last reading, which is only good if its stamps hold. */
+  last(key: string): Reading<Value> | undefined {
+    const reading = this.#known.get(key) ?? this.#load(key)
+    if (reading) this.#known.set(key, reading)
+    return reading
+  }
+
+  /** In memory alone, until `save`. */
+  set(key: string, reading: Reading<Value>): void {
+    this.#known.set(key, reading)
+    if (reading.stamps.saved.settled) this.#unsaved.set(key, reading)
+  }
+
+  roots(): string[] {
+    return [...this.#known.values()].map(({ stamps }) => stamps.saved.root)
+  }
+
+  /** Never fails, since all that is lost is time. */
+  async save(): Promise<void> {
+    const unsaved = [...this.#unsaved]
+    this.#unsaved.clear()
+    if (unsaved.length === 0) return
+    await attempt(async () => {
+      await makeFolder(this.#folder)
+      const results = []
+      for (const [key, reading] of unsaved) results.push(await this.#write(key, reading))
+      if (results.includes('added')) await this.#sweep()
+    })
+  }
+
+  #fileOf(key: string): string {
+    return join(this.#folder, `${sha256(key).slice(0, 32)}.jsonl`)
+  }
+
+  #load(key: string): Reading<Value> | undefined {
+    try {
+      const [header, body = ''] = readFileSync(this.#fileOf(key), 'utf8').split('\n')
+      if (header !== headerOf(key, body)) return undefined
+      const { value, stamps } = JSON.parse(body) as { value: Value; stamps: SavedStamps }
+      return { value, stamps: new FolderStamps(stamps) }
+    } catch {
+      // Whatever is wrong with the file, the folder itself has the answer.
+      return undefined
+    }
+  }
+
+  /** It takes no lock and does not wait for the disk: the checksum shows a file that a crash cut short. */
+  async #write(key: string, { value, stamps }: Reading<Value>): Promise<'added' | 'replaced'> {
+    const file = this.#fileOf(key)
+    const draft = `${file}.${randomUUID()}`
+    const body = JSON.stringify({ value, stamps: stamps.saved })
+    const existed = existsSync(file)
+    try {
+      await writeFile(draft, `${headerOf(key, body)}\n${body}\n`, { mode: 0o600 })
+      await rename(draft, file)
+    } finally {
+      await rm(draft, { force: true })
+    }
+    return existed ? 'replaced' : 'added'
+  }
+
+  /** A file that is not in use here may serve another project, so it goes only with age. */
+  async #sweep(): Promise<void> {
+    for (const [key, { stamps }] of this.#known) {
+      if (existsSync(stamps.saved.root)) continue
+      this.#known.delete(key)
+      await rm(this.#fileOf(key), { force: true })
+    }
+    const inUse = new Set([...this.#known.keys()].map((key) => this.#fileOf(key)))
+    for (const name of await listFolder(this.#folder)) {
+      const file = join(this.#folder, name)
+      const stats = inUse.has(file) ? undefined : await statIfPresent(file)
+      if (stats && stats.mtimeMs < Date.now() - keptForMs) await rm(file, { force: true })
+    }
+  }
+}
+
+function headerOf(key: string, body: string): string {
+  return JSON.stringify({ version: formatVersion, app: appVersion, key, checksum: sha256(body) })
+}
