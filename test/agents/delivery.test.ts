@@ -7,13 +7,13 @@ import { createSandbox, startHost } from '../support/host.ts'
 import { fullPlugin, skillPlugin } from '../support/plugins.ts'
 import { installed } from '../trust/installed.ts'
 
-const couriers = ['grok', 'claude', 'codex']
+const takingPlugins = ['grok', 'claude', 'codex']
 
 async function connected() {
   const world = await installed()
-  for (const agent of couriers) await world.run('agents.connect', { agent })
+  for (const agent of takingPlugins) await world.run('agents.connect', { agent })
   const copy = join(world.sandbox.home, '.codex/plugins/cache/gatehouse/tide/1.0.0')
-  const agents = () => world.host.workspace.status.agents.filter(({ id }) => couriers.includes(id))
+  const agents = () => world.host.workspace.status.agents.filter(({ id }) => takingPlugins.includes(id))
   const mentions = () => [
     /views\/tide-/.test(world.sandbox.read(world.sandbox.configFile)),
     ...['.claude/settings.json', '.codex/config.toml'].map((file) =>
@@ -36,7 +36,7 @@ it.each([
     const folders = [copy, await view()]
     expect(mentions()).toEqual([true, true, true])
     expect(folders.map(existsSync)).toEqual([true, true])
-    for (const agent of couriers) await run('agents.dismissReload', { agent })
+    for (const agent of takingPlugins) await run('agents.dismissReload', { agent })
     expect(agents().map(({ reload }) => reload)).toEqual([undefined, undefined, undefined])
 
     await run(command, { plugin: 'tide', ...input } as any)
@@ -123,7 +123,7 @@ it('ejects: disconnects, and hands back routed servers and adopted plugins', asy
   await allow('tide')
   await run('plugins.adopt', { plugin: 'tide' })
   await run('servers.setMode', { server: 'atlas', mode: { routed: true } })
-  for (const agent of couriers) await run('agents.connect', { agent })
+  for (const agent of takingPlugins) await run('agents.connect', { agent })
 
   expect(await run('agents.eject', {})).toEqual(
     expect.arrayContaining([expect.stringContaining('`atlas`'), expect.stringContaining('`tide`')]),

@@ -2,7 +2,7 @@ import { stringify } from 'smol-toml'
 import { originRefusal } from '#main/config/policy/marketplaces.ts'
 import { readPolicy } from '#main/config/policy/sources.ts'
 import { findHomes } from '#main/storage/homes.ts'
-import { Survey } from '#main/storage/survey.ts'
+import { ReadTracker } from '#main/storage/read-tracker.ts'
 import { startHost } from '../support/host.ts'
 import type { Sandbox } from '../support/sandbox.ts'
 
@@ -286,7 +286,11 @@ export async function allowedServers(sandbox: Sandbox, files: PolicyFiles) {
 }
 
 export async function allowedOrigins(sandbox: Sandbox, files: PolicyFiles) {
-  const policy = await readPolicy(await findHomes(sandbox.env), writePolicy(sandbox, files), new Survey())
+  const policy = await readPolicy(
+    await findHomes(sandbox.env),
+    writePolicy(sandbox, files),
+    new ReadTracker(),
+  )
   return Object.entries(origins).flatMap(([name, address]) =>
     originRefusal(policy, { url: address }) ? [] : name,
   )

@@ -21,7 +21,7 @@ export interface Site {
 }
 
 /** A plugin's view, on its way to an agent. Only a permit can be wrapped in one. */
-export interface Parcel {
+export interface DeliveredPlugin {
   permit: Permit
   /** What agents call the plugin. */
   name: string
@@ -31,15 +31,20 @@ export interface Parcel {
 }
 
 /** How one agent is given plugins. */
-export interface Courier {
+export interface PluginDeliverer {
   /** The files that `loaded` depends on, other than the site's own. */
   files?: (site: Site) => string[]
-  /** Those of `parcels` that are registered with the agent, and not switched off there. */
-  loaded: (homes: Homes, site: Site, parcels: readonly Parcel[]) => Promise<Parcel[]>
+  /** Those of `plugins` that are registered with the agent, and not switched off there. */
+  loaded: (homes: Homes, site: Site, plugins: readonly DeliveredPlugin[]) => Promise<DeliveredPlugin[]>
   /** The edits after which these are registered, and no other view is. */
-  edits: (homes: Homes, site: Site, parcels: readonly Parcel[]) => Promise<Edit[]>
+  edits: (homes: Homes, site: Site, plugins: readonly DeliveredPlugin[]) => Promise<Edit[]>
   /** What must be in place before those edits. */
-  prepare?: (homes: Homes, site: Site, parcels: readonly Parcel[], checks: ViewChecks) => Promise<void>
+  prepare?: (
+    homes: Homes,
+    site: Site,
+    plugins: readonly DeliveredPlugin[],
+    checks: ViewChecks,
+  ) => Promise<void>
   /** The folder in which the agent keeps its copies of views, by name. */
   copies?: (site: Site) => string
 }
@@ -65,5 +70,5 @@ export interface Adapter {
   reads?: (source: ServerSource) => boolean
   /** How to make a running copy notice a change. */
   reload: Label
-  courier?: Courier
+  deliverer?: PluginDeliverer
 }

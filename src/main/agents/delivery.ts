@@ -9,12 +9,12 @@ import type { Permit } from '../trust/gates.ts'
 import type { ViewChecks } from '../trust/view-checks.ts'
 import { planId } from '../trust/view-plan.ts'
 import { viewOf } from '../trust/views.ts'
-import type { Adapter, Courier, Parcel, Site } from './adapter.ts'
+import type { Adapter, PluginDeliverer, DeliveredPlugin, Site } from './adapter.ts'
 import { applyEdit } from './edits.ts'
 import { isConnected, readServers } from './entry.ts'
 import { type AgentRecord, agentStore, updateRecord } from './records.ts'
 
-export function parcelOf(homes: Homes, permit: Permit): Parcel {
+export function deliveredPluginOf(homes: Homes, permit: Permit): DeliveredPlugin {
   const { plugin } = permit
   return { permit, name: slug(plugin.name), view: viewOf(homes, plugin), plan: planId(permit) }
 }
@@ -23,13 +23,13 @@ export interface Round {
   adapter: Adapter
   site: Site
   /** All that the agent may have. */
-  parcels: readonly Parcel[]
+  plugins: readonly DeliveredPlugin[]
   checks: ViewChecks
 }
 
 /**
- * Gives a connected agent exactly these parcels, and takes all from one that is no longer connected. A failure
- * is kept for the agent's status, as is `earlier`, one that has kept a parcel from it. Returns whether anything about
+ * Gives a connected agent exactly these plugins, and takes all from one that is no longer connected. A failure
+ * is kept for the agent's status, as is `earlier`, one that has kept a plugin from it. Returns whether anything about
  * the agent is different now.
  */
 export async function deliver(homes: Homes, round: Round, earlier?: Problem): Promise<boolean> {
@@ -38,10 +38,10 @@ export async function deliver(homes: Homes, round: Round, earlier?: Problem): Pr
     const site = record.site ?? round.site
     const servers = await attempt(() => readServers(round.adapter, site))
     // While its file cannot be read, an agent gets nothing new, but still loses what it may no longer have.
-    const parcels = round.parcels.filter(({ name }) =>
+    const plugins = round.plugins.filter(({ name }) =>
       servers.ok ? isConnected(homes, servers.value) : Object.hasOwn(record.delivered, name),
     )
-    const outcome = await attempt(() => exchange(homes, record, { ...round, site, parcels }))
+    const outcome = await attempt(() => exchange(homes, record, { ...round, site, plugins }))
     const left = servers.ok && outcome.ok && !isConnected(homes, servers.value)
     Object.assign(record, {
       site: left ? undefined : site,
@@ -59,22 +59,22 @@ export async function deliver(homes: Homes, round: Round, earlier?: Problem): Pr
 
 /** Each step is tried whatever became of the others, since any one of them may be what withdraws a plugin. */
 export async function exchange(homes: Homes, record: AgentRecord, round: Round): Promise<void> {
-  const { adapter, site, parcels, checks } = round
-  const { courier } = adapter
-  if (!courier) return
-  const wanted = new Map(parcels.map(({ name, plan }) => [name, plan]))
+  const { adapter, site, plugins, checks } = round
+  const { deliverer } = adapter
+  if (!deliverer) return
+  const wanted = new Map(plugins.map(({ name, plan }) => [name, plan]))
   const had = new Map(Object.entries(record.delivered))
   const outdated = [...had.keys()].filter((name) => had.get(name) !== wanted.get(name))
   const added = [...wanted.keys()].filter((name) => !had.has(name))
   if (outdated.length + added.length > 0) record.changed = 'Its plugins have changed.' satisfies Label
 
-  const discarded = await attempt(() => discardCopies(courier, round, outdated))
-  const edits = await courier.edits(homes, site, parcels)
+  const discarded = await attempt(() => discardCopies(deliverer, round, outdated))
+  const edits = await deliverer.edits(homes, site, plugins)
   const outcomes = [
     discarded,
     await attempt(async () => {
-      if (parcels.length > 0) await writeLauncher(homes)
-      await courier.prepare?.(homes, site, parcels, checks)
+      if (plugins.length > 0) await writeLauncher(homes)
+      await deliverer.prepare?.(homes, site, plugins, checks)
     }),
   ]
   for (const edit of edits) outcomes.push(await attempt(() => applyEdit(homes, edit)))
@@ -84,7 +84,7 @@ export async function exchange(homes: Homes, record: AgentRecord, round: Round):
 
 /** A copy outlives the view that it was made from, with whatever has since been switched off. */
 async function discardCopies(
-  { copies }: Courier,
+  { copies }: PluginDeliverer,
   { site, checks }: Round,
   outdated: readonly string[],
 ): Promise<void> {

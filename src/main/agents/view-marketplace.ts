@@ -6,10 +6,10 @@ import type { Table } from '../storage/documents.ts'
 import { readText, writeAtomically } from '../storage/files.ts'
 import { type Homes, viewsFolder } from '../storage/homes.ts'
 import { setAt } from '../storage/json-file.ts'
-import type { Parcel } from './adapter.ts'
+import type { DeliveredPlugin } from './adapter.ts'
 import { tableIn } from './config-file.ts'
 
-export function viewCatalogFile(homes: Homes): string {
+function viewCatalogFile(homes: Homes): string {
   return join(viewsFolder(homes), '.claude-plugin', 'marketplace.json')
 }
 
@@ -17,25 +17,25 @@ export function viewCatalogFile(homes: Homes): string {
  * Presents the views as a marketplace, which is how Claude Code and Codex take plugins. They are not under
  * `plugins/`, where Grok would pick them up from Claude Code's settings without being connected.
  */
-export async function writeViewCatalog(homes: Homes, parcels: readonly Parcel[]): Promise<void> {
+export async function writeViewCatalog(homes: Homes, plugins: readonly DeliveredPlugin[]): Promise<void> {
   const file = viewCatalogFile(homes)
   const catalog = {
     name: gatewayName,
     owner: { name: 'Gatehouse' },
     metadata: { description: 'Written by Gatehouse, format version 1. Changes are overwritten.' },
-    plugins: parcels.map(({ name, view }) => ({ name, source: `./${basename(view)}` })),
+    plugins: plugins.map(({ name, view }) => ({ name, source: `./${basename(view)}` })),
   }
   const text = `${JSON.stringify(catalog, null, 2)}\n`
   if ((await readText(file)) !== text) await writeAtomically(file, text)
 }
 
-export function keyOf({ name }: Parcel): string {
+export function keyOf({ name }: DeliveredPlugin): string {
   return `${name}@${gatewayName}`
 }
 
 /** Takes out of the table under `key` every plugin of our marketplace but these. */
-export function keepOnly(document: Table, key: string, parcels: readonly Parcel[]): void {
-  const kept = new Set(parcels.map(keyOf))
+export function keepOnly(document: Table, key: string, plugins: readonly DeliveredPlugin[]): void {
+  const kept = new Set(plugins.map(keyOf))
   for (const listed of Object.keys(tableIn(document, key))) {
     if (listed.endsWith(`@${gatewayName}`) && !kept.has(listed)) setAt(document, [key, listed], undefined)
   }

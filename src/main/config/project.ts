@@ -6,7 +6,7 @@ import { msg } from '#shared/i18n/translatable.ts'
 import { readToml } from '../storage/documents.ts'
 import { canonicalOrResolved, isFolder, readText, statIfPresent } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
-import type { Survey } from '../storage/survey.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
 import { grokConfigSchema } from './grok-config.ts'
 import { withinServerLimit } from './server-definition.ts'
 
@@ -20,13 +20,13 @@ export interface Project {
   configs: (z.infer<typeof grokConfigSchema> & { folder: string; file: string })[]
 }
 
-export async function findProject(path: string, homes: Homes, survey: Survey): Promise<Project> {
+export async function findProject(path: string, homes: Homes, tracker: ReadTracker): Promise<Project> {
   const located = await locate(path, homes)
   const grokHome = await canonicalOrResolved(homes.grok)
   const configs: Project['configs'] = []
   for (const folder of located.chain) {
     const file = join(folder, '.grok', 'config.toml')
-    const config = dirname(file) === grokHome ? undefined : await survey.read(file, () => readConfig(file))
+    const config = dirname(file) === grokHome ? undefined : await tracker.read(file, () => readConfig(file))
     if (config) configs.push({ ...config, folder, file })
   }
   return { ...located, configs }

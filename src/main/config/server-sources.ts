@@ -4,7 +4,7 @@ import { attempt, type Outcome } from '#shared/errors.ts'
 import type { ServerSource } from '#shared/servers.ts'
 import { isTable, readJson, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
-import type { Survey } from '../storage/survey.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
 import { flag, type GrokConfig, userConfigFile } from './grok-config.ts'
 import { pointsAtGatehouse } from './launcher.ts'
 import type { Project } from './project.ts'
@@ -34,7 +34,7 @@ interface Sources {
   env: Variables
   config: GrokConfig
   project: Project | undefined
-  survey: Survey
+  tracker: ReadTracker
 }
 
 const servers = z.record(z.string(), z.unknown())
@@ -75,8 +75,8 @@ export function toEntries(
   )
 }
 
-async function fromGrokConfig({ homes, config, survey }: Sources): Promise<ServerEntry[]> {
-  const routes = (await survey.stored(routeStore(homes)))?.servers ?? {}
+async function fromGrokConfig({ homes, config, tracker }: Sources): Promise<ServerEntry[]> {
+  const routes = (await tracker.stored(routeStore(homes)))?.servers ?? {}
   const entries = [...config.serverFiles].map(async ([name, file]) => {
     const source: ServerSource =
       file === userConfigFile(homes)
@@ -96,11 +96,11 @@ async function fromProjectConfigs({ project }: Sources): Promise<ServerEntry[]> 
   return (await Promise.all(entries)).flat()
 }
 
-async function fromMcpFiles({ config, project, survey }: Sources): Promise<ServerEntry[]> {
+async function fromMcpFiles({ config, project, tracker }: Sources): Promise<ServerEntry[]> {
   if (config.claude_compat.imported) return []
   const entries = (project?.chain ?? []).map(async (folder) => {
     const file = join(folder, '.mcp.json')
-    const table = await survey.read(file, async () => {
+    const table = await tracker.read(file, async () => {
       const found = unwrapServers((await readJson(file, servers)) ?? {})
       return withinServerLimit(found, file)
     })
@@ -109,20 +109,20 @@ async function fromMcpFiles({ config, project, survey }: Sources): Promise<Serve
   return (await Promise.all(entries)).flat()
 }
 
-async function fromClaude({ homes, env, config, project, survey }: Sources): Promise<ServerEntry[]> {
+async function fromClaude({ homes, env, config, project, tracker }: Sources): Promise<ServerEntry[]> {
   if (config.claude_compat.imported || !flag(env.GROK_CLAUDE_MCPS_ENABLED, config.compat.claude.mcps, true))
     return []
   const file = join(homes.user, '.claude.json')
-  const document = await survey.read(file, () => readJson(file, claudeFileSchema))
+  const document = await tracker.read(file, () => readJson(file, claudeFileSchema))
   const table = { ...document?.mcpServers, ...(project && document?.projects[project.folder]?.mcpServers) }
   return toEntries(table, { kind: 'agent', label: 'Claude Code', file }, homes.user)
 }
 
-async function fromCursor({ homes, env, config, project, survey }: Sources): Promise<ServerEntry[]> {
+async function fromCursor({ homes, env, config, project, tracker }: Sources): Promise<ServerEntry[]> {
   if (!flag(env.GROK_CURSOR_MCPS_ENABLED, config.compat.cursor.mcps, true)) return []
   const entries = [...new Set([project?.folder ?? homes.user, homes.user])].map(async (folder) => {
     const file = join(folder, '.cursor', 'mcp.json')
-    const table = await survey.read(file, async () => {
+    const table = await tracker.read(file, async () => {
       const found = (await readJson(file, serversFileSchema))?.mcpServers ?? {}
       return withinServerLimit(found, file)
     })

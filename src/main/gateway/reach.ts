@@ -7,7 +7,7 @@ import type { Change, Instance } from '../mcp/instance.ts'
 import type { Supervisor } from '../mcp/supervisor.ts'
 import { isWithin } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
-import { Survey } from '../storage/survey.ts'
+import { ReadTracker } from '../storage/read-tracker.ts'
 import type { CallParts } from '../tools/call.ts'
 import type { ToolRegistry } from '../tools/registry.ts'
 import type { Address } from './wire.ts'
@@ -75,7 +75,7 @@ export class Reach implements CallParts {
     const { homes } = this.#parts
     if (folder === undefined) return
     const trusted = await attempt(async () => {
-      const project = await findProject(folder, homes, new Survey())
+      const project = await findProject(folder, homes, new ReadTracker())
       return (await readFolderTrust(homes, project.root)).recorded ? project.folder : undefined
     })
     const now = trusted.ok ? trusted.value : undefined

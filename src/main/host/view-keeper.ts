@@ -39,22 +39,23 @@ export class ViewKeeper {
     return removeView(view)
   }
 
-  async #deliver({ plugins, agents }: Workspace): Promise<boolean> {
-    const failures = await this.#build(plugins)
+  async #deliver({ plugins: verdicts, agents }: Workspace): Promise<boolean> {
+    const failures = await this.#build(verdicts)
     const rounds = agents
       .filter(({ record, status }) => status.connected || record?.site)
-      .map(({ adapter, site, parcels }) => ({
+      .map(({ adapter, site, plugins }) => ({
         adapter,
         site,
         checks: this.#checks,
-        parcels: parcels.filter(({ permit }) => !failures.has(permit)),
-        unbuilt: parcels.map(({ permit }) => failures.get(permit)).find(Boolean),
+        plugins: plugins.filter(({ permit }) => !failures.has(permit)),
+        unbuilt: plugins.map(({ permit }) => failures.get(permit)).find(Boolean),
       }))
-    const offered = new Map(rounds.flatMap(({ parcels }) => parcels.map((parcel) => [parcel.name, parcel])))
+    const offered = new Map(rounds.flatMap(({ plugins }) => plugins.map((plugin) => [plugin.name, plugin])))
     // Agents lose what they may no longer have even if the catalog cannot be written.
     const listed = await attempt(
       async () =>
-        rounds.some(({ adapter }) => adapter.courier) && writeViewCatalog(this.#homes, [...offered.values()]),
+        rounds.some(({ adapter }) => adapter.deliverer) &&
+        writeViewCatalog(this.#homes, [...offered.values()]),
     )
     let changed = agents.some(({ lacksViews }) => lacksViews)
     for (const { unbuilt, ...round } of rounds) {
@@ -84,8 +85,8 @@ export class ViewKeeper {
 
 /** Whether some agent has a view that it may no longer have, or one that is missing. */
 export function isBehind({ agents }: Workspace): boolean {
-  return agents.some(({ record, parcels, lacksViews }) => {
-    const plans = new Map(parcels.map(({ name, plan }) => [name, plan]))
+  return agents.some(({ record, plugins, lacksViews }) => {
+    const plans = new Map(plugins.map(({ name, plan }) => [name, plan]))
     return (
       lacksViews || Object.entries(record?.delivered ?? {}).some(([name, plan]) => plans.get(name) !== plan)
     )

@@ -7,7 +7,7 @@ import { originRefusal } from '../config/policy/marketplaces.ts'
 import type { Policy } from '../config/policy/sources.ts'
 import { isFolder } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
-import type { Survey } from '../storage/survey.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
 import type { CatalogCache } from './catalog-cache.ts'
 import { type Catalog, indexFiles } from './catalog.ts'
 import { Mirror } from './mirror.ts'
@@ -34,13 +34,13 @@ export async function loadMarketplaces(
   config: GrokConfig,
   policy: Policy,
   catalogs: CatalogCache,
-  survey: Survey,
+  tracker: ReadTracker,
 ): Promise<Marketplace[]> {
   const marketplaces: Marketplace[] = []
-  for (const subscription of await findSubscriptions(homes, config, survey)) {
+  for (const subscription of await findSubscriptions(homes, config, tracker)) {
     const copy = await attempt(() => {
       checkSourceAllowed(policy, subscription.source)
-      return openCopy(homes, subscription, catalogs, survey)
+      return openCopy(homes, subscription, catalogs, tracker)
     })
     const own = (copy.ok ? copy.value.catalog.name : undefined) ?? subscription.label
     // Installs are identified by this name, so a later marketplace must not pass for an earlier one.
@@ -69,16 +69,16 @@ async function openCopy(
   homes: Homes,
   { source, label }: Subscription,
   catalogs: CatalogCache,
-  survey: Survey,
+  tracker: ReadTracker,
 ): Promise<Copy> {
   if (source.kind === 'folder') {
-    survey.watch([...indexFiles, 'plugins'].map((path) => join(source.path, path)))
+    tracker.watch([...indexFiles, 'plugins'].map((path) => join(source.path, path)))
     if (!(await isFolder(source.path)))
       throw new GatehouseError('not-found', msg('The folder {path} does not exist.', { path: source.path }))
     return { root: source.path, catalog: await catalogs.read(source.path) }
   }
   const mirror = new Mirror(homes, source.location)
-  survey.watch(mirror.stateFile)
+  tracker.watch(mirror.stateFile)
   const current = await mirror.current()
   if (!current)
     throw new GatehouseError(

@@ -7,7 +7,7 @@ import { check, readJson } from '../storage/documents.ts'
 import { canonicalOrResolved } from '../storage/files.ts'
 import { fingerprint } from '../storage/hash.ts'
 import { expandTilde, type Homes, viewsFolder } from '../storage/homes.ts'
-import type { Survey } from '../storage/survey.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
 import { dropIfEmpty, tableAt } from '../storage/toml-file.ts'
 import { gitLocation } from './git-location.ts'
 import { sameSource, type Source } from './source.ts'
@@ -39,17 +39,17 @@ const settingsSchema = z.object({ extraKnownMarketplaces: knownSchema.default({}
 export async function findSubscriptions(
   homes: Homes,
   config: GrokConfig,
-  survey: Survey,
+  tracker: ReadTracker,
 ): Promise<Subscription[]> {
   const found = await Promise.all(
     config.marketplace.sources.map((written) => attempt(() => fromGrok(written, homes))),
   )
   for (const folder of [homes.grok, join(homes.user, '.claude')])
-    found.push(...(await fromClaudeFiles(folder, homes, survey)))
+    found.push(...(await fromClaudeFiles(folder, homes, tracker)))
 
   const subscriptions: Subscription[] = []
   for (const outcome of found) {
-    if (!outcome.ok) survey.report(outcome.problem)
+    if (!outcome.ok) tracker.report(outcome.problem)
     else if (!subscriptions.some(({ source }) => sameSource(source, outcome.value.source)))
       subscriptions.push(outcome.value)
   }
@@ -65,12 +65,12 @@ async function fromGrok(written: unknown, homes: Homes): Promise<Subscription> {
 async function fromClaudeFiles(
   folder: string,
   homes: Homes,
-  survey: Survey,
+  tracker: ReadTracker,
 ): Promise<Outcome<Subscription>[]> {
   const found: Outcome<Subscription>[] = []
   for (const name of ['settings.local.json', 'settings.json', 'plugins/known_marketplaces.json']) {
     const file = join(folder, name)
-    const known = await survey.read(file, async () =>
+    const known = await tracker.read(file, async () =>
       name.startsWith('settings')
         ? (await readJson(file, settingsSchema))?.extraKnownMarketplaces
         : readJson(file, knownSchema),

@@ -6,7 +6,7 @@ import { parseEntry } from '../marketplace/catalog-entry.ts'
 import { isTable, readJson } from '../storage/documents.ts'
 import { isFolder } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
-import type { Survey } from '../storage/survey.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
 
 const knownSchema = z.record(
   z.string(),
@@ -30,17 +30,17 @@ export interface ClaudeEntry {
 /** The marketplaces that Claude Code knows, for one pass over the files. */
 export class ClaudeCatalogs {
   readonly #known: z.infer<typeof knownSchema>
-  readonly #survey: Survey
+  readonly #tracker: ReadTracker
   readonly #catalogs = new Map<string, Promise<z.infer<typeof catalogSchema> | undefined>>()
 
-  static async read(homes: Homes, survey: Survey): Promise<ClaudeCatalogs> {
+  static async read(homes: Homes, tracker: ReadTracker): Promise<ClaudeCatalogs> {
     const file = join(homes.user, '.claude', 'plugins', 'known_marketplaces.json')
-    return new ClaudeCatalogs((await survey.read(file, () => readJson(file, knownSchema))) ?? {}, survey)
+    return new ClaudeCatalogs((await tracker.read(file, () => readJson(file, knownSchema))) ?? {}, tracker)
   }
 
-  private constructor(known: z.infer<typeof knownSchema>, survey: Survey) {
+  private constructor(known: z.infer<typeof knownSchema>, tracker: ReadTracker) {
     this.#known = known
-    this.#survey = survey
+    this.#tracker = tracker
   }
 
   folderOf(marketplace: string): string | undefined {
@@ -62,7 +62,7 @@ export class ClaudeCatalogs {
   /** A catalog that cannot be read is reported with its marketplace. */
   #catalogIn(folder: string): Promise<z.infer<typeof catalogSchema> | undefined> {
     const file = join(folder, '.claude-plugin', 'marketplace.json')
-    this.#survey.watch(file)
+    this.#tracker.watch(file)
     const catalog =
       this.#catalogs.get(file) ??
       attempt(() => readJson(file, catalogSchema)).then((read) => (read.ok ? read.value : undefined))

@@ -8,7 +8,7 @@ import { isFolder, isWithin, statIfPresent } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import { editJsonFile } from '../storage/json-file.ts'
 import { withOwnLock } from '../storage/lock.ts'
-import type { Survey } from '../storage/survey.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
 import type { ClaudeCatalogs } from './claude-catalogs.ts'
 import { isDelivered } from './delivered.ts'
 import type { AgentCopy, AgentInstall, Candidate } from './plugin.ts'
@@ -44,26 +44,26 @@ function localSettingsFile(folder: string): string {
   return join(folder, '.claude', 'settings.local.json')
 }
 
-export async function readClaudeSettings(folder: string, survey: Survey): Promise<ClaudeSettings> {
+export async function readClaudeSettings(folder: string, tracker: ReadTracker): Promise<ClaudeSettings> {
   const file = settingsFile(folder)
-  return (await survey.read(file, () => readJson(file, settingsSchema))) ?? settingsSchema.parse({})
+  return (await tracker.read(file, () => readJson(file, settingsSchema))) ?? settingsSchema.parse({})
 }
 
 interface Sources {
   homes: Homes
   claude: ClaudeSettings
   project: Project | undefined
-  survey: Survey
+  tracker: ReadTracker
 }
 
 /** Each install, at the folder that Claude Code really runs it from. */
 export async function claudeInstalls(
-  { homes, claude, project, survey }: Sources,
+  { homes, claude, project, tracker }: Sources,
   catalogs: ClaudeCatalogs,
 ): Promise<Candidate[]> {
   const file = installedFile(homes)
-  const installed = (await survey.read(file, () => readJson(file, installedSchema)))?.plugins ?? {}
-  const switches = await projectSwitches(project, survey)
+  const installed = (await tracker.read(file, () => readJson(file, installedSchema)))?.plugins ?? {}
+  const switches = await projectSwitches(project, tracker)
   const candidates: Candidate[] = []
   // It loads a plugin of a folder marketplace once that is switched on, whether or not it has a record.
   for (const key of new Set([
@@ -88,12 +88,12 @@ export async function claudeInstalls(
 /** The nearest folder decides, and in it the personal file. */
 async function projectSwitches(
   project: Project | undefined,
-  survey: Survey,
+  tracker: ReadTracker,
 ): Promise<Map<string, AgentInstall['projectSwitch']>> {
   const switches = new Map<string, AgentInstall['projectSwitch']>()
   for (const folder of project?.chain ?? []) {
     for (const file of [localSettingsFile(folder), settingsFile(folder)]) {
-      const settings = await survey.read(file, () => readJson(file, settingsSchema))
+      const settings = await tracker.read(file, () => readJson(file, settingsSchema))
       for (const [key, value] of Object.entries(settings?.enabledPlugins ?? {}))
         if (!switches.has(key)) switches.set(key, { folder, enabled: value === true })
     }
@@ -107,18 +107,18 @@ function appliesTo({ projectPath }: ClaudeRecord, project: Project | undefined):
 
 /** Grok also loads a plugin straight from a marketplace's folder, if Claude Code's settings name it. */
 export async function claudeMarketplacePlugins(
-  { homes, claude, project, survey }: Sources,
+  { homes, claude, project, tracker }: Sources,
   catalogs: ClaudeCatalogs,
 ): Promise<Candidate[]> {
   const top = project?.chain.at(-1)
-  const shared = top && top !== homes.user ? await readClaudeSettings(top, survey) : undefined
+  const shared = top && top !== homes.user ? await readClaudeSettings(top, tracker) : undefined
   const candidates: Candidate[] = []
   for (const [key, enabled] of Object.entries(shared?.enabledPlugins ?? {})) {
     const folder = shared?.extraKnownMarketplaces[marketplaceOf(key)]?.source.path
     const path = top && folder && enabled === true && (await pluginIn(resolve(top, folder), key))
     if (path) candidates.push({ path, scope: 'project', origin: 'Project' })
   }
-  const switches = await projectSwitches(project, survey)
+  const switches = await projectSwitches(project, tracker)
   for (const key of Object.keys(claude.enabledPlugins)) {
     const folder = catalogs.folderOf(marketplaceOf(key))
     const path = folder && (await pluginIn(folder, key))

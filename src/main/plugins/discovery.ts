@@ -11,11 +11,11 @@ import { findCandidates, type PluginSources } from './sources.ts'
 
 /** Every plugin that is present, highest source first. Nothing of theirs runs. */
 export async function discoverPlugins(sources: PluginSources, reader: PluginReader): Promise<Plugin[]> {
-  const { homes, survey } = sources
+  const { homes, tracker } = sources
   const plugins = new Map<string, Plugin>()
   for (const candidate of await findCandidates(sources)) {
     const { path, install } = candidate
-    const root = install ? path : await survey.read(path, () => canonicalOrResolved(path))
+    const root = install ? path : await tracker.read(path, () => canonicalOrResolved(path))
     if (root === undefined || plugins.has(root)) continue
     // No other source may reach into our store or views, and so lend them its trust.
     if (!install && isWithin(homes.gatehouse, root)) continue
@@ -37,8 +37,8 @@ async function readCandidate(
     loadedByClaude: agentInstall?.agent === 'claude',
     ownWork,
   }
-  const read = await attempt(() => reader.read(root, options, sources.survey))
-  if (!read.ok) sources.survey.watch([root, join(root, '.claude-plugin'), join(root, '.grok-plugin')])
+  const read = await attempt(() => reader.read(root, options, sources.tracker))
+  if (!read.ok) sources.tracker.watch([root, join(root, '.claude-plugin'), join(root, '.grok-plugin')])
   const files: Plugin['files'] = read.ok ? { ok: true, value: read.value.value } : read
   const stamps = read.ok ? read.value.stamps : undefined
 

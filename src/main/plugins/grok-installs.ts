@@ -8,7 +8,7 @@ import { canonicalOrResolved, isWithin, removeTree, writeAtomically } from '../s
 import { withGrokLock } from '../storage/flock.ts'
 import { expandTilde, type Homes } from '../storage/homes.ts'
 import { editJsonFile } from '../storage/json-file.ts'
-import type { Survey } from '../storage/survey.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
 import type { AgentCopy, AgentInstall, Candidate } from './plugin.ts'
 
 const text = z
@@ -32,9 +32,13 @@ function installFolder(homes: Homes, config: GrokConfig): string {
   return resolve(homes.grok, expandTilde(config.plugins.install_dir ?? 'installed-plugins', homes))
 }
 
-export async function grokInstalls(homes: Homes, config: GrokConfig, survey: Survey): Promise<Candidate[]> {
+export async function grokInstalls(
+  homes: Homes,
+  config: GrokConfig,
+  tracker: ReadTracker,
+): Promise<Candidate[]> {
   const file = join(installFolder(homes, config), 'registry.json')
-  const repos = (await survey.read(file, () => readJson(file, registrySchema)))?.repos ?? {}
+  const repos = (await tracker.read(file, () => readJson(file, registrySchema)))?.repos ?? {}
   return Object.entries(repos).flatMap(([key, { kind, path, plugins, marketplace }]) =>
     Object.entries(plugins).map(([member, { subdir }]): Candidate => {
       const origin = {

@@ -2,7 +2,7 @@ import { Hasher } from '../manifest/digest.ts'
 import { FolderCache, type Reading } from '../storage/folder-cache.ts'
 import { FolderStamps } from '../storage/folder-stamps.ts'
 import type { Homes } from '../storage/homes.ts'
-import type { Survey } from '../storage/survey.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
 import { type PluginFileOptions, readPluginFiles } from './plugin-files.ts'
 import type { PluginFiles } from './plugin.ts'
 
@@ -19,11 +19,11 @@ export class PluginReader {
   }
 
   /** Gives the same object for as long as the plugin stays the same. */
-  async read(root: string, options: PluginFileOptions, survey: Survey): Promise<Reading<PluginFiles>> {
+  async read(root: string, options: PluginFileOptions, tracker: ReadTracker): Promise<Reading<PluginFiles>> {
     const key = JSON.stringify([root, options.declared, options.loadedByClaude, options.ownWork])
     const last = this.#cache.last(key)
     const reading = last?.stamps.hold() ? last : await this.#readAgain(key, root, options)
-    survey.folders.add(reading.stamps)
+    tracker.folders.add(reading.stamps)
     return reading
   }
 

@@ -6,7 +6,7 @@ import { isLoadedBy, loadedKinds, loadTable, manifestFiles } from '../manifest/l
 import { registry, rootOf } from '../marketplace/registry.ts'
 import { isWithin, listFolder, statIfPresent } from '../storage/files.ts'
 import { expandTilde, type Homes, viewsFolder } from '../storage/homes.ts'
-import type { Survey } from '../storage/survey.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
 import { ClaudeCatalogs } from './claude-catalogs.ts'
 import { claudeInstalls, claudeMarketplacePlugins, type ClaudeSettings } from './claude-installs.ts'
 import { grokInstalls } from './grok-installs.ts'
@@ -19,7 +19,7 @@ export interface PluginSources {
   claude: ClaudeSettings
   pluginDirs: readonly string[]
   project: (Project & { trusted: boolean }) | undefined
-  survey: Survey
+  tracker: ReadTracker
 }
 
 const always = (): boolean => true
@@ -30,20 +30,20 @@ const landmarks = [
 
 /** Every folder that may hold a plugin, from the highest source to the lowest. */
 export async function findCandidates(sources: PluginSources): Promise<Candidate[]> {
-  const { homes, config, project, survey } = sources
+  const { homes, config, project, tracker } = sources
   const userFolders = [join(homes.grok, 'plugins'), join(homes.user, '.claude', 'plugins')]
   const projectFolders = (project?.chain ?? [])
     .flatMap((folder) => [join(folder, '.grok', 'plugins'), join(folder, '.claude', 'plugins')])
     .filter((folder) => !userFolders.includes(folder))
-  const catalogs = await ClaudeCatalogs.read(homes, survey)
+  const catalogs = await ClaudeCatalogs.read(homes, tracker)
   const lists = await Promise.all([
-    ...projectFolders.map((folder) => scan(folder, { scope: 'project', origin: 'Project' }, survey)),
+    ...projectFolders.map((folder) => scan(folder, { scope: 'project', origin: 'Project' }, tracker)),
     ...userFolders.map((folder) =>
-      scan(folder, { scope: 'user', origin: 'Your folder', ownWork: always }, survey),
+      scan(folder, { scope: 'user', origin: 'Your folder', ownWork: always }, tracker),
     ),
-    ourInstalls(homes, survey),
+    ourInstalls(homes, tracker),
     claudeMarketplacePlugins(sources, catalogs),
-    grokInstalls(homes, config, survey),
+    grokInstalls(homes, config, tracker),
     claudeInstalls(sources, catalogs),
   ])
   const named = sources.pluginDirs.map((path): Candidate => ({
@@ -58,12 +58,16 @@ export async function findCandidates(sources: PluginSources): Promise<Candidate[
   )
 }
 
-async function scan(folder: string, source: Omit<Candidate, 'path'>, survey: Survey): Promise<Candidate[]> {
+async function scan(
+  folder: string,
+  source: Omit<Candidate, 'path'>,
+  tracker: ReadTracker,
+): Promise<Candidate[]> {
   const candidates: Candidate[] = []
-  for (const name of (await survey.read(folder, () => listFolder(folder))) ?? []) {
+  for (const name of (await tracker.read(folder, () => listFolder(folder))) ?? []) {
     const path = join(folder, name)
     // Claude Code keeps its caches beside the user's plugins.
-    if (await survey.read(path, () => hasLandmark(path))) candidates.push({ ...source, path })
+    if (await tracker.read(path, () => hasLandmark(path))) candidates.push({ ...source, path })
   }
   return candidates
 }
@@ -73,8 +77,8 @@ async function hasLandmark(folder: string): Promise<boolean> {
   return false
 }
 
-async function ourInstalls(homes: Homes, survey: Survey): Promise<Candidate[]> {
-  const installs = (await survey.stored(registry(homes)))?.installs ?? []
+async function ourInstalls(homes: Homes, tracker: ReadTracker): Promise<Candidate[]> {
+  const installs = (await tracker.stored(registry(homes)))?.installs ?? []
   return installs.map((install) => ({
     path: rootOf(homes, install.current),
     scope: 'install',

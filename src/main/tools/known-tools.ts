@@ -6,8 +6,8 @@ import type { Accepted, Offer } from '../mcp/server-spec.ts'
 import { isTable, type Table } from '../storage/documents.ts'
 import { statIfPresent } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
 import { Store } from '../storage/store.ts'
-import type { Survey } from '../storage/survey.ts'
 import {
   acceptedOf,
   type Known,
@@ -50,17 +50,17 @@ export class KnownTools {
   }
 
   /** What was accepted of each of the servers now configured. */
-  async accepted(servers: readonly string[], survey: Survey): Promise<Map<string, Accepted>> {
+  async accepted(servers: readonly string[], tracker: ReadTracker): Promise<Map<string, Accepted>> {
     for (const server of this.#read.keys()) if (!servers.includes(server)) this.#read.delete(server)
     return new Map(
-      await Promise.all(servers.map(async (id) => [id, await this.#acceptedOf(id, survey)] as const)),
+      await Promise.all(servers.map(async (id) => [id, await this.#acceptedOf(id, tracker)] as const)),
     )
   }
 
   /** A record that cannot be read vouches for nothing. */
-  async #acceptedOf(server: string, survey: Survey): Promise<Accepted> {
+  async #acceptedOf(server: string, tracker: ReadTracker): Promise<Accepted> {
     const store = this.#store(server)
-    const read = await survey.read(store.file, async () => {
+    const read = await tracker.read(store.file, async () => {
       const stats = await statIfPresent(store.file)
       const stamp = [stats?.ino, stats?.size, stats?.ctimeMs].join()
       const before = this.#read.get(server)

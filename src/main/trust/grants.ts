@@ -4,8 +4,8 @@ import { attempt, createProblem, type Outcome, withHint } from '#shared/errors.t
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import type { Homes } from '../storage/homes.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
 import { Store } from '../storage/store.ts'
-import type { Survey } from '../storage/survey.ts'
 import { migrateGrantsFromV1 } from './grants-v1.ts'
 import { readRevocations, revocationsFolder, setRevoked } from './revocations.ts'
 import { switchKeys, switchStore } from './switch-store.ts'
@@ -71,10 +71,10 @@ export function upgradeGrants(homes: Homes): Promise<void> {
   return updateGrants(homes, () => undefined)
 }
 
-export async function readTrustRecords(homes: Homes, survey: Survey): Promise<Outcome<TrustRecords>> {
+export async function readTrustRecords(homes: Homes, tracker: ReadTracker): Promise<Outcome<TrustRecords>> {
   const [store, switchesFile] = [grantStore(homes), switchStore(homes).file]
-  const { cache } = survey
-  survey.watch([store.file, switchesFile, revocationsFolder(homes), trustedRootsFile(homes)])
+  const { cache } = tracker
+  tracker.watch([store.file, switchesFile, revocationsFolder(homes), trustedRootsFile(homes)])
   const records = await attempt(async () => {
     const roots = await cache.read(trustedRootsFile(homes), () => readTrustedRoots(homes))
     const { grants, switched, toMove } = await cache.read(store.file, () => store.read())
@@ -82,7 +82,7 @@ export async function readTrustRecords(homes: Homes, survey: Survey): Promise<Ou
     const plugins = { ...saved.plugins, ...toMove?.switches }
     const lost = switched.filter((key) => !Object.hasOwn(plugins, key))
     if (lost.length > 0)
-      survey.report(
+      tracker.report(
         createProblem(
           'invalid-file',
           msg('{switchesFile} has lost the switches of {list}, so all of their components are off.', {
@@ -97,7 +97,7 @@ export async function readTrustRecords(homes: Homes, survey: Survey): Promise<Ou
     const isRevoked = (root: string): boolean => isMarked(root) || toMove?.revoked.includes(root) === true
     return { roots, grants, switches, isRevoked, needsUpgrade: toMove !== undefined }
   })
-  if (!records.ok) survey.report(withHint(records.problem, 'No plugin is trusted until it can be read.'))
+  if (!records.ok) tracker.report(withHint(records.problem, 'No plugin is trusted until it can be read.'))
   return records
 }
 

@@ -1,6 +1,6 @@
 import { attempt, type Problem } from '#shared/errors.ts'
 import type { Homes } from '../storage/homes.ts'
-import type { Survey } from '../storage/survey.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
 import type { Verdict } from './gates.ts'
 import { type Grant, suspendGrant, type TrustRecord, type TrustRecords } from './grants.ts'
 
@@ -21,13 +21,13 @@ export class Suspensions {
   }
 
   /** The records as they will be after `save`. Reports each line that could not be removed. */
-  applyTo(records: TrustRecords, survey: Survey): TrustRecords {
+  applyTo(records: TrustRecords, tracker: ReadTracker): TrustRecords {
     const roots = new Set(records.roots)
     for (const [root, { grant, problem }] of this.#byRoot) {
       const isDue = roots.has(root) && records.grants[root]?.grantedAt === grant.grantedAt
       if (isDue) roots.delete(root)
       else this.#byRoot.delete(root)
-      if (isDue && problem) survey.report(problem)
+      if (isDue && problem) tracker.report(problem)
     }
     return { ...records, roots }
   }

@@ -6,7 +6,7 @@ import { viewsFolder } from '../../storage/homes.ts'
 import { setAt } from '../../storage/json-file.ts'
 import { withLock } from '../../storage/lock.ts'
 import { tableAt } from '../../storage/toml-file.ts'
-import type { Adapter, Courier, Site } from '../adapter.ts'
+import type { Adapter, PluginDeliverer, Site } from '../adapter.ts'
 import { readConfig, tableIn } from '../config-file.ts'
 import { keepOnly, keyOf, nameTaken } from '../view-marketplace.ts'
 
@@ -19,19 +19,19 @@ function filesOf({ folder }: Site): { settings: string; known: string; installed
 }
 
 /** Claude Code loads an enabled plugin of a folder marketplace from that folder, and records the install by itself. */
-const courier: Courier = {
+const deliverer: PluginDeliverer = {
   files: (site) => [filesOf(site).settings],
   copies: ({ folder }) => join(folder, 'plugins', 'cache', gatewayName),
 
-  async loaded(_homes, site, parcels) {
+  async loaded(_homes, site, plugins) {
     const switches = tableIn(await readConfig(filesOf(site).settings), 'enabledPlugins')
-    return parcels.filter((parcel) => switches[keyOf(parcel)] === true)
+    return plugins.filter((plugin) => switches[keyOf(plugin)] === true)
   },
 
-  async edits(homes, site, parcels) {
+  async edits(homes, site, plugins) {
     const { settings, known, installed } = filesOf(site)
     const path = viewsFolder(homes)
-    const last = parcels.length === 0
+    const last = plugins.length === 0
     const inSettings = tableIn(await readConfig(settings), 'extraKnownMarketplaces', gatewayName, 'source')
     const listed = await attempt(() => readConfig(known))
     // Where the settings show the marketplace to be ours, a damaged list must not keep a plugin switched on in them.
@@ -54,12 +54,12 @@ const courier: Courier = {
         ['extraKnownMarketplaces', gatewayName, ...(last ? [] : ['source'])],
         last ? undefined : source,
       )
-      keepOnly(document, 'enabledPlugins', parcels)
+      keepOnly(document, 'enabledPlugins', plugins)
       // One that the user has switched off in Claude Code stays off there.
-      for (const parcel of parcels) tableAt(document, 'enabledPlugins')[keyOf(parcel)] ??= true
+      for (const plugin of plugins) tableAt(document, 'enabledPlugins')[keyOf(plugin)] ??= true
     }
     return [
-      { file: installed, change: (document) => keepOnly(document, 'plugins', parcels), last: true },
+      { file: installed, change: (document) => keepOnly(document, 'plugins', plugins), last: true },
       { file: known, change: changeKnown, last },
       { file: settings, change: changeSettings, last },
     ]
@@ -80,5 +80,5 @@ export const claude: Adapter = {
   translate: (written) => written,
   reads: ({ kind, file }) => kind === 'project' && basename(file) === '.mcp.json',
   reload: 'Restart Claude Code.',
-  courier,
+  deliverer,
 }

@@ -7,7 +7,7 @@ import { viewsFolder } from '../../storage/homes.ts'
 import { setAt } from '../../storage/json-file.ts'
 import { tableAt } from '../../storage/toml-file.ts'
 import { copyView } from '../../trust/views.ts'
-import type { Adapter, Courier, Parcel, Site } from '../adapter.ts'
+import type { Adapter, PluginDeliverer, DeliveredPlugin, Site } from '../adapter.ts'
 import { readConfig, tableIn } from '../config-file.ts'
 import { refuseAllowList, wholeSeconds } from '../dialects.ts'
 import { keepOnly, keyOf, nameTaken } from '../view-marketplace.ts'
@@ -17,47 +17,47 @@ function copies({ folder }: Site): string {
 }
 
 /** The name that Codex gives a copy. Under any other it would make its own beside ours. */
-function versionOf({ permit }: Parcel): string {
+function versionOf({ permit }: DeliveredPlugin): string {
   return /^\w[\w.+-]*$/.exec(permit.plugin.version ?? '')?.[0] ?? 'local'
 }
 
 /** Codex loads a copy in its cache, and follows no link there. */
-const courier: Courier = {
+const deliverer: PluginDeliverer = {
   copies,
 
-  async loaded(_homes, { file }, parcels) {
+  async loaded(_homes, { file }, plugins) {
     const config = await readConfig(file)
-    return parcels.filter((parcel) => tableIn(config, 'plugins', keyOf(parcel)).enabled === true)
+    return plugins.filter((plugin) => tableIn(config, 'plugins', keyOf(plugin)).enabled === true)
   },
 
-  async edits(homes, { file }, parcels) {
+  async edits(homes, { file }, plugins) {
     const source = viewsFolder(homes)
     const known = tableIn(await readConfig(file), 'marketplaces', gatewayName)
     if ((known.source ?? source) !== source) {
-      if (parcels.length === 0) return []
+      if (plugins.length === 0) return []
       throw nameTaken(file)
     }
     const change = (document: Table): void => {
-      const marketplace = parcels.length > 0 ? { source_type: 'local', source, ...known } : undefined
+      const marketplace = plugins.length > 0 ? { source_type: 'local', source, ...known } : undefined
       setAt(document, ['marketplaces', gatewayName], marketplace)
-      keepOnly(document, 'plugins', parcels)
+      keepOnly(document, 'plugins', plugins)
       // One that the user has switched off in Codex stays off there.
-      for (const parcel of parcels) tableAt(tableAt(document, 'plugins'), keyOf(parcel)).enabled ??= true
+      for (const plugin of plugins) tableAt(tableAt(document, 'plugins'), keyOf(plugin)).enabled ??= true
     }
     return [{ file, change, last: false }]
   },
 
-  async prepare(homes, site, parcels, checks) {
-    for (const parcel of parcels) {
-      const version = versionOf(parcel)
+  async prepare(homes, site, plugins, checks) {
+    for (const plugin of plugins) {
+      const version = versionOf(plugin)
       const mend = async (): Promise<void> => {
-        const folder = await canonicalOrResolved(join(copies(site), parcel.name))
+        const folder = await canonicalOrResolved(join(copies(site), plugin.name))
         for (const other of await listFolder(folder))
           if (other !== version) await removeTree(join(folder, other))
-        await copyView(homes, parcel.permit, join(folder, version), join(site.folder, 'plugins'))
+        await copyView(homes, plugin.permit, join(folder, version), join(site.folder, 'plugins'))
       }
       // Another version may appear in the folder above.
-      await checks.unlessUnchanged(join(copies(site), parcel.name, version), parcel.permit, mend, ['..'])
+      await checks.unlessUnchanged(join(copies(site), plugin.name, version), plugin.permit, mend, ['..'])
     }
   },
 }
@@ -89,5 +89,5 @@ export const codex: Adapter = {
     }
   },
   reload: 'Restart Codex. It asks you to approve new hooks before it runs them.',
-  courier,
+  deliverer,
 }

@@ -8,7 +8,7 @@ import { withGrokLock } from '../../storage/flock.ts'
 import { type Homes, viewsFolder } from '../../storage/homes.ts'
 import { tableAt } from '../../storage/toml-file.ts'
 import { readTrustedRoots, setRootTrusted } from '../../trust/trusted-roots.ts'
-import type { Adapter, Courier } from '../adapter.ts'
+import type { Adapter, PluginDeliverer } from '../adapter.ts'
 import type { Lock } from '../config-file.ts'
 
 function lock(homes: Homes): Lock {
@@ -16,17 +16,17 @@ function lock(homes: Homes): Lock {
 }
 
 /** Views go in `[plugins] paths`. Grok would copy over or delete one that was in its registry. */
-const courier: Courier = {
-  async loaded(homes, _site, parcels) {
+const deliverer: PluginDeliverer = {
+  async loaded(homes, _site, plugins) {
     const { paths, disabled } = (await readGrokConfig(homes)).plugins
-    return parcels.filter(
+    return plugins.filter(
       ({ name, view }) =>
         paths.includes(view) && !disabled.includes(name) && !disabled.includes(grokId('config', view, name)),
     )
   },
 
-  async edits(homes, { file }, parcels) {
-    const views = parcels.map(({ view }) => view)
+  async edits(homes, { file }, plugins) {
+    const views = plugins.map(({ view }) => view)
     const change = (document: Table): void => {
       const { paths } = check(grokConfigSchema, document, file).plugins
       const kept = paths.filter((path) => dirname(path) !== viewsFolder(homes) || views.includes(path))
@@ -37,8 +37,8 @@ const courier: Courier = {
   },
 
   /** Grok trusts a path outside the user's home only if it is listed. */
-  async prepare(homes, _site, parcels) {
-    const wanted = parcels.map(({ view }) => view).filter((view) => !isWithin(homes.user, view))
+  async prepare(homes, _site, plugins) {
+    const wanted = plugins.map(({ view }) => view).filter((view) => !isWithin(homes.user, view))
     const listed = [...(await readTrustedRoots(homes))].filter((root) => dirname(root) === viewsFolder(homes))
     for (const view of new Set([...wanted, ...listed])) {
       if (wanted.includes(view) !== listed.includes(view))
@@ -58,5 +58,5 @@ export const grok: Adapter = {
   searchOnly: msg("it puts the entry's name before each id, and then drops names that hold `__` twice"),
   reads: ({ kind }) => kind !== 'plugin',
   reload: 'Start a new session in Grok.',
-  courier,
+  deliverer,
 }

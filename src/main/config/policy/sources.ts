@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { readJson, readToml, type Table } from '../../storage/documents.ts'
 import { listFolder } from '../../storage/files.ts'
 import type { Homes } from '../../storage/homes.ts'
-import type { Survey } from '../../storage/survey.ts'
+import type { ReadTracker } from '../../storage/read-tracker.ts'
 import type { SystemFolders } from './system-folders.ts'
 
 /** A policy is fingerprinted as JSON, which has no place for TOML's large integers. */
@@ -32,27 +32,27 @@ export interface PolicySource {
 
 export type Policy = readonly PolicySource[]
 
-export async function readPolicy(homes: Homes, system: SystemFolders, survey: Survey): Promise<Policy> {
+export async function readPolicy(homes: Homes, system: SystemFolders, tracker: ReadTracker): Promise<Policy> {
   const grok = [system.grok ?? [], homes.grok].flat().flatMap((folder) =>
     ['requirements.toml', 'managed_config.toml'].map(async (name): Promise<PolicySource> => {
       const path = join(folder, name)
-      const table = await survey.read(path, () => readToml(path, tableSchema))
+      const table = await tracker.read(path, () => readToml(path, tableSchema))
       return { agent: 'grok', system: folder === system.grok, files: [{ path, table }] }
     }),
   )
-  return Promise.all([...grok, readClaudeSource(system.claude, survey)])
+  return Promise.all([...grok, readClaudeSource(system.claude, tracker)])
 }
 
-async function readClaudeSource(folder: string, survey: Survey): Promise<PolicySource> {
+async function readClaudeSource(folder: string, tracker: ReadTracker): Promise<PolicySource> {
   const dropIns = join(folder, 'managed-settings.d')
-  const names = await survey.read(dropIns, () => listFolder(dropIns))
+  const names = await tracker.read(dropIns, () => listFolder(dropIns))
   const paths = (names ?? [])
     .filter((name) => name.endsWith('.json') && !name.startsWith('.'))
     .map((name) => join(dropIns, name))
   const files = await Promise.all(
     [join(folder, 'managed-settings.json'), ...paths].map(async (path) => ({
       path,
-      table: await survey.read(path, async () => (await readJson(path, tableSchema)) ?? {}),
+      table: await tracker.read(path, async () => (await readJson(path, tableSchema)) ?? {}),
     })),
   )
   return {

@@ -3,7 +3,7 @@ import type { ProjectStatus } from '#shared/servers.ts'
 import { setFolderTrust } from '../../config/folder-trust.ts'
 import { projectStore } from '../../config/project-store.ts'
 import { findProject } from '../../config/project.ts'
-import { Survey } from '../../storage/survey.ts'
+import { ReadTracker } from '../../storage/read-tracker.ts'
 import type { Handlers } from '../call.ts'
 import type { Host } from '../host.ts'
 
@@ -15,7 +15,7 @@ function currentProject(host: Host): ProjectStatus {
 
 export const projectHandlers: Handlers<'project.'> = {
   'project.open': async (host, { folder }) => {
-    const project = folder === null ? undefined : await findProject(folder, host.homes, new Survey())
+    const project = folder === null ? undefined : await findProject(folder, host.homes, new ReadTracker())
     await projectStore(host.homes).update((data) => void (data.open = project?.folder))
     // The user's choice replaces a project that was named at start.
     host.options.project = undefined

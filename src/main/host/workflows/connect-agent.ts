@@ -32,11 +32,11 @@ export async function previewAgent(
   { agent, connect, tools }: Input<'agents.preview'>,
 ): Promise<FileEdit[]> {
   const { homes } = host
-  const { adapter, site, parcels, status } = await findAgent(host, agent)
+  const { adapter, site, plugins, status } = await findAgent(host, agent)
   await readServers(adapter, site)
   // Plugins that cannot be delivered do not keep the agent from its servers.
   const planned = await attempt(async () => {
-    const edits = (await adapter.courier?.edits(homes, site, connect ? parcels : [])) ?? []
+    const edits = (await adapter.deliverer?.edits(homes, site, connect ? plugins : [])) ?? []
     await previewEdits(homes, edits)
     return edits
   })
@@ -75,7 +75,7 @@ export async function disconnectAgent(
   if (!status.connected && !seen?.site) return status
   const outcome = await updateRecord(homes, agent, (record) =>
     attempt(async () => {
-      await exchange(homes, record, { adapter, site, parcels: [], checks: new ViewChecks(homes) })
+      await exchange(homes, record, { adapter, site, plugins: [], checks: new ViewChecks(homes) })
       await applyEdit(homes, removeEntry(homes, adapter, site))
       Object.assign(record, {
         site: undefined,

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import type { AgentStatus } from '#shared/agents.ts'
 import { attempt, descriptionOf } from '#shared/errors.ts'
 import { inEnglish, msg, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
-import type { Adapter, Parcel, Site } from '../../agents/adapter.ts'
+import type { Adapter, DeliveredPlugin, Site } from '../../agents/adapter.ts'
 import { flagOf, isConnected, readServers } from '../../agents/entry.ts'
 import { adapters } from '../../agents/known-agents.ts'
 import { type OwnServer, ownServers } from '../../agents/own-servers.ts'
@@ -13,10 +13,10 @@ import type { Variables } from '../../config/variables.ts'
 import type { Table } from '../../storage/documents.ts'
 import { statIfPresent } from '../../storage/files.ts'
 import type { Homes } from '../../storage/homes.ts'
-import type { Survey } from '../../storage/survey.ts'
+import type { ReadTracker } from '../../storage/read-tracker.ts'
 import type { Permit } from '../../trust/gates.ts'
 import { isBuiltFor } from '../../trust/views.ts'
-import { type Consignment, consignmentFor, type Offer, offerOf } from './consignments.ts'
+import { type Delivery, deliveryFor, type Offer, offerOf } from './deliveries.ts'
 import type { PluginState } from './plugin-state.ts'
 import type { ConfiguredServer } from './server-specs.ts'
 
@@ -25,7 +25,7 @@ export interface AgentState {
   site: Site
   record: AgentRecord | undefined
   /** The views that it may have, whether or not it is connected. */
-  parcels: Parcel[]
+  plugins: DeliveredPlugin[]
   /** Whether a view that is registered with it is missing, or was built for other switches. */
   lacksViews: boolean
   own: OwnServer[]
@@ -37,24 +37,24 @@ interface Sources {
   env: Variables
   config: GrokConfig
   project: { trusted: boolean } | undefined
-  survey: Survey
+  tracker: ReadTracker
   plugins: readonly PluginState[]
   servers: readonly ConfiguredServer[]
 }
 
 export async function loadAgents(sources: Sources): Promise<AgentState[]> {
-  const records = (await sources.survey.stored(agentStore(sources.homes)))?.agents ?? {}
+  const records = (await sources.tracker.stored(agentStore(sources.homes)))?.agents ?? {}
   const offer = offerOf(sources.homes, sources.plugins)
-  const built = await builtParcels(offer, sources.survey)
+  const built = await withBuiltViews(offer, sources.tracker)
   return Promise.all(
     adapters.map((adapter) => loadAgent(adapter, records[adapter.id], { ...sources, offer, built })),
   )
 }
 
-async function builtParcels({ installs }: Offer, { cache }: Survey): Promise<Set<Parcel>> {
-  const built = new Set<Parcel>()
-  for (const { parcel } of installs)
-    if (parcel && (await isBuiltFor(parcel.view, parcel.plan, cache))) built.add(parcel)
+async function withBuiltViews({ installs }: Offer, { cache }: ReadTracker): Promise<Set<DeliveredPlugin>> {
+  const built = new Set<DeliveredPlugin>()
+  for (const { delivered } of installs)
+    if (delivered && (await isBuiltFor(delivered.view, delivered.plan, cache))) built.add(delivered)
   return built
 }
 
@@ -62,24 +62,24 @@ async function builtParcels({ installs }: Offer, { cache }: Survey): Promise<Set
 async function loadAgent(
   adapter: Adapter,
   record: AgentRecord | undefined,
-  sources: Sources & { offer: Offer; built: ReadonlySet<Parcel> },
+  sources: Sources & { offer: Offer; built: ReadonlySet<DeliveredPlugin> },
 ): Promise<AgentState> {
-  const { homes, env, survey, servers, built } = sources
-  const { id, name, courier } = adapter
+  const { homes, env, tracker, servers, built } = sources
+  const { id, name, deliverer } = adapter
   const site = record?.site ?? (await adapter.locate({ homes, env, platform: process.platform }))
-  survey.watch([site.file, ...(courier?.files?.(site) ?? [])])
-  const read = await attempt(() => survey.cache.read(site.file, () => readServers(adapter, site), id))
+  tracker.watch([site.file, ...(deliverer?.files?.(site) ?? [])])
+  const read = await attempt(() => tracker.cache.read(site.file, () => readServers(adapter, site), id))
   const entries = read.ok ? read.value : {}
   const connected = read.ok ? isConnected(homes, entries) : record?.site !== undefined
   const own = await ownServers(homes, adapter, site.file, entries)
 
-  const consignment = consignmentFor(adapter, sources)
-  const { parcels } = consignment
-  const registered = await attempt(() => (connected && courier ? courier.loaded(homes, site, parcels) : []))
-  const loaded = registered.ok
-    ? registered.value.filter((parcel) => !consignment.shadowed.includes(parcel))
-    : []
-  const present = loaded.filter((parcel) => built.has(parcel))
+  const delivery = deliveryFor(adapter, sources)
+  const { plugins } = delivery
+  const registered = await attempt(() =>
+    connected && deliverer ? deliverer.loaded(homes, site, plugins) : [],
+  )
+  const loaded = registered.ok ? registered.value.filter((plugin) => !delivery.shadowed.includes(plugin)) : []
+  const present = loaded.filter((plugin) => built.has(plugin))
   const permits = new Set(loaded.map(({ permit }) => permit))
   const problem = read.ok ? (registered.ok ? record?.problem : registered.problem) : read.problem
   const reload = record?.changed
@@ -92,7 +92,7 @@ async function loadAgent(
     connected,
     tools: connected ? (flagOf(entries[gatewayName], '--tools') === 'all' ? 'all' : 'search') : undefined,
     file: site.file,
-    takesPlugins: courier !== undefined,
+    takesPlugins: deliverer !== undefined,
     delivered: present.map(({ permit }) => permit.plugin.id),
     direct: servers
       .filter((server) => loadsByItself(server, { adapter, entries, own, permits }))
@@ -104,8 +104,8 @@ async function loadAgent(
     reload: reload && inEnglish(reload),
     translatableReload: reload,
     ...warningFields([
-      ...(connected ? consignment.warnings : []),
-      ...(problem ? [] : switchedOff(name, record, consignment, loaded)),
+      ...(connected ? delivery.warnings : []),
+      ...(problem ? [] : switchedOff(name, record, delivery, loaded)),
       ...own.flatMap(({ name: original, translation }) =>
         translation.ok
           ? []
@@ -117,7 +117,7 @@ async function loadAgent(
     ]),
     problem,
   }
-  return { adapter, site, record, parcels, lacksViews: present.length < loaded.length, own, status }
+  return { adapter, site, record, plugins, lacksViews: present.length < loaded.length, own, status }
 }
 
 async function isInstalled({ marks }: Adapter, { folder, file }: Site): Promise<boolean> {
@@ -149,12 +149,12 @@ function loadsByItself(
 function switchedOff(
   agent: string,
   record: AgentRecord | undefined,
-  { parcels, shadowed }: Consignment,
-  loaded: Parcel[],
+  { plugins, shadowed }: Delivery,
+  loaded: DeliveredPlugin[],
 ): Translatable[] {
   const registered = new Set([...loaded, ...shadowed])
-  return parcels
-    .filter((parcel) => record?.delivered[parcel.name] === parcel.plan && !registered.has(parcel))
+  return plugins
+    .filter((plugin) => record?.delivered[plugin.name] === plugin.plan && !registered.has(plugin))
     .map(({ name }) =>
       msg('`{name}` is switched off in the settings of {agent}. Switch it on there.', { name, agent }),
     )

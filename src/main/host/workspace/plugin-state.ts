@@ -9,7 +9,7 @@ import type { Plugin, PluginFiles } from '../../plugins/plugin.ts'
 import type { PluginSources } from '../../plugins/sources.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { Memo } from '../../storage/memo.ts'
-import type { Survey } from '../../storage/survey.ts'
+import type { ReadTracker } from '../../storage/read-tracker.ts'
 import { evaluateGates, type Verdict } from '../../trust/gates.ts'
 import {
   readTrustRecords,
@@ -51,13 +51,13 @@ export class PluginLoader {
   }
 
   async load(sources: PluginSources, secrets: SecretIndex): Promise<PluginState[]> {
-    const { homes, env, claude, project, survey } = sources
+    const { homes, env, claude, project, tracker } = sources
     const plugins = await discoverPlugins(sources, this.reader)
-    const staged = await this.#readStaged(plugins, survey)
-    const values = (await survey.stored(optionStore(homes)))?.plugins ?? {}
-    const read = await readTrustRecords(homes, survey)
+    const staged = await this.#readStaged(plugins, tracker)
+    const values = (await tracker.stored(optionStore(homes)))?.plugins ?? {}
+    const read = await readTrustRecords(homes, tracker)
     const records: typeof read = read.ok
-      ? { ok: true, value: this.#suspensions.applyTo(read.value, survey) }
+      ? { ok: true, value: this.#suspensions.applyTo(read.value, tracker) }
       : read
     const known = records.ok ? records.value : undefined
     const trustedRoots = known?.roots ?? new Set<string>()
@@ -94,12 +94,12 @@ export class PluginLoader {
   }
 
   /** A staged copy that cannot be read is not offered; the next check stages it again. */
-  async #readStaged(plugins: readonly Plugin[], survey: Survey): Promise<Map<Plugin, PluginFiles>> {
+  async #readStaged(plugins: readonly Plugin[], tracker: ReadTracker): Promise<Map<Plugin, PluginFiles>> {
     const staged = new Map<Plugin, PluginFiles>()
     for (const plugin of plugins) {
       const pending = plugin.install?.pending
       const read =
-        pending && (await attempt(() => this.reader.read(rootOf(this.#homes, pending), pending, survey)))
+        pending && (await attempt(() => this.reader.read(rootOf(this.#homes, pending), pending, tracker)))
       if (read?.ok) staged.set(plugin, read.value.value)
     }
     return staged

@@ -9,7 +9,7 @@ import type { ServerEntry } from '../../config/server-sources.ts'
 import { statIfPresent } from '../../storage/files.ts'
 import { fingerprint } from '../../storage/hash.ts'
 import type { Homes } from '../../storage/homes.ts'
-import type { Survey } from '../../storage/survey.ts'
+import type { ReadTracker } from '../../storage/read-tracker.ts'
 
 export type OpenProject = Project & { trusted: boolean; recorded: boolean; decidedAt?: number }
 
@@ -17,13 +17,13 @@ export type OpenProject = Project & { trusted: boolean; recorded: boolean; decid
 export async function openProject(
   homes: Homes,
   folder: string | undefined,
-  survey: Survey,
+  tracker: ReadTracker,
 ): Promise<OpenProject | undefined> {
-  const path = folder ?? (await survey.stored(projectStore(homes)))?.open
+  const path = folder ?? (await tracker.stored(projectStore(homes)))?.open
   const project =
-    path === undefined ? undefined : await survey.read([], () => findProject(path, homes, survey))
+    path === undefined ? undefined : await tracker.read([], () => findProject(path, homes, tracker))
   if (!project) return undefined
-  const trust = await survey.read(folderTrustFile(homes), () => readFolderTrust(homes, project.root))
+  const trust = await tracker.read(folderTrustFile(homes), () => readFolderTrust(homes, project.root))
   return { ...project, trusted: false, recorded: false, ...trust }
 }
 
@@ -32,7 +32,7 @@ export async function reviewProject(
   homes: Homes,
   project: OpenProject,
   entries: readonly ServerEntry[],
-  survey: Survey,
+  tracker: ReadTracker,
 ): Promise<ProjectStatus> {
   const { folder, root, trusted } = project
   const commands = entries.flatMap(({ name, source: { kind, file }, definition }) => {
@@ -42,7 +42,7 @@ export async function reviewProject(
     return { name, file, runs, fingerprint: fingerprint([file, name, endpoint, setup]) }
   })
   const approved =
-    (await survey.read(projectStore(homes).file, () => approvalsOf(homes, project, commands))) ?? []
+    (await tracker.read(projectStore(homes).file, () => approvalsOf(homes, project, commands))) ?? []
   const byName = groupBy(approved, ({ name }) => name)
   const servers = commands.map((command) => {
     const seen = byName.get(command.name)?.find(({ file }) => file === command.file)

@@ -8,7 +8,7 @@ import { preferencesFile, readPreferences } from '../../config/server-setup.ts'
 import { findServerEntries } from '../../config/server-sources.ts'
 import type { Variables } from '../../config/variables.ts'
 import type { Homes } from '../../storage/homes.ts'
-import type { Survey } from '../../storage/survey.ts'
+import type { ReadTracker } from '../../storage/read-tracker.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
 import type { PluginState } from './plugin-state.ts'
 import { type OpenProject, reviewProject } from './project-state.ts'
@@ -26,18 +26,18 @@ interface Sources {
   plugins: readonly PluginState[]
   secrets: SecretIndex
   knownTools: KnownTools
-  survey: Survey
+  tracker: ReadTracker
 }
 
 /** Reads every server that is defined for one folder, and what the project's review says of its own. */
 export async function loadServers(
   sources: Sources,
 ): Promise<{ servers: ConfiguredServer[]; projectStatus: ProjectStatus | undefined }> {
-  const { homes, env, config, policy, project, secrets, survey } = sources
+  const { homes, env, config, policy, project, secrets, tracker } = sources
   const { abovePlugins, belowPlugins } = await findServerEntries(sources)
   const claims = [...abovePlugins, ...(await pluginClaims(sources.plugins)), ...belowPlugins]
-  const projectStatus = project && (await reviewProject(homes, project, claims, survey))
-  const modes = await survey.stored(modeStore(homes))
+  const projectStatus = project && (await reviewProject(homes, project, claims, tracker))
+  const modes = await tracker.stored(modeStore(homes))
   const unreadable = !sources.configKnown ? msg("Grok's config") : !modes && modeStore(homes).file
   const servers = configureServers(claims, {
     env,
@@ -49,13 +49,13 @@ export async function loadServers(
         }
       : undefined,
     policy,
-    preferences: await survey.read(preferencesFile(homes), () => readPreferences(homes)),
+    preferences: await tracker.read(preferencesFile(homes), () => readPreferences(homes)),
     project: projectStatus,
     secrets,
     modes: modes?.servers ?? {},
     acceptedTools: await sources.knownTools.accepted(
       claims.map(({ name }) => serverId(name)),
-      survey,
+      tracker,
     ),
   })
   return { servers, projectStatus }

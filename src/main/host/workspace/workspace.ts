@@ -17,7 +17,7 @@ import { readClaudeSettings } from '../../plugins/claude-installs.ts'
 import { FileCache } from '../../storage/file-cache.ts'
 import type { FolderStamps } from '../../storage/folder-stamps.ts'
 import type { Homes } from '../../storage/homes.ts'
-import { Survey } from '../../storage/survey.ts'
+import { ReadTracker } from '../../storage/read-tracker.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
 import { grantNoticeStore } from '../grant-notices.ts'
 import { type AgentState, loadAgents } from './agent-state.ts'
@@ -85,20 +85,20 @@ export class WorkspaceLoader {
     env: Variables,
   ): Promise<Workspace> {
     const { homes, keychain, credentials, knownTools } = this.#parts
-    const survey = new Survey(this.#files)
-    const { config, configProblem } = await this.#readConfig(system, survey)
-    const policy = await readPolicy(homes, system, survey)
-    const project = await openProject(homes, folder, survey)
+    const tracker = new ReadTracker(this.#files)
+    const { config, configProblem } = await this.#readConfig(system, tracker)
+    const policy = await readPolicy(homes, system, tracker)
+    const project = await openProject(homes, folder, tracker)
     // The gateway's clients have folders of their own, whichever project is open.
-    survey.watch([folderTrustFile(homes)])
-    const sources = { homes, env, config, project, survey }
+    tracker.watch([folderTrustFile(homes)])
+    const sources = { homes, env, config, project, tracker }
 
-    const secrets = (await survey.read(keychain.indexFile, () => keychain.index())) ?? {}
-    for (const problem of (await survey.read(credentialsFile(homes), () => credentials.problems())) ?? [])
-      survey.report(problem)
+    const secrets = (await tracker.read(keychain.indexFile, () => keychain.index())) ?? {}
+    for (const problem of (await tracker.read(credentialsFile(homes), () => credentials.problems())) ?? [])
+      tracker.report(problem)
     const [marketplaces, plugins] = await Promise.all([
-      loadMarketplaces(homes, config, policy, this.#catalogs, survey),
-      readClaudeSettings(homes.user, survey).then((claude) =>
+      loadMarketplaces(homes, config, policy, this.#catalogs, tracker),
+      readClaudeSettings(homes.user, tracker).then((claude) =>
         this.#plugins.load({ ...sources, claude, pluginDirs }, secrets),
       ),
     ])
@@ -118,9 +118,9 @@ export class WorkspaceLoader {
       suggestions: suggestMarketplaces(resources, marketplaces),
       project: projectStatus,
       agents: agents.map((agent) => agent.status),
-      settings: { ...defaultSettings, ...(await survey.stored(settingsStore(homes)))?.settings },
-      grantNotices: (await survey.stored(grantNoticeStore(homes)))?.notices,
-      problems: survey.problems,
+      settings: { ...defaultSettings, ...(await tracker.stored(settingsStore(homes)))?.settings },
+      grantNotices: (await tracker.stored(grantNoticeStore(homes)))?.notices,
+      problems: tracker.problems,
     }
     return {
       config,
@@ -132,8 +132,8 @@ export class WorkspaceLoader {
       servers: servers.map((server) => withBypasses(server, agents)),
       agents,
       status,
-      paths: survey.paths,
-      folders: survey.folders,
+      paths: tracker.paths,
+      folders: tracker.folders,
       saveFindings: () => this.#plugins.saveFindings(),
     }
   }
@@ -141,17 +141,17 @@ export class WorkspaceLoader {
   /** A config that is saved half-edited should not stop every server. */
   async #readConfig(
     system: SystemFolders,
-    survey: Survey,
+    tracker: ReadTracker,
   ): Promise<Pick<Workspace, 'config' | 'configProblem'>> {
     const { homes } = this.#parts
-    survey.watch(configLayers(homes, system))
+    tracker.watch(configLayers(homes, system))
     const read = await attempt(() => readGrokConfig(homes, system))
     if (read.ok) return { config: (this.#lastGoodConfig = read.value), configProblem: undefined }
     const hint = this.#lastGoodConfig
       ? msg('Correct it; Gatehouse has not touched it, and goes on with what it last read.')
       : msg('Correct it; Gatehouse has not touched it.')
     const configProblem = withHint(read.problem, hint)
-    survey.report(configProblem)
+    tracker.report(configProblem)
     return { config: this.#lastGoodConfig ?? emptyConfig(), configProblem }
   }
 }

@@ -4,7 +4,7 @@ import type { FolderStamps } from './folder-stamps.ts'
 import type { Store } from './store.ts'
 
 /** One pass over the files: which paths it depended on, and which of them could not be read. */
-export class Survey {
+export class ReadTracker {
   readonly paths = new Set<string>()
   /** Folders that were read whole, each of which knows how to watch itself. */
   readonly folders = new Set<FolderStamps>()

@@ -1,9 +1,9 @@
 import { groupBy } from '#shared/collections.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
-import type { Adapter, Parcel } from '../../agents/adapter.ts'
+import type { Adapter, DeliveredPlugin } from '../../agents/adapter.ts'
 import { claude } from '../../agents/adapters/claude.ts'
 import { grok } from '../../agents/adapters/grok.ts'
-import { parcelOf } from '../../agents/delivery.ts'
+import { deliveredPluginOf } from '../../agents/delivery.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
 import type { Plugin } from '../../plugins/plugin.ts'
 import type { Homes } from '../../storage/homes.ts'
@@ -11,10 +11,10 @@ import type { Verdict } from '../../trust/gates.ts'
 import { isFoundByGrok } from '../../trust/outlook.ts'
 
 /** What one agent is to be given. */
-export interface Consignment {
-  parcels: Parcel[]
+export interface Delivery {
+  plugins: DeliveredPlugin[]
   /** Those among them in whose place it loads another plugin. */
-  shadowed: Parcel[]
+  shadowed: DeliveredPlugin[]
   warnings: Translatable[]
 }
 
@@ -26,8 +26,8 @@ interface Sources {
 
 /** What is the same for every agent. */
 export interface Offer {
-  /** Our installs that are switched on and trusted. One that loses its name has no parcel. */
-  installs: { plugin: Plugin; parcel: Parcel | undefined }[]
+  /** Our installs that are switched on and trusted. One that loses its name cannot be delivered. */
+  installs: { plugin: Plugin; delivered: DeliveredPlugin | undefined }[]
   /** By name. */
   foundByGrok: Map<string, Plugin[]>
 }
@@ -37,17 +37,20 @@ export function offerOf(homes: Homes, verdicts: readonly Verdict[]): Offer {
   return {
     installs: verdicts
       .filter(({ plugin, gates }) => plugin.install && gates.enabled.open && gates.trust.open)
-      .map(({ plugin, viewPermit }) => ({ plugin, parcel: viewPermit && parcelOf(homes, viewPermit) })),
+      .map(({ plugin, viewPermit }) => ({
+        plugin,
+        delivered: viewPermit && deliveredPluginOf(homes, viewPermit),
+      })),
     foundByGrok: groupBy(verdicts.map(({ plugin }) => plugin).filter(isFoundByGrok), ({ name }) => name),
   }
 }
 
-export function consignmentFor(adapter: Adapter, { config, project, offer }: Sources): Consignment {
-  const consignment: Consignment = { parcels: [], shadowed: [], warnings: [] }
-  const { parcels, shadowed, warnings } = consignment
+export function deliveryFor(adapter: Adapter, { config, project, offer }: Sources): Delivery {
+  const delivery: Delivery = { plugins: [], shadowed: [], warnings: [] }
+  const { plugins, shadowed, warnings } = delivery
   const holders = new Map<string, Plugin>()
-  for (const { plugin, parcel } of adapter.courier ? offer.installs : []) {
-    const holder = parcel ? holders.get(parcel.name) : plugin.losesTo
+  for (const { plugin, delivered } of adapter.deliverer ? offer.installs : []) {
+    const holder = delivered ? holders.get(delivered.name) : plugin.losesTo
     if (holder)
       warnings.push(
         msg('`{id}` is not delivered: its name is held by {holder}.', {
@@ -55,9 +58,9 @@ export function consignmentFor(adapter: Adapter, { config, project, offer }: Sou
           holder: describe(holder),
         }),
       )
-    if (holder || !parcel) continue
+    if (holder || !delivered) continue
 
-    const { name } = parcel
+    const { name } = delivered
     const namesakes = offer.foundByGrok.get(name) ?? []
     // Grok takes a plugin that is on in Claude Code's settings as leave for whichever plugin holds that name.
     const dormant = namesakes.find(
@@ -76,10 +79,10 @@ export function consignmentFor(adapter: Adapter, { config, project, offer }: Sou
       continue
     }
     holders.set(name, plugin)
-    parcels.push(parcel)
+    plugins.push(delivered)
     const [rival] = namesakes
     if (adapter !== grok || !rival) continue
-    shadowed.push(parcel)
+    shadowed.push(delivered)
     warnings.push(
       msg('`{id}` is shadowed: Grok gives its name to {rival}. Remove that one.', {
         id: plugin.id,
@@ -87,7 +90,7 @@ export function consignmentFor(adapter: Adapter, { config, project, offer }: Sou
       }),
     )
   }
-  return consignment
+  return delivery
 }
 
 function describe({ id, origin }: Plugin): string {
