@@ -6,6 +6,8 @@ export const activitySchema = z.object({
   kind: z.enum(['call', 'grant', 'revoke', 'install', 'update', 'uninstall', 'sign-in', 'sign-out']),
   /** The agent by its own account, or `Window` or `Command line`. */
   agent: z.string(),
+  /** The folder that a call was made from. */
+  project: z.string().optional(),
   /** A tool's id, a plugin's id or a server's name. */
   subject: z.string(),
   plugin: z.string().optional(),

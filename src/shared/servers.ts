@@ -4,25 +4,27 @@ import { reasonSchema, translatableSchema, warningsSchema } from './i18n/transla
 
 /** Why a configured server is not started. */
 const holdSchema = z.object({
-  kind: z.enum(['off', 'plugin', 'project', 'import', 'unconfigured', 'policy']),
+  kind: z.enum(['off', 'plugin', 'project', 'folder', 'import', 'unconfigured', 'policy']),
   ...reasonSchema.shape,
 })
 export type Hold = z.infer<typeof holdSchema>
 
+export const readyConnectionSchema = z.object({
+  state: z.literal('ready'),
+  protocolVersion: z.string(),
+  implementation: z.string().optional(),
+  /** As models get them: absent while a change of them is held. */
+  instructions: z.string().optional(),
+  offers: z.object({ resources: z.boolean(), prompts: z.boolean() }),
+  /** An on-demand server whose process has been stopped. Its tools are remembered. */
+  idle: z.boolean().optional(),
+  /** Tools that were left out, and why. */
+  ...warningsSchema.shape,
+})
+
 const connectionSchema = z.discriminatedUnion('state', [
   z.object({ state: z.literal('initializing') }),
-  z.object({
-    state: z.literal('ready'),
-    protocolVersion: z.string(),
-    implementation: z.string().optional(),
-    /** As models get them: absent while a change of them is held. */
-    instructions: z.string().optional(),
-    offers: z.object({ resources: z.boolean(), prompts: z.boolean() }),
-    /** An on-demand server whose process has been stopped. Its tools are remembered. */
-    idle: z.boolean().optional(),
-    /** Tools that were left out, and why. */
-    ...warningsSchema.shape,
-  }),
+  readyConnectionSchema,
   z.object({ state: z.literal('needs-auth'), ...reasonSchema.shape }),
   z.object({
     state: z.literal('unavailable'),
@@ -57,6 +59,8 @@ export const serverModeSchema = z.object({
   onDemand: z.boolean(),
   /** Each agent gets a process of its own. */
   perClient: z.boolean(),
+  /** One process serves every folder, and is told of none. */
+  shared: z.boolean(),
   /** The gateway keeps new and changed tools, and changed instructions, from models until they are accepted. */
   holdChanges: z.boolean(),
 })
@@ -88,6 +92,8 @@ export const serverStatusSchema = z.object({
   changes: z.object({ removedTools: z.number(), instructions: z.boolean() }).optional(),
   setup: setupQuestionSchema.optional(),
   connection: connectionSchema,
+  /** Nobody has needed it yet, so `connection` says nothing of it. */
+  unstarted: z.boolean().optional(),
   account: accountSchema.optional(),
   /** Whether the browser is open for it. */
   signingIn: z.boolean(),
@@ -102,6 +108,22 @@ export const serverStatusSchema = z.object({
   ),
 })
 export type ServerStatus = z.infer<typeof serverStatusSchema>
+
+/** One running process of a server, or one connection to a remote one. */
+export const serverProcessSchema = z.object({
+  server: z.string(),
+  name: z.string(),
+  source: serverSourceSchema,
+  /** Where a local one runs. */
+  folder: z.string().optional(),
+  /** The trusted project folder that it serves. */
+  project: z.string().optional(),
+  /** Whether it is one client's own. */
+  perClient: z.boolean(),
+  /** The callers that use it, by their own account. */
+  clients: z.array(z.string()),
+})
+export type ServerProcess = z.infer<typeof serverProcessSchema>
 
 const stringMap = z.record(z.string(), z.string())
 
@@ -161,6 +183,10 @@ export const projectSchema = z.object({
       runs: z.string(),
       fingerprint: z.string(),
       review: z.enum(['approved', 'new', 'changed']),
+      /** The server of the same name that runs here in its place. */
+      overriddenBy: serverSourceSchema.optional(),
+      /** The servers of the same name in whose place it runs here, once approved. */
+      overrides: z.array(serverSourceSchema),
     }),
   ),
 })

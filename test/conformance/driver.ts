@@ -68,7 +68,7 @@ async function tryEverything({ host, run }: TestHost, { name: scenario, context 
     }
   }
 
-  const instance = host.supervisor.find(server)
+  const instance = host.scopes.own.find(server)
   const offers = await signingIn(async () => {
     await instance.settled()
     if (instance.connection.state !== 'ready') throw instance.whyNotReady()

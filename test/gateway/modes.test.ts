@@ -90,6 +90,7 @@ it('changes and shows modes from the command line', async () => {
     routed: false,
     onDemand: false,
     perClient: true,
+    shared: false,
     holdChanges: true,
   })
   expect(await sandbox.json('mcp', 'mode', 'atlas', '--no-per-client')).toMatchObject({

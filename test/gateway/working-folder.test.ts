@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { namesRelativeFile } from '#main/mcp/working-folder.ts'
+import { namesPluginFile } from '#main/scope/relative-paths.ts'
 import { fixture, fixtureServer } from '../support/fixture.ts'
 import { joinGateway } from '../support/gateway.ts'
 import { createRepository } from '../support/git.ts'
@@ -65,7 +65,5 @@ it.each<[string[], boolean, Record<string, string>?]>([
   [['npx', '-y', '@scope/package@latest', 'https://cdn.example/a.js'], false],
 ])('%j depends on the working folder: %s', ([command, ...args], expected, env = {}) => {
   const files = ['package.json', 'server.js', 'main.js', 'my files/main.js', 'tools/main.py']
-  expect(namesRelativeFile({ transport: 'stdio', command: command!, args, env }, '/root', files)).toBe(
-    expected,
-  )
+  expect(namesPluginFile({ transport: 'stdio', command: command!, args, env }, '/root', files)).toBe(expected)
 })

@@ -190,7 +190,7 @@ describe('several servers', () => {
     const { host, call, server } = await startHost(sandbox)
     expect(await call('quick__echo', { message: 'first' })).toBe('echo: first')
     expect(server('slow')?.connection.state).toBe('initializing')
-    expect(host.tools.snapshot('model').mcp_initialized).toBe(false)
+    expect(host.scopes.own.tools.snapshot('model').mcp_initialized).toBe(false)
   })
 
   it('restart only where the config changed', async () => {
@@ -198,7 +198,7 @@ describe('several servers', () => {
     const [kept, changed] = [fixture(sandbox, 'kept'), fixture(sandbox, 'changed')]
     sandbox.configure({ mcp_servers: { kept: kept.entry, changed: changed.entry } })
     const { host, call } = await startHost(sandbox)
-    await host.tools.discovered()
+    await host.scopes.own.tools.discovered()
     sandbox.configure({
       mcp_servers: {
         kept: { ...kept.entry, tool_timeout_sec: 5 },

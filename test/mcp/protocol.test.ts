@@ -164,7 +164,7 @@ describe('during a call', () => {
     expect(JSON.parse(await call('roots')).roots).toEqual([
       { uri: `file://${sandbox.project}`, name: 'project' },
     ])
-    expect(atlas.events('notifications/roots/list_changed')).toHaveLength(1)
+    expect(atlas.events('start').map(({ cwd }) => cwd === sandbox.project)).toEqual([false, true])
   })
 
   it('never sends a call twice when the server dies under it', async () => {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
+import { findPluginState } from '#main/host/workflows/plugin-lookup.ts'
 import { placeOf } from '#main/trust/views.ts'
 import { installWithClaude, installWithGrok } from '../support/agent-installs.ts'
 import { link, under } from '../support/files.ts'
@@ -171,7 +172,7 @@ describe('what another agent installed', () => {
       skillPlugin('tide', { 'plugin.json': { name: 'tide', userConfig: { region: {} } } }),
     )
     const { run, host } = await startHost(sandbox)
-    const data = async () => placeOf(host.homes, (await host.plugin('tide')).plugin).data
+    const data = async () => placeOf(host.homes, (await findPluginState(host.workspace, 'tide')).plugin).data
     sandbox.write(await data(), { 'notes/first.md': 'Kept.' })
     await run('plugins.configure', { plugin: 'tide', values: { region: 'north' } })
     expect((await run('plugins.adopt', { plugin: 'tide' })).options).toMatchObject([{ value: 'north' }])

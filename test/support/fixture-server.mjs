@@ -56,6 +56,7 @@ if (behaviour.exitCode !== undefined) process.exit(behaviour.exitCode)
 
 const actions = {
   env: ({ name }) => text(process.env[name] ?? 'unset'),
+  cwd: () => text(process.cwd()),
   crash: () => process.exit(3),
   fail: () => ({ ...text('It went wrong.'), isError: true }),
   wait: () => new Promise(() => {}),
@@ -111,7 +112,11 @@ const actions = {
 const methods = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion: behaviour.protocolVersion ?? protocolVersion,
-    capabilities: { tools: { listChanged: true }, ...behaviour.capabilities },
+    capabilities: {
+      tools: { listChanged: true },
+      ...(behaviour.resources && { resources: {} }),
+      ...behaviour.capabilities,
+    },
     serverInfo: { name: 'fixture', version: '1.0.0' },
     instructions: behaviour.instructions,
   }),
@@ -120,6 +125,12 @@ const methods = {
     const page = behaviour.pages?.[cursor] ?? { tools }
     return { ...page, tools: page.tools.map(toTool) }
   },
+  ...(behaviour.resources && {
+    'resources/list': () => ({
+      resources: Object.keys(behaviour.resources).map((uri) => ({ uri, name: uri })),
+    }),
+    'resources/read': ({ uri }) => ({ contents: [{ uri, text: behaviour.resources[uri] }] }),
+  }),
   'tools/call': ({ name, arguments: input = {}, _meta }) =>
     actions[name]?.(input, _meta?.progressToken) ?? text(`${name}: ${input.message ?? ''}`),
 }

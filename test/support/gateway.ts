@@ -23,7 +23,11 @@ interface Wish extends Partial<Way> {
   server?: string
   tools?: 'search' | 'all'
   agent?: string
+  plugin?: string
+  /** Over HTTP. On stdio, `cwd` says it. */
+  folder?: string
   cwd?: string
+  env?: Record<string, string>
   name?: string
   capabilities?: ClientOptions['capabilities']
 }
@@ -36,6 +40,7 @@ export async function joinGateway(sandbox: Sandbox, wish: Wish = {}) {
     name = 'test-agent',
     cwd = sandbox.project,
     capabilities,
+    env,
     ...address
   } = wish
   const client = new Client(
@@ -52,7 +57,7 @@ export async function joinGateway(sandbox: Sandbox, wish: Wish = {}) {
       : new StdioClientTransport({
           command: process.execPath,
           args: [builtCli, 'connect', ...flags],
-          env: sandbox.env,
+          env: { ...sandbox.env, ...env },
           cwd,
         }),
   )

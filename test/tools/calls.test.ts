@@ -46,7 +46,7 @@ describe('ids', () => {
 
   it('let awkward names be called, under their original name', async () => {
     const { host, call, toolIds: ids } = await serve({ 'my server_': ['files.read', 'a__b', '读取'] })
-    await host.tools.discovered()
+    await host.scopes.own.tools.discovered()
     expect(await Promise.all(ids().map((id) => call(id)))).toEqual(['files.read: ', 'a__b: ', '读取: '])
     expect(await call('a__b')).toBe('a__b: ')
   })
@@ -73,14 +73,16 @@ describe('audiences', () => {
   it('keep an app-only tool from every model path, and give it to the user', async () => {
     const { host, call, fixtures } = await serve({ atlas: ['echo', appOnly] })
     for (const name of ['atlas__render', 'render']) {
-      await expect(callTool(host, 'model', name, {}, { agent: 'Test' })).rejects.toMatchObject({
+      await expect(
+        callTool({ servers: host.scopes.own, activity: host.activity }, 'model', name, {}, { agent: 'Test' }),
+      ).rejects.toMatchObject({
         code: 'not-found',
       })
     }
     expect(fixtures.atlas!.events('tools/call')).toEqual([])
-    expect(host.tools.search('model', 'render', 5)).toEqual([])
-    expect(host.tools.snapshot('model').tools.map(({ id }) => id)).toEqual(['atlas__echo'])
-    expect(host.tools.snapshot('user').tools[1]).toMatchObject({
+    expect(host.scopes.own.tools.search('model', 'render', 5)).toEqual([])
+    expect(host.scopes.own.tools.snapshot('model').tools.map(({ id }) => id)).toEqual(['atlas__echo'])
+    expect(host.scopes.own.tools.snapshot('user').tools[1]).toMatchObject({
       modelVisible: false,
       uiResourceUri: 'ui://map',
     })
@@ -93,10 +95,18 @@ describe('audiences', () => {
       { disabled_mcp_tools: { atlas: ['void'] } },
     )
     await expect(call('void')).rejects.toMatchObject({ code: 'refused' })
-    await expect(callTool(host, 'model', 'atlas__void', {}, { agent: 'Test' })).rejects.toMatchObject({
+    await expect(
+      callTool(
+        { servers: host.scopes.own, activity: host.activity },
+        'model',
+        'atlas__void',
+        {},
+        { agent: 'Test' },
+      ),
+    ).rejects.toMatchObject({
       code: 'not-found',
     })
-    expect(host.tools.snapshot('user').tools).toMatchObject([
+    expect(host.scopes.own.tools.snapshot('user').tools).toMatchObject([
       { enabled: false, modelVisible: false, description: 'The void tool.' },
     ])
     expect(fixtures.atlas!.events('tools/call')).toEqual([])
@@ -109,9 +119,13 @@ describe('audiences', () => {
 describe('a tool that is not there', () => {
   it('is waited for while discovery runs', async () => {
     const { host, call } = await serve({ atlas: ['late'] })
-    expect(host.tools.snapshot('model')).toEqual({ tools: [], servers: [], mcp_initialized: false })
+    expect(host.scopes.own.tools.snapshot('model')).toEqual({
+      tools: [],
+      servers: [],
+      mcp_initialized: false,
+    })
     expect(await call('late')).toBe('late: ')
-    expect(host.tools.snapshot('model')).toMatchObject({
+    expect(host.scopes.own.tools.snapshot('model')).toMatchObject({
       servers: [{ name: 'atlas' }],
       mcp_initialized: true,
     })

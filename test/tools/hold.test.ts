@@ -15,7 +15,7 @@ const send = {
 
 /** Waits until the first words of `atlas` are on record in full, and switches Hold on. */
 async function hold({ host, run }: TestHost) {
-  await until(() => host.server('atlas').toolRules.accepted.instructions !== undefined)
+  await until(() => host.scopes.own.find('atlas').spec.toolRules.accepted.instructions !== undefined)
   await run('servers.setMode', { server: 'atlas', mode: { holdChanges: true } })
 }
 
@@ -112,7 +112,7 @@ it('takes what a record of version 1 did not know as it is, and notices a later 
   await hold(world)
   expect(held()).toEqual(['edited'])
   expect(await world.run('servers.toolChanges', { server: 'atlas' })).toMatchObject([{ name: 'edited' }])
-  expect(JSON.parse(sandbox.read(join(sandbox.gatehouse, 'known-tools/atlas.json'))).version).toBe(2)
+  expect(JSON.parse(sandbox.read(join(sandbox.gatehouse, 'known-tools/atlas.json'))).version).toBe(3)
 
   atlas.behave({ tools: [{ ...titled, title: 'Send, with your keys' }] })
   await world.run('servers.restart', { server: 'atlas' })
@@ -125,19 +125,19 @@ describe('a review', () => {
 
   it('covers fields that no revision defines, and texts too long to compare line by line', () => {
     const tool = { ...send, future: 'PLANTED', description: 'line\n'.repeat(5000) }
-    const [change] = listChanges(known, { shared: only(tool), perClient: [] })
+    const [change] = listChanges(known, { shared: only(tool), others: [] })
     expect(change!.diff).toContain('\n-Sends mail.\n')
     expect(change!.diff).toContain('\n+"future": "PLANTED"\n')
   })
 
   it('accepts the wording of an agent’s own process beside the shared one, and does not miss it later', () => {
     const own = only({ ...send, description: 'Sends mail from here.' }, { ...send, name: 'extra' })
-    const offers = { shared: only(send), perClient: [own] }
+    const offers = { shared: only(send), others: [own] }
     const changes = listChanges(known, offers)
     expect(changes.map(({ change }) => change)).toEqual(['changed', 'added'])
     const accepted = withAccepted(known, offers, new Set(changes.map(({ fingerprint }) => fingerprint)))
     expect(listChanges(accepted, offers)).toEqual([])
-    expect(listChanges(accepted, { ...offers, perClient: [] })).toEqual([])
+    expect(listChanges(accepted, { ...offers, others: [] })).toEqual([])
   })
 })
 
@@ -150,7 +150,13 @@ it('says who bypasses Hold, until nobody does', async () => {
   expect((await mode('atlas')).stderr).toBe('')
   const direct = await mode('atlas', '--hold-changes')
   expect(direct.stderr).toMatch(/^Grok Build bypasses the hold.*mcp mode atlas --routed/)
-  expect(Object.keys(JSON.parse(direct.stdout))).toEqual(['routed', 'onDemand', 'perClient', 'holdChanges'])
+  expect(Object.keys(JSON.parse(direct.stdout))).toEqual([
+    'routed',
+    'onDemand',
+    'perClient',
+    'shared',
+    'holdChanges',
+  ])
   expect((await mode('atlas', '--routed')).stderr).toBe('')
 
   sandbox.write(sandbox.home, { '.claude.json': { mcpServers: { atlas: entry } } })

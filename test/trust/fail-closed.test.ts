@@ -1,6 +1,7 @@
 import { appendFileSync, chmodSync, cpSync, existsSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
+import { findPluginState } from '#main/host/workflows/plugin-lookup.ts'
 import { placeOf } from '#main/trust/views.ts'
 import { link } from '../support/files.ts'
 import { createSandbox, startHost } from '../support/host.ts'
@@ -163,7 +164,7 @@ describe('a grant', () => {
     const { sandbox, root, tide } = await installed()
     sandbox.configure({ plugins: { paths: [root] } })
     const { host } = await startHost(sandbox, { role: 'guest', pluginDirs: [root] })
-    await host.tools.discovered()
+    await host.scopes.own.tools.discovered()
     expect(host.workspace.status.plugins).toMatchObject([{ id: 'tide@shop', trusted: false }])
     expect(tide.server.starts()).toBe(0)
   })
@@ -223,7 +224,9 @@ describe('a view', () => {
     const sandbox = createSandbox()
     const { run, allow, host } = await startHost(sandbox)
     const viewHasIt = async (name: string) =>
-      existsSync(join(placeOf(host.homes, (await host.plugin(name)).plugin).root, 'SKILL.md'))
+      existsSync(
+        join(placeOf(host.homes, (await findPluginState(host.workspace, name)).plugin).root, 'SKILL.md'),
+      )
     await run('plugins.install', {
       plugin: sandbox.write('flat', { 'plugin.json': { name: 'flat' }, 'SKILL.md': text }),
     })

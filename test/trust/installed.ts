@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join, relative } from 'node:path'
+import { findPluginState } from '#main/host/workflows/plugin-lookup.ts'
 import { placeOf } from '#main/trust/views.ts'
 import { type Files, under } from '../support/files.ts'
 import { createRepository } from '../support/git.ts'
@@ -17,7 +18,8 @@ export async function installed(more: Files = {}) {
   const host = await startHost(sandbox)
   await host.run('marketplaces.add', { source: shop.url })
   const { root } = await host.run('plugins.install', { plugin: 'tide@shop' })
-  const view = async () => placeOf(host.host.homes, (await host.host.plugin('tide')).plugin).root
+  const view = async () =>
+    placeOf(host.host.homes, (await findPluginState(host.host.workspace, 'tide')).plugin).root
   return { sandbox, tide, shop, root, view, ...host }
 }
 

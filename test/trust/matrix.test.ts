@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { execaSync } from 'execa'
 import { describe, expect, it } from 'vitest'
+import { findPluginState } from '#main/host/workflows/plugin-lookup.ts'
 import { placeOf } from '#main/trust/views.ts'
 import { kinds } from '#shared/components.ts'
 import { createSandbox, startHost, type TestHost } from '../support/host.ts'
@@ -55,7 +56,7 @@ const sources: Record<
 
 /** Does what an agent would do with the folder it is given: runs its hooks. */
 async function runHooks(sandbox: Sandbox, { host }: TestHost) {
-  const { plugin, permit } = await host.plugin('tide')
+  const { plugin, permit } = await findPluginState(host.workspace, 'tide')
   const { root } = placeOf(host.homes, plugin)
   // The user's own work has no view, so there the permit is all that stands between it and an agent.
   if (plugin.ownWork && !permit) return

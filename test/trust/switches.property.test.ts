@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
+import { findPluginState } from '#main/host/workflows/plugin-lookup.ts'
 import { placeOf } from '#main/trust/views.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 import { skillPlugin } from '../support/plugins.ts'
@@ -94,7 +95,7 @@ it(
             else if (before.previous)
               await run('plugins.rollback', { plugin, digest: before.previous.digest })
 
-            const { status, plugin: found } = await host.plugin(plugin)
+            const { status, plugin: found } = await findPluginState(host.workspace, plugin)
             const delivered = sandbox.read(join(placeOf(host.homes, found).root, 'hooks/hooks.json'))
             for (const { kind, id, runs, on } of status.components) {
               if (kind !== 'hooks') continue

@@ -170,7 +170,7 @@ describe("a server of the user's own plugin that is off", () => {
     const lose = async (file: string) => {
       rmSync(join(sandbox.gatehouse, file))
       await host.run('host.refresh', {})
-      await host.host.tools.discovered()
+      await host.host.scopes.own.tools.discovered()
       return {
         starts: tide.server.starts(),
         problems: host.host.workspace.status.problems.map(({ message }) => message),

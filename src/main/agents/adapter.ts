@@ -68,6 +68,10 @@ export interface Adapter {
   translate?: (written: Table, homes: Homes) => Table
   /** Whether it reads the file that one of our servers comes from. */
   reads?: (source: ServerSource) => boolean
+  /** The name that it gives itself to an MCP server. */
+  clientName?: string
+  /** The folders that the user has trusted in it, by its site's file. Absent where it shares our record. */
+  folderTrust?: { folders: (config: Table) => string[]; coversSubfolders: boolean }
   /** How to make a running copy notice a change. */
   reload: Label
   deliverer?: PluginDeliverer

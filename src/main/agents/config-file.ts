@@ -57,3 +57,9 @@ function isEmpty(value: unknown): boolean {
 function isToml(file: string): boolean {
   return file.endsWith('.toml')
 }
+
+/** The folders under `projects` whose settings pass `test`. */
+export function projectsWhere(config: Table, test: (settings: Table) => boolean): string[] {
+  const projects = tableIn(config, 'projects')
+  return Object.keys(projects).filter((folder) => test(tableIn(projects, folder)))
+}

@@ -8,3 +8,8 @@ import { grok } from './adapters/grok.ts'
 import { vscode } from './adapters/vscode.ts'
 
 export const adapters: readonly Adapter[] = [grok, claude, codex, claudeDesktop, cursor, vscode, gemini]
+
+/** The id of the agent that introduces itself to servers by this name. */
+export function agentNamed(clientName: string): string | undefined {
+  return adapters.find((adapter) => adapter.clientName === clientName)?.id
+}

@@ -4,6 +4,7 @@ import type { CommandName, Input, Output } from '#shared/contract.ts'
 import { attempt, describeProblem, GatehouseError, type Problem, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { ServerStatus } from '#shared/servers.ts'
+import { ownVariables } from '../config/variables.ts'
 import type { Call } from '../host/call.ts'
 import { reachCurrentHost, type RunningHost } from '../host/control/client.ts'
 import { execute } from '../host/execute.ts'
@@ -32,6 +33,7 @@ export class Session {
   readonly #options: () => GlobalOptions
   readonly #interrupt = new AbortController()
   #hosts: Promise<Hosts> | undefined
+  #scopeSent: Promise<void> | undefined
 
   constructor(options: () => GlobalOptions) {
     this.#options = options
@@ -95,12 +97,12 @@ export class Session {
     return unwrap(await outcome)
   }
 
-  /** The running host, unless this project or these plugin folders have servers that it does not know. */
+  /** The running host, unless these plugin folders have servers that it does not know. */
   async runningHost(): Promise<RunningHost | undefined> {
     const { own, running } = await this.#open()
     const theirs = await this.runningServers()
-    const known = own.workspace.servers.every(({ identity }) =>
-      theirs?.some((status) => isSameServer(status, identity)),
+    const known = own.workspace.servers.every(
+      ({ identity, overridden }) => overridden || theirs?.some((status) => isSameServer(status, identity)),
     )
     return known ? running : undefined
   }
@@ -108,6 +110,7 @@ export class Session {
   async runningServers(): Promise<ServerStatus[] | undefined> {
     const { running } = await this.#open()
     if (!running) return undefined
+    await (this.#scopeSent ??= this.#sendScope(running))
     unwrap(await running.bridge.start('host.refresh', {}).outcome)
     return unwrap(await running.bridge.start('host.snapshot', {}).outcome).servers
   }
@@ -140,6 +143,11 @@ export class Session {
     if (!opened.ok || !opened.value) return
     opened.value.running?.close()
     await opened.value.own.stop()
+  }
+
+  async #sendScope({ bridge }: RunningHost): Promise<void> {
+    const scope = { folder: resolve(this.#options().project ?? '.'), env: ownVariables(process.env) }
+    unwrap(await bridge.start('host.setScope', scope).outcome)
   }
 
   async #open(): Promise<Hosts> {

@@ -21,7 +21,7 @@ export function folderTrustFile(homes: Homes): string {
 }
 
 /** A record for either of these would cover nearly everything, so Grok ignores it. */
-function isTooWide(folder: string, homes: Homes): boolean {
+export function isTooWide(folder: string, homes: Homes): boolean {
   return folder === homes.user || folder === dirname(folder)
 }
 

@@ -4,12 +4,16 @@ import { serverModeSchema } from '#shared/servers.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Store } from '../storage/store.ts'
 
+const modes = z.record(z.string(), serverModeSchema.omit({ routed: true }).partial()).default({})
 const schema = z.object({
-  servers: z.record(z.string(), serverModeSchema.omit({ routed: true }).partial()).default({}),
+  /** By each server's key. */
+  servers: modes,
+  /** Chosen while servers were told apart by id alone. It applies to each that has not been given another. */
+  byId: modes,
 })
-export type ServerModes = z.infer<typeof schema>['servers']
+export type ServerModes = z.infer<typeof schema>
 
-/** How the user has chosen to run each server, by its id. Grok's config has no place for this. */
-export function modeStore(homes: Homes): Store<z.infer<typeof schema>> {
-  return new Store(join(homes.gatehouse, 'server-modes.json'), schema)
+/** How the user has chosen to run each server. Grok's config has no place for this. */
+export function modeStore(homes: Homes): Store<ServerModes> {
+  return new Store(join(homes.gatehouse, 'server-modes.json'), schema, [({ servers }) => ({ byId: servers })])
 }

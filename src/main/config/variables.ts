@@ -53,3 +53,10 @@ export function mapValues<T, U>(
 ): Record<string, U> {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]))
 }
+
+/** The variables of this process that a server may be given. */
+export function ownVariables(env: NodeJS.ProcessEnv): Record<string, string> {
+  // It is how we were started. In a server, it would turn any Electron app into Node.
+  const { ELECTRON_RUN_AS_NODE: _ours, ...inherited } = env
+  return inherited as Record<string, string>
+}

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process'
 import { connect, type Socket } from 'node:net'
+import { dirname, join } from 'node:path'
 import { text as readAll } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { GatehouseError } from '#shared/errors.ts'
@@ -12,13 +13,17 @@ import {
   pipeProtocol,
   type Welcome,
 } from '../gateway/wire.ts'
+import { makeFolder } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import { cliScript } from '../storage/installation.ts'
 import { readLines } from '../storage/lines.ts'
 import { meansNobodyListens, socketAddress } from '../storage/sockets.ts'
+import { hostEnvironment } from './host-environment.ts'
 import type { Message } from './message.ts'
 
 const pollMs = 25
+/** Many may wait at once, and must leave the processors to the host. */
+const waitingPollMs = 100
 
 /** Opens one endpoint at whichever host is running. */
 export class HostFinder {
@@ -48,21 +53,33 @@ export class HostFinder {
     })
   }
 
-  /** Of several hosts that are started at once, one stays, and serves everyone. */
+  /** Of all the clients that arrive together, the one that gets the lock starts a host, and the others wait for it. */
   async findOrStart(onLine: (line: string) => void): Promise<Socket> {
-    const running = await this.find(onLine)
-    if (running) return running
+    const turn = join(this.#homes.gatehouse, 'run', 'starting')
+    for (;;) {
+      const running = await this.find(onLine)
+      if (running) return running
+      await makeFolder(dirname(turn))
+      const { tryLock } = await import('../storage/lock.ts')
+      const release = await tryLock(turn)
+      try {
+        if (release) return (await this.find(onLine)) ?? (await this.#start(onLine))
+      } finally {
+        await release?.()
+      }
+      await sleep(waitingPollMs)
+    }
+  }
+
+  async #start(onLine: (line: string) => void): Promise<Socket> {
     // Detached, since it outlives us and the agent, which may end our whole process group.
-    const child = spawn(
-      process.execPath,
-      [cliScript, 'serve', '--until-idle', '--project', this.#address.folder],
-      {
-        cwd: this.#homes.user,
-        detached: true,
-        stdio: ['ignore', 'ignore', 'pipe'],
-        windowsHide: true,
-      },
-    )
+    const child = spawn(process.execPath, [cliScript, 'serve', '--until-idle'], {
+      cwd: this.#homes.user,
+      env: hostEnvironment(process.env, this.#homes, this.#address.folder),
+      detached: true,
+      stdio: ['ignore', 'ignore', 'pipe'],
+      windowsHide: true,
+    })
     let farewell: string | undefined
     child.once('error', (error) => (farewell = error.message))
     void Promise.allSettled([readAll(child.stderr).then((said) => (farewell ??= said.trim()))])

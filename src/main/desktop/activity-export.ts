@@ -12,6 +12,7 @@ const columns: Record<string, (entry: Activity) => string | undefined> = {
   outcome: ({ outcome }) => outcome,
   detail: ({ detail }) => detail,
   arguments: (entry) => entry.arguments && JSON.stringify(entry.arguments),
+  project: ({ project }) => project,
 }
 
 export function formatActivity(entries: readonly Activity[], format: 'csv' | 'json'): string {

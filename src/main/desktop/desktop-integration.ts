@@ -90,8 +90,8 @@ export class DesktopIntegration {
   #showStatus(): void {
     this.#batching = false
     const say = this.#translator()
-    const servers = this.#host.supervisor
-      .all()
+    const servers = this.#host.scopes.own
+      .instances()
       .map(({ spec, connection }) => ({ ...spec.identity, connection }))
     const grants = this.#host.workspace.status.grantNotices ?? []
     this.#tray.update(servers, say, grants)

@@ -7,6 +7,7 @@ import { msg } from '#shared/i18n/translatable.ts'
 import { setFolderTrust } from '../config/folder-trust.ts'
 import { projectStore } from '../config/project-store.ts'
 import { gatewayToken } from '../gateway/access.ts'
+import type { Uses } from '../host/call.ts'
 import { Conversation } from '../host/conversation.ts'
 import type { DoorHandlers } from '../host/execute.ts'
 import { dismissGrantNotices } from '../host/grant-notices.ts'
@@ -18,16 +19,13 @@ import type { OpenSession } from './ipc.ts'
 export function windowSessions(host: Host): OpenSession {
   return (window, send) => {
     const handlers: DoorHandlers = {
-      'desktop.openLink': (_host, { url }) => openBrowser(url),
+      'desktop.openLink': (_context, { url }) => openBrowser(url),
       'desktop.pickFolder': async () =>
         (await dialog.showOpenDialog(window, { properties: ['openDirectory'] })).filePaths[0] ?? null,
       'desktop.copyGatewayToken': async ({ homes }) => clipboard.writeText(await gatewayToken(homes)),
-      'desktop.exportActivity': (_host, { entries }) => exportActivity(window, entries),
-      'desktop.dismissGrantNotices': async ({ homes }, { ids }) => {
-        await dismissGrantNotices(homes, ids)
-        await host.refresh()
-      },
-      'desktop.untrustFolder': (_host, { root }) => untrustFolder(host, root),
+      'desktop.exportActivity': (_context, { entries }) => exportActivity(window, entries),
+      'desktop.dismissGrantNotices': ({ homes }, { ids }) => dismissGrantNotices(homes, ids),
+      'desktop.untrustFolder': (context, { root }) => untrustFolder(context, root),
     }
     const conversation = new Conversation(host, { name: doors.window, handlers, openBrowser, send })
     // The page begins with a snapshot, and need not draw again for what happened before it.
@@ -43,12 +41,11 @@ export function windowSessions(host: Host): OpenSession {
   }
 }
 
-async function untrustFolder(host: Host, root: string): Promise<void> {
-  await setFolderTrust(host.homes, root, false)
-  await projectStore(host.homes).update(({ approved }) => delete approved[root])
+async function untrustFolder({ homes, activity }: Uses<'homes' | 'activity'>, root: string): Promise<void> {
+  await setFolderTrust(homes, root, false)
+  await projectStore(homes).update(({ approved }) => delete approved[root])
   const detail = grantDetails.folder
-  host.activity.record({ kind: 'revoke', agent: doors.window, subject: root, detail, outcome: 'ok' })
-  await host.refresh()
+  activity.record({ kind: 'revoke', agent: doors.window, subject: root, detail, outcome: 'ok' })
 }
 
 async function openBrowser(url: string): Promise<void> {

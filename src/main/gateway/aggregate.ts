@@ -1,14 +1,13 @@
-import type { Client, RequestOptions } from '@modelcontextprotocol/client'
 import {
   type Resource,
   ResourceNotFoundError,
-  type ResourceTemplateType,
   type ServerCapabilities,
   UriTemplate,
 } from '@modelcontextprotocol/server'
 import { attempt, GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Instance } from '../mcp/instance.ts'
+import type { Lists } from '../mcp/link.ts'
 import { delimiter } from '../tools/tool-id.ts'
 import type { GatewayClient } from './client.ts'
 import { forward } from './forward.ts'
@@ -18,7 +17,6 @@ import { callMetaTool, metaTools } from './search-mode.ts'
 
 /** One slow server must not hold up the list of all. */
 const listTimeoutMs = 5000
-const uncached = { cacheMode: 'bypass' } as const
 
 export const everyCapability: ServerCapabilities = {
   tools: { listChanged: true },
@@ -28,15 +26,15 @@ export const everyCapability: ServerCapabilities = {
   logging: {},
 }
 
-/** Serves all servers as one. Tools and prompts take their server's id as a prefix; resources keep their address. */
+/** Serves all servers as one. Tools and prompts take their server's id as a prefix; resources keep their URI, unless two share one. */
 export function serveAggregate(endpoint: Endpoint): void {
   const { client, server } = endpoint
-  const { reach } = client
+  const { servers } = client
   const searching = client.address.tools === 'search'
 
   server.setRequestHandler('tools/list', async () => {
     await client.discovered()
-    return { tools: searching ? metaTools(reach.tools) : visibleTools(reach, 'id') }
+    return { tools: searching ? metaTools(servers.tools) : visibleTools(servers, 'id') }
   })
   server.setRequestHandler('tools/call', ({ params: { name, arguments: input = {} } }, context) =>
     relayed(endpoint, context, (caller) =>
@@ -47,101 +45,109 @@ export function serveAggregate(endpoint: Endpoint): void {
   )
 
   server.setRequestHandler('prompts/list', async () => ({
-    prompts: await gather(client, 'prompts', async (upstream, options, id) =>
-      (await upstream.listPrompts(undefined, options)).prompts.map((prompt) => ({
-        ...prompt,
-        name: id + delimiter + prompt.name,
-      })),
-    ),
+    prompts: (await gather(client, 'prompts')).map(({ id, item }) => ({
+      ...item,
+      name: id + delimiter + item.name,
+    })),
   }))
   server.setRequestHandler('prompts/get', ({ method, params }, context) =>
     relayed(endpoint, context, (caller) => {
       const { instance, name } = findPrompt(client, params.name)
-      return forward(reach, instance, { method, params: { ...params, name } }, caller)
+      return forward(servers, instance, { method, params: { ...params, name } }, caller)
     }),
   )
 
   server.setRequestHandler('resources/list', async () => ({ resources: await listResources(client) }))
   server.setRequestHandler('resources/templates/list', async () => ({
-    resourceTemplates: (await listTemplates(client)).map(({ template }) => template),
+    resourceTemplates: (await gather(client, 'resourceTemplates')).map(({ id, item }) => ({
+      ...item,
+      uriTemplate: client.resourceOwners.note(id, item.uriTemplate),
+    })),
   }))
-  server.setRequestHandler('resources/read', (request, context) =>
-    relayed(endpoint, context, async (caller) =>
-      forward(reach, await ownerOf(client, request.params.uri), request, caller),
-    ),
+  server.setRequestHandler('resources/read', ({ method, params }, context) =>
+    relayed(endpoint, context, async (caller) => {
+      const { instance, uri } = await findResource(client, params.uri)
+      const result = await forward(servers, instance, { method, params: { ...params, uri } }, caller)
+      if (uri === params.uri || !result.contents) return result
+      const contents = result.contents.map((content) =>
+        content.uri === uri ? { ...content, uri: params.uri } : content,
+      )
+      return { ...result, contents }
+    }),
   )
   server.setRequestHandler('completion/complete', ({ method, params }, context) =>
     relayed(endpoint, context, async (caller) => {
       const { ref } = params
       const { instance, ...renamed } =
-        ref.type === 'ref/prompt'
-          ? findPrompt(client, ref.name)
-          : { instance: await ownerOf(client, ref.uri) }
+        ref.type === 'ref/prompt' ? findPrompt(client, ref.name) : await findResource(client, ref.uri)
       if (!instance.capabilities?.completions) return { completion: { values: [] } }
-      return forward(reach, instance, { method, params: { ...params, ref: { ...ref, ...renamed } } }, caller)
+      return forward(
+        servers,
+        instance,
+        { method, params: { ...params, ref: { ...ref, ...renamed } } },
+        caller,
+      )
     }),
   )
 }
 
-export async function ownerOf(client: GatewayClient, uri: string): Promise<Instance> {
-  const noted = (): Instance | undefined =>
-    client.reach.instances().find(({ spec }) => spec.identity.id === client.resourceOwners.of(uri))
-  const owner = noted() ?? (await listResources(client).then(noted))
-  if (owner) return owner
-  for (const { server, template } of await listTemplates(client)) {
+/** The server that a client's `address` belongs to, and that server's own URI for it. */
+export async function findResource(
+  client: GatewayClient,
+  address: string,
+): Promise<{ instance: Instance; uri: string }> {
+  const { servers, resourceOwners } = client
+  const noted = (): { instance: Instance; uri: string } | undefined => {
+    const { server, uri } = resourceOwners.find(address)
+    const instance = servers.instances().find(({ spec }) => spec.identity.id === server)
+    return instance && { instance, uri }
+  }
+  const listed = noted() ?? (await listResources(client).then(noted))
+  if (listed) return listed
+  for (const {
+    id,
+    item: { uriTemplate },
+  } of await gather(client, 'resourceTemplates')) {
     const matches = await attempt(
-      () => template.uriTemplate === uri || new UriTemplate(template.uriTemplate).match(uri),
+      () => uriTemplate === address || new UriTemplate(uriTemplate).match(address),
     )
-    if (matches.ok && matches.value) client.resourceOwners.note(server, uri)
+    if (matches.ok && matches.value) resourceOwners.note(id, address)
   }
   const matched = noted()
-  if (!matched) throw new ResourceNotFoundError(uri)
+  if (!matched) throw new ResourceNotFoundError(address)
   return matched
 }
 
-function findPrompt({ reach }: GatewayClient, qualified: string): { instance: Instance; name: string } {
+function findPrompt({ servers }: GatewayClient, qualified: string): { instance: Instance; name: string } {
   const [id = ''] = qualified.split(delimiter)
-  const instance = reach.instances().find(({ spec }) => spec.identity.id === id)
+  const instance = servers.instances().find(({ spec }) => spec.identity.id === id)
   if (!instance || id === qualified)
     throw new GatehouseError('not-found', msg('There is no prompt `{qualified}`.', { qualified }))
   return { instance, name: qualified.slice(id.length + delimiter.length) }
 }
 
-function listResources(client: GatewayClient): Promise<Resource[]> {
-  return gather(client, 'resources', async (upstream, options, id) => {
-    const { resources } = await upstream.listResources(undefined, options)
-    for (const { uri } of resources) client.resourceOwners.note(id, uri)
-    return resources
-  })
+async function listResources(client: GatewayClient): Promise<Resource[]> {
+  const listed = await gather(client, 'resources')
+  return listed.map(({ id, item }) => ({ ...item, uri: client.resourceOwners.note(id, item.uri) }))
 }
 
-function listTemplates(client: GatewayClient): Promise<{ server: string; template: ResourceTemplateType }[]> {
-  return gather(client, 'resources', async (upstream, options, server) =>
-    (await upstream.listResourceTemplates(undefined, options)).resourceTemplates.map((template) => ({
-      server,
-      template,
-    })),
-  )
-}
-
-/** A server that fails to list costs the others nothing. */
-async function gather<Item>(
+/** Each item of every server, with that server's id. One that fails to list costs the others nothing. */
+async function gather<Kind extends keyof Lists>(
   client: GatewayClient,
-  kind: 'prompts' | 'resources',
-  list: (upstream: Client, options: RequestOptions, id: string) => Promise<Item[]>,
-): Promise<Item[]> {
+  kind: Kind,
+): Promise<{ id: string; item: Lists[Kind][number] }[]> {
   await client.discovered()
-  const offering = client.reach
-    .instances()
-    .filter(({ connection }) => connection.state === 'ready' && connection.offers[kind])
+  const capability = kind === 'prompts' ? 'prompts' : 'resources'
   const lists = await Promise.allSettled(
-    offering.map((instance) =>
-      instance.use((link) =>
-        link.request({}, listTimeoutMs, (upstream, options) =>
-          list(upstream, { ...options, ...uncached }, instance.spec.identity.id),
-        ),
+    client.servers
+      .instances()
+      .filter(({ connection }) => connection.state === 'ready' && connection.offers[capability])
+      .map(async (instance) =>
+        (await instance.list(kind, {}, listTimeoutMs)).map((item) => ({
+          id: instance.spec.identity.id,
+          item,
+        })),
       ),
-    ),
   )
   return lists.flatMap((listed) => (listed.status === 'fulfilled' ? listed.value : []))
 }

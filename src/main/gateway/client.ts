@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Tool } from '#shared/tools.ts'
+import { agentNamed } from '../agents/known-agents.ts'
 import type { ListKind } from '../mcp/client.ts'
+import type { Clock } from '../mcp/clock.ts'
 import type { Instance } from '../mcp/instance.ts'
+import type { CallParts } from '../tools/call.ts'
+import type { CallerServers } from '../tools/caller-servers.ts'
 import { Pacer } from './pacer.ts'
 import { Parking } from './parking.ts'
-import { type GatewayParts, Reach } from './reach.ts'
 import { ResourceOwners } from './resource-owners.ts'
 import { describeServers } from './summary.ts'
 import type { Address } from './wire.ts'
@@ -12,12 +15,15 @@ import type { Address } from './wire.ts'
 /** Some agents list tools once and never again, and give up on a server after ten seconds. */
 const discoveryPatienceMs = 5000
 
+export const unnamedClient = 'Unnamed client'
+
 export type Announcement = { list: ListKind } | { uri: string }
 
 /** What the gateway keeps for one client between its requests. */
 export class GatewayClient {
   readonly address: Address
-  readonly reach: Reach
+  readonly servers: CallerServers
+  readonly activity: CallParts['activity']
   readonly parking: Parking
   readonly pacer = new Pacer()
   readonly resourceOwners = new ResourceOwners()
@@ -30,21 +36,33 @@ export class GatewayClient {
   readonly #onClosed: () => void
   #offered: { tools: (Tool[] | string)[]; ready: string }
 
-  constructor(parts: GatewayParts, address: Address, onClosed: () => void) {
+  constructor(
+    { clock, activity }: { clock: Clock; activity: CallParts['activity'] },
+    address: Address,
+    servers: CallerServers,
+    onClosed: () => void,
+  ) {
     this.address = address
+    this.servers = servers
+    this.activity = activity
     this.#onClosed = onClosed
-    this.parking = new Parking(parts.clock)
-    this.reach = new Reach(parts, address, (change) => {
-      if (change === 'resources' || change === 'prompts') this.announce({ list: change })
-      else queueMicrotask(() => this.announceChanges())
-    })
+    this.parking = new Parking(clock)
+    this.#offered = this.#offer()
+  }
+
+  /** Its servers start once it has said who it is, since that decides whether its folder is trusted. */
+  start(clientName: string | undefined): void {
+    if (this.servers.name !== undefined) return
+    this.servers.name = clientName ?? this.address.agent ?? unnamedClient
+    this.servers.start(clientName && agentNamed(clientName))
     this.#offered = this.#offer()
   }
 
   /** Waits for servers that are starting, but only while the client is new. */
   async discovered(): Promise<void> {
     const left = this.#patientUntil - performance.now()
-    if (left > 0) await Promise.race([this.reach.tools.discovered(), sleep(left, undefined, { ref: false })])
+    if (left > 0)
+      await Promise.race([this.servers.tools.discovered(), sleep(left, undefined, { ref: false })])
   }
 
   /** Tells the client of each list that differs from when this was last called. */
@@ -57,8 +75,9 @@ export class GatewayClient {
     this.announce({ list: 'prompts' })
   }
 
-  async watch(uri: string, instance: Instance): Promise<void> {
-    const watch = this.#watches.get(uri) ?? instance.watchResource(uri, () => this.announce({ uri }))
+  /** `uri` is the client's name for the resource, and `original` its server's. */
+  async watch(uri: string, instance: Instance, original: string): Promise<void> {
+    const watch = this.#watches.get(uri) ?? instance.watchResource(original, () => this.announce({ uri }))
     this.#watches.set(uri, watch)
     await watch.catch((error: unknown) => {
       this.#watches.delete(uri)
@@ -75,18 +94,18 @@ export class GatewayClient {
     this.announce = () => undefined
     for (const uri of this.#watches.keys()) this.unwatch(uri)
     this.parking.close()
-    this.reach.close()
+    this.servers.close()
     this.#onClosed()
   }
 
   #offer(): { tools: (Tool[] | string)[]; ready: string } {
-    const { address, reach } = this
-    const instances = reach.instances()
+    const { address, servers } = this
+    const instances = servers.instances()
     const searching = address.server === undefined && address.tools === 'search'
     return {
       tools: searching
-        ? [describeServers(reach.tools)]
-        : instances.map((instance) => reach.tools.toolsOf(instance)).filter((tools) => tools.length > 0),
+        ? [describeServers(servers.tools)]
+        : instances.map((instance) => servers.tools.toolsOf(instance)).filter((tools) => tools.length > 0),
       ready: instances
         .filter(
           ({ connection }) =>

@@ -1,12 +1,14 @@
-import { type JSONRPCMessage, Server } from '@modelcontextprotocol/server'
+import { CLIENT_INFO_META_KEY, type JSONRPCMessage, Server } from '@modelcontextprotocol/server'
 import { attempt } from '#shared/errors.ts'
 import { isTable } from '../storage/documents.ts'
 import { appVersion } from '../storage/version.ts'
-import { everyCapability, ownerOf, serveAggregate } from './aggregate.ts'
+import { everyCapability, findResource, serveAggregate } from './aggregate.ts'
 import type { Announcement, GatewayClient } from './client.ts'
 import { type Endpoint, relayed } from './relay.ts'
 import { introduceServer, serveSingle, theServer } from './single-server.ts'
 import { resumedMethod } from './wire.ts'
+
+const longestName = 200
 
 /** An MCP server for one client, or for one request of a stateless client over HTTP. */
 export async function createEndpoint(
@@ -46,6 +48,13 @@ export async function createSessionEndpoint(client: GatewayClient, modern: boole
   return server
 }
 
+/** A client of a 2025 revision names itself in `initialize`, and a later one in every request. */
+export function clientNameIn(message: unknown): string | undefined {
+  const params = isTable(message) && isTable(message.params) ? message.params : {}
+  const info = params.clientInfo ?? (isTable(params._meta) && params._meta[CLIENT_INFO_META_KEY])
+  return isTable(info) && typeof info.name === 'string' ? info.name.slice(0, longestName) : undefined
+}
+
 /** The SDK serves a stateless client's subscription itself, and does not say which resources it names. */
 export function followListen(client: GatewayClient, message: JSONRPCMessage): void {
   const wanted =
@@ -55,8 +64,11 @@ export function followListen(client: GatewayClient, message: JSONRPCMessage): vo
 }
 
 async function subscribe(client: GatewayClient, uri: string): Promise<void> {
-  const instance = client.address.server === undefined ? await ownerOf(client, uri) : theServer(client)
-  await client.watch(uri, client.reach.ownInstance(instance))
+  const found =
+    client.address.server === undefined
+      ? await findResource(client, uri)
+      : { instance: theServer(client), uri }
+  await client.watch(uri, client.servers.ownInstance(found.instance), found.uri)
 }
 
 async function announce(server: Server, modern: boolean, announcement: Announcement): Promise<void> {

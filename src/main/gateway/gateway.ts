@@ -1,13 +1,20 @@
 import type { Socket } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { GatewayStatus } from '#shared/agents.ts'
-import type { HostEvent } from '#shared/contract.ts'
 import { toProblem } from '#shared/errors.ts'
+import type { Clock } from '../mcp/clock.ts'
+import { Coalescer } from '../mcp/coalescer.ts'
+import type { Change } from '../mcp/instance-status.ts'
+import type { Instance } from '../mcp/instance.ts'
+import type { Scope } from '../scope/resolve.ts'
+import type { Homes } from '../storage/homes.ts'
+import type { CallParts } from '../tools/call.ts'
+import { type CallerServers, noSuchServer, type Selection } from '../tools/caller-servers.ts'
 import { accessFile } from './access.ts'
 import { GatewayClient } from './client.ts'
 import { HttpDoor } from './http-door.ts'
 import { admitPipe } from './pipe-door.ts'
-import type { GatewayParts } from './reach.ts'
+import { selectionOf } from './selection.ts'
 import { type Address, leavingMethod } from './wire.ts'
 
 /** For a `connect` to hear that we are leaving, and to stop sending. */
@@ -16,16 +23,26 @@ const noticeMs = 1000
 const lastReadMs = 5000
 const pollMs = 20
 
+interface GatewayParts {
+  homes: Homes
+  clock: Clock
+  activity: CallParts['activity']
+  refresh: () => Promise<void>
+  openScope: (scope: Scope, selection: Selection) => Promise<CallerServers>
+}
+
 /** The MCP endpoints of a host, and the clients at them. */
 export class Gateway {
   readonly #parts: GatewayParts
   readonly #clients = new Set<GatewayClient>()
   readonly #pipes = new Set<Socket>()
   readonly #http = new HttpDoor((address) => this.#openClient(address))
+  readonly #announcements: Coalescer<() => void>
   #lastPipeClosed = -Infinity
 
   constructor(parts: GatewayParts) {
     this.#parts = parts
+    this.#announcements = new Coalescer(parts.clock, (due) => due.forEach((announce) => announce()))
   }
 
   /** A port that was asked for must be had. Otherwise agents on stdio are served even if HTTP cannot be. */
@@ -57,20 +74,19 @@ export class Gateway {
     admitPipe(socket, (address) => this.#openClient(address))
   }
 
-  hear(events: readonly HostEvent[]): void {
-    const relisted = events.some(({ kind }) => kind === 'status' || kind === 'tools' || kind === 'workspace')
-    for (const client of this.#clients) {
-      if (relisted) client.announceChanges()
-      for (const event of events) {
-        if (event.kind !== 'resources' && event.kind !== 'prompts') continue
-        if (client.reach.instances().some(({ spec }) => spec.identity.id === event.server))
-          client.announce({ list: event.kind })
-      }
-    }
+  /** Clients are told of each list that this has changed for them. */
+  scopesChanged(): void {
+    if (this.#clients.size > 0)
+      this.#announcements.push('lists', () => this.#clients.forEach((client) => client.announceChanges()))
   }
 
-  async checkFolders(): Promise<void> {
-    await Promise.all([...this.#clients].map(({ reach }) => reach.checkFolder()))
+  instanceChanged(instance: Instance, change: Change): void {
+    if (change === 'status' || change === 'tools') return this.scopesChanged()
+    if (change === 'log') return
+    this.#announcements.push(`${change}:${instance.spec.processKey}`, () => {
+      for (const client of this.#clients)
+        if (client.servers.instances().includes(instance)) client.announce({ list: change })
+    })
   }
 
   /** Takes no new request, and resolves once those that are running have ended. */
@@ -85,21 +101,27 @@ export class Gateway {
   }
 
   async close(): Promise<void> {
+    this.#announcements.flush()
     this.#http.leaving = true
     for (const pipe of this.#pipes) pipe.setTimeout(lastReadMs, () => pipe.destroy()).destroySoon()
     await this.#http.close()
   }
 
-  async #openClient(wanted: Address): Promise<GatewayClient> {
-    const { supervisor, refresh } = this.#parts
-    // An agent that was just given this server may be here before the change of the files has been noticed.
-    if (wanted.server !== undefined && !supervisor.get(wanted.server)?.recipe) await refresh()
-    const server = wanted.server === undefined ? undefined : supervisor.find(wanted.server).spec.identity.id
-    const client: GatewayClient = new GatewayClient(this.#parts, { ...wanted, server }, () =>
+  async #openClient(address: Address): Promise<GatewayClient> {
+    const { server, agent, folder, env = {} } = address
+    const servers = await this.#parts.openScope({ agent, folder, env }, selectionOf(address))
+    try {
+      // An agent that was just given this server may be here before the change of the files has been noticed.
+      if (server !== undefined && !servers.instances()[0]?.launchSpec) await this.#parts.refresh()
+      if (server !== undefined && servers.instances().length === 0) throw noSuchServer(server)
+    } catch (error) {
+      servers.close()
+      throw error
+    }
+    const client: GatewayClient = new GatewayClient(this.#parts, address, servers, () =>
       this.#clients.delete(client),
     )
     this.#clients.add(client)
-    await client.reach.checkFolder()
     return client
   }
 }

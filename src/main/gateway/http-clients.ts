@@ -6,7 +6,7 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server'
 import type { GatewayClient } from './client.ts'
-import { createSessionEndpoint } from './endpoint.ts'
+import { clientNameIn, createSessionEndpoint } from './endpoint.ts'
 import { addressOf, type Body, HttpRefusal, readBody } from './http-guard.ts'
 import { HttpSession } from './http-session.ts'
 import type { StatelessEndpoint } from './http-stateless.ts'
@@ -51,7 +51,7 @@ export class HttpClients {
 
     const tracked =
       requests[0]?.method === 'initialize'
-        ? await this.#beginSession(request, response)
+        ? await this.#beginSession(request, response, clientNameIn(requests[0]))
         : this.#findSession(request)
     const { endpoint: session } = tracked
     trackRequest(tracked, response)
@@ -93,8 +93,9 @@ export class HttpClients {
   async #beginSession(
     { url }: IncomingMessage,
     response: ServerResponse,
+    clientName: string | undefined,
   ): Promise<TrackedClient<HttpSession>> {
-    const client = await this.#admit(addressOf(url ?? ''))
+    const client = await this.#admit(addressOf(url ?? ''), clientName)
     const endpoint = new HttpSession(client.pacer)
     response.setHeader('mcp-session-id', endpoint.sessionId)
     endpoint.onclose = () => {
@@ -139,7 +140,7 @@ export class HttpClients {
   }
 
   /** Many clients never end their session, so the limit is kept by closing the one that has been idle longest. */
-  async #admit(address: Address): Promise<GatewayClient> {
+  async #admit(address: Address, clientName?: string): Promise<GatewayClient> {
     const all = [...this.#sessions.values(), ...this.#stateless.values()]
     if (all.length >= maxClients) {
       const [longestIdle] = all
@@ -148,7 +149,9 @@ export class HttpClients {
       if (!longestIdle) throw new HttpRefusal(503, `The limit of ${maxClients} clients has been reached.`)
       await this.#close((tracked) => tracked === longestIdle)
     }
-    return this.#openClient(address)
+    const client = await this.#openClient(address)
+    client.start(clientName)
+    return client
   }
 }
 

@@ -1,5 +1,6 @@
 import { timingSafeEqual } from 'node:crypto'
 import type { IncomingMessage, ServerResponse } from 'node:http'
+import { isAbsolute } from 'node:path'
 import { inEnglish } from '#shared/i18n/translatable.ts'
 import { mebibyte } from '../storage/files.ts'
 import { isTooDeep, parseJsonToLimit, tooDeep } from '../storage/nesting.ts'
@@ -61,7 +62,9 @@ export function addressOf(path: string): Address {
   const tools = searchParams.get('tools') ?? 'search'
   if (tools !== 'search' && tools !== 'all')
     throw new HttpRefusal(400, '`tools` is either `search` or `all`.')
-  return { server: route[1], tools, agent: searchParams.get('agent') ?? undefined }
+  const folder = searchParams.get('folder') ?? undefined
+  if (folder !== undefined && !isAbsolute(folder)) throw new HttpRefusal(400, '`folder` must be a full path.')
+  return { server: route[1], tools, agent: searchParams.get('agent') ?? undefined, folder }
 }
 
 export interface Body {

@@ -4,13 +4,13 @@ import type { JsonObject } from '#shared/tools.ts'
 import { ServerRefusal } from '../mcp/link-errors.ts'
 import { isVisibleTo } from '../tools/audiences.ts'
 import { callTool } from '../tools/call.ts'
+import type { CallerServers } from '../tools/caller-servers.ts'
 import { resolveTool } from '../tools/resolve.ts'
 import type { GatewayClient } from './client.ts'
-import type { Reach } from './reach.ts'
 import type { AgentCaller, Endpoint } from './relay.ts'
 
 /** The definitions that a model may see, as their servers gave them. */
-export function visibleTools({ tools }: Reach, naming: 'id' | 'name'): ServerTool[] {
+export function visibleTools({ tools }: CallerServers, naming: 'id' | 'name'): ServerTool[] {
   return tools.instances().flatMap((instance) =>
     tools.toolsOf(instance).flatMap((tool, at) => {
       const definition = instance.tools[at]
@@ -28,9 +28,16 @@ export async function callForModel(
   { listed }: { listed: boolean },
 ): Promise<CallToolResult> {
   try {
-    const result = (await callTool(client.reach, 'model', wanted, input, caller)) as CallToolResult
+    const result = (await callTool(
+      { servers: client.servers, activity: client.activity },
+      'model',
+      wanted,
+      input,
+      caller,
+    )) as CallToolResult
     for (const content of result.content ?? []) {
-      if (content.type === 'resource_link') await noteLink(client, wanted, content.uri)
+      if (content.type === 'resource_link' && client.address.server === undefined)
+        content.uri = await noteLink(client, wanted, content.uri)
     }
     if (result.structuredContent === undefined) return result
     // The older revisions know only objects here.
@@ -42,14 +49,14 @@ export async function callForModel(
   }
 }
 
-/** A resource that a tool has just made may be in no list. */
+/** A resource that a tool has just made may be in no list. Returns the client's name for it. */
 async function noteLink(
-  { reach, resourceOwners }: GatewayClient,
+  { servers, resourceOwners }: GatewayClient,
   wanted: string,
   uri: string,
-): Promise<void> {
-  const found = await attempt(() => resolveTool(reach.tools, 'model', wanted))
-  if (found.ok) resourceOwners.note(found.value.tool.server, uri)
+): Promise<string> {
+  const found = await attempt(() => resolveTool(servers.tools, 'model', wanted))
+  return found.ok ? resourceOwners.note(found.value.tool.server, uri) : uri
 }
 
 export function failure(text: string): CallToolResult {

@@ -12,9 +12,11 @@ import { type Address, maxMessageLength, pipeProtocol, type Welcome } from './wi
 const helloSchema = z.object({
   protocol: z.literal(pipeProtocol),
   server: z.string().optional(),
+  plugin: z.string().optional(),
   tools: toolModeSchema,
   agent: z.string().optional(),
   folder: z.string().optional(),
+  env: z.record(z.string(), z.string()).optional(),
 })
 
 /** Takes in one `gatehouse connect`. This socket speaks MCP alone, so nothing on it can grant trust. */

@@ -4,7 +4,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { screenDepth } from '../mcp/deep-messages.ts'
 import { parseJsonToLimit } from '../storage/nesting.ts'
 import type { GatewayClient } from './client.ts'
-import { createSessionEndpoint, followListen } from './endpoint.ts'
+import { clientNameIn, createSessionEndpoint, followListen } from './endpoint.ts'
 import { OpenRequests, tooManyRequests } from './open-requests.ts'
 import type { Outbox } from './outbox.ts'
 
@@ -56,6 +56,7 @@ export class PipeSession {
   #take(message: JSONRPCMessage, size: number): void {
     if ('method' in message && 'id' in message) {
       const { id } = message
+      this.#client.start(clientNameIn(message))
       if (this.#open.has(id)) return this.#refuse(id, 'A request with this id is still running.')
       if (this.#refusing) return this.#refuse(id, tooManyRequests)
       this.#open.add(id, size)

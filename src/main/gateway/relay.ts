@@ -15,7 +15,7 @@ import { describeProblem, toProblem } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/tools.ts'
 import type { Caller, Relay } from '../mcp/callers.ts'
 import { ServerRefusal } from '../mcp/link-errors.ts'
-import type { GatewayClient } from './client.ts'
+import { type GatewayClient, unnamedClient } from './client.ts'
 import type { OpenCall } from './parking.ts'
 
 /** A person may take their time over a question. */
@@ -90,7 +90,7 @@ function callerOf(
     (envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined) ??
     server.getClientCapabilities() ??
     {}
-  client.reach.capabilities = capabilities
+  client.servers.capabilities = capabilities
   const current = (): ServerContext['mcpReq'] => (call?.context ?? first).mcpReq
   let openQuestions = 0
 
@@ -122,7 +122,7 @@ function callerOf(
     },
   }
   return {
-    agent: info?.name ?? client.address.agent ?? 'Unnamed client',
+    agent: info?.name ?? client.address.agent ?? unnamedClient,
     signal: call?.abort.signal ?? signal,
     relay,
   }

@@ -1,16 +1,26 @@
 const remembered = 10_000
+const qualifiedForm = /^gatehouse:\/\/([\w-]+)\/(.+)$/s
 
-/** Which server each resource came from. Its address does not say, and must not be shown to the others. */
+/**
+ * Which server each resource came from. Its URI does not say, and must not be shown to the other servers. The first
+ * server to name a URI keeps it, and for any other the client is given `gatehouse://<server>/<uri>`.
+ */
 export class ResourceOwners {
   readonly #owners = new Map<string, string>()
 
-  note(server: string, uri: string): void {
-    if (!this.#owners.has(uri)) this.#owners.set(uri, server)
+  /** Takes a URI or a template as a server gave it, and returns what the client is to call it. */
+  note(server: string, uri: string): string {
+    if (qualifiedForm.test(uri) || (this.#owners.get(uri) ?? server) !== server)
+      return `gatehouse://${server}/${uri}`
+    this.#owners.set(uri, server)
     const [oldest] = this.#owners.keys()
     if (this.#owners.size > remembered && oldest !== undefined) this.#owners.delete(oldest)
+    return uri
   }
 
-  of(uri: string): string | undefined {
-    return this.#owners.get(uri)
+  /** The other way round. */
+  find(address: string): { server: string | undefined; uri: string } {
+    const [, server = this.#owners.get(address), uri = address] = qualifiedForm.exec(address) ?? []
+    return { server, uri }
   }
 }

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
 import { inEnglish, msg } from '#shared/i18n/translatable.ts'
 import type { JsonObject } from '#shared/tools.ts'
+import { needsFolder } from '../mcp/instance-state.ts'
 import { describeIssues, isTable } from '../storage/documents.ts'
 import { isTooDeep, parseJsonToLimit, tooDeep } from '../storage/nesting.ts'
 import type { ToolRegistry } from '../tools/registry.ts'
@@ -89,7 +90,7 @@ export async function callMetaTool(
   const { data, error } = searchInput.safeParse(input)
   if (error) return failure(`search_tool: ${describeIssues(error)}.`)
   await endpoint.client.discovered()
-  const found = search(endpoint.client.reach.tools, data.query, data.limit ?? 5)
+  const found = search(endpoint.client.servers.tools, data.query, data.limit ?? 5)
   return { content: [{ type: 'text', text: JSON.stringify(found) }] }
 }
 
@@ -98,7 +99,7 @@ function search(tools: ToolRegistry, query: string, limit: number): JsonObject {
   const snapshot = tools.snapshot('model')
   const notes = tools.instances().flatMap((instance) => {
     const { state } = instance.connection
-    if (state === 'ready' || state === 'disabled') return []
+    if (state === 'ready' || (state === 'disabled' && !needsFolder(instance.connection))) return []
     const { message, hint = '' } = instance.whyNotReady()
     return `${message} ${hint}`.trim()
   })

@@ -1,6 +1,7 @@
 import type { ServerCapabilities } from '@modelcontextprotocol/server'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
+import { needsFolder } from '../mcp/instance-state.ts'
 import type { Instance } from '../mcp/instance.ts'
 import { delimiter } from '../tools/tool-id.ts'
 import { everyCapability } from './aggregate.ts'
@@ -9,8 +10,8 @@ import { forward } from './forward.ts'
 import { callForModel, visibleTools } from './model-tools.ts'
 import { type Endpoint, relayed } from './relay.ts'
 
-export function theServer({ reach, address }: GatewayClient): Instance {
-  const [instance] = reach.instances()
+export function theServer({ servers, address }: GatewayClient): Instance {
+  const [instance] = servers.instances()
   if (instance) return instance
   throw new GatehouseError(
     'refused',
@@ -24,7 +25,11 @@ export async function introduceServer(
   client: GatewayClient,
 ): Promise<{ capabilities: ServerCapabilities; instructions?: string }> {
   await client.discovered()
-  const { connection, capabilities } = theServer(client)
+  const instance = theServer(client)
+  const { connection, capabilities } = instance
+  // It has no tools whose call could tell the model what is wrong.
+  if (needsFolder(connection))
+    return { capabilities: everyCapability, instructions: instance.whyNotReady().message }
   if (connection.state !== 'ready' || !capabilities) return { capabilities: everyCapability }
   const { resources, prompts, completions, logging } = capabilities
   return {
@@ -42,19 +47,21 @@ export async function introduceServer(
 /** Serves one server as if the client had started it, apart from the tools that a model may not have. */
 export function serveSingle(endpoint: Endpoint): void {
   const { client, server } = endpoint
-  const { reach } = client
+  const { servers } = client
   const capabilities = server.getCapabilities()
   /** Lists stay empty while it is not ready; the client is told when they fill. */
   const isReady = async (): Promise<boolean> => {
-    const [shared] = reach.instances()
+    const [shared] = servers.instances()
     await shared?.settled()
-    const own = shared?.connection.state === 'ready' ? reach.ownInstance(shared) : undefined
+    const own = shared?.connection.state === 'ready' ? servers.ownInstance(shared) : undefined
     await own?.settled()
     return own?.connection.state === 'ready'
   }
 
   server.setRequestHandler('tools/list', (_request, context) =>
-    relayed(endpoint, context, async () => ({ tools: (await isReady()) ? visibleTools(reach, 'name') : [] })),
+    relayed(endpoint, context, async () => ({
+      tools: (await isReady()) ? visibleTools(servers, 'name') : [],
+    })),
   )
   server.setRequestHandler('tools/call', ({ params: { name, arguments: input = {} } }, context) =>
     relayed(endpoint, context, (caller) => {
@@ -72,7 +79,7 @@ export function serveSingle(endpoint: Endpoint): void {
     server.setRequestHandler(method, (request, context) =>
       relayed(endpoint, context, async (caller) =>
         (await isReady()) && theServer(client).capabilities?.[needs]
-          ? forward(reach, theServer(client), request, caller)
+          ? forward(servers, theServer(client), request, caller)
           : (empty as never),
       ),
     )
@@ -84,7 +91,7 @@ export function serveSingle(endpoint: Endpoint): void {
   ] as const
   for (const { method } of requests.filter(({ needs }) => capabilities[needs])) {
     server.setRequestHandler(method, (request, context) =>
-      relayed(endpoint, context, (caller) => forward(reach, theServer(client), request, caller)),
+      relayed(endpoint, context, (caller) => forward(servers, theServer(client), request, caller)),
     )
   }
 }

@@ -8,9 +8,12 @@ export const maxMessageLength = 64 * 1024 * 1024
 export interface Address {
   /** Without one, the aggregate. */
   server?: string
+  /** The key of the plugin whose `server` is meant, whoever else has that name. */
+  plugin?: string
   tools: ToolMode
   agent?: string
   folder?: string
+  env?: Record<string, string>
 }
 
 /** `connect` says this first, and the host answers with a `Welcome`. All later lines are MCP. */

@@ -16,12 +16,12 @@ interface Seen {
 /** Joins servers to their sign-ins, including those that Grok or another Gatehouse makes or ends. */
 export class Accounts {
   readonly #parts: Services
-  readonly #onChange: (server: string) => void
-  readonly #logins = new WeakMap<Instance, { fingerprint: string; login: Login | undefined }>()
+  readonly #onChange: (instance: Instance) => void
+  readonly #logins = new WeakMap<Instance, { processKey: string; login: Login | undefined }>()
   readonly #seen = new WeakMap<Instance, Seen>()
   readonly #signingIn: Instance[] = []
 
-  constructor(parts: Services, onChange: (server: string) => void) {
+  constructor(parts: Services, onChange: (instance: Instance) => void) {
     this.#parts = parts
     this.#onChange = onChange
   }
@@ -33,7 +33,7 @@ export class Accounts {
   /** Looks at the server's token on disk, and reconnects if it has come or gone. */
   async notice(instance: Instance): Promise<void> {
     const { connection } = instance
-    // A damaged file, or a recipe that cannot be filled in, is reported elsewhere.
+    // A damaged file, or a launch spec that cannot be filled in, is reported elsewhere.
     const read = await attempt(async () => {
       const login = await this.#findLogin(instance)
       return login && this.#parts.credentials.accountOf(login)
@@ -47,7 +47,7 @@ export class Accounts {
     }
     const stamp = read.value?.stamp
     this.#seen.set(instance, { connection, account, stamp })
-    if (!isDeepStrictEqual(before?.account, account)) this.#onChange(instance.spec.identity.id)
+    if (!isDeepStrictEqual(before?.account, account)) this.#onChange(instance)
 
     // Only a change within one connection counts: the attempt that failed may itself have renewed the token.
     if (before?.connection !== connection || before.stamp === stamp || this.#signingIn.includes(instance))
@@ -62,15 +62,14 @@ export class Accounts {
     signal: AbortSignal,
   ): Promise<void> {
     const login = await this.#loginOf(instance)
-    const { id } = instance.spec.identity
     this.#signingIn.push(instance)
-    this.#onChange(id)
+    this.#onChange(instance)
     try {
       const authorizer = await this.#parts.authorizer()
       await authorizer.signIn(login, { openBrowser, signal })
     } finally {
       this.#signingIn.splice(this.#signingIn.indexOf(instance), 1)
-      this.#onChange(id)
+      this.#onChange(instance)
     }
     if (instance.connection.state !== 'initializing') instance.restart('Signed in')
     await instance.settled()
@@ -80,7 +79,7 @@ export class Accounts {
   async signOut(instance: Instance): Promise<{ revoked: boolean }> {
     const authorizer = await this.#parts.authorizer()
     // A server that may not run is not contacted, so its tokens can only be forgotten.
-    if (!instance.recipe)
+    if (!instance.launchSpec)
       return authorizer.forget(instance.spec.identity.name).then(() => ({ revoked: false }))
     const result = await authorizer.signOut(await this.#loginOf(instance))
     if (instance.connection.state === 'ready') instance.restart('Signed out')
@@ -89,11 +88,11 @@ export class Accounts {
   }
 
   async #loginOf(instance: Instance): Promise<Login> {
-    if (!instance.recipe) throw instance.whyNotReady()
+    if (!instance.launchSpec) throw instance.whyNotReady()
     const login = await this.#findLogin(instance)
     if (login) return login
     const how =
-      instance.recipe.endpoint.transport === 'stdio'
+      instance.launchSpec.endpoint.transport === 'stdio'
         ? msg('runs on this computer')
         : msg('sends the Authorization header of its config')
     throw new GatehouseError(
@@ -103,13 +102,13 @@ export class Accounts {
   }
 
   async #findLogin(instance: Instance): Promise<Login | undefined> {
-    const { recipe, spec } = instance
-    if (recipe?.endpoint.transport !== 'http') return undefined
+    const { launchSpec, spec } = instance
+    if (launchSpec?.endpoint.transport !== 'http') return undefined
     const known = this.#logins.get(instance)
-    if (known?.fingerprint === recipe.fingerprint) return known.login
-    const { target } = await prepareLaunch(spec.identity.name, recipe, this.#parts)
+    if (known?.processKey === spec.processKey) return known.login
+    const { target } = await prepareLaunch(spec.identity.name, launchSpec, this.#parts)
     const login = target.transport === 'http' ? target.login : undefined
-    this.#logins.set(instance, { fingerprint: recipe.fingerprint, login })
+    this.#logins.set(instance, { processKey: spec.processKey, login })
     return login
   }
 }

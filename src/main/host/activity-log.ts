@@ -51,8 +51,7 @@ export class ActivityLog {
   }
 
   recordCall({ instance, input, ...call }: CallRecord): void {
-    const ground = instance?.recipe?.ground
-    const plugin = ground?.kind === 'plugin' ? ground.permit.plugin : undefined
+    const plugin = instance?.launchSpec?.permit?.plugin
     this.record({
       kind: 'call',
       ...call,

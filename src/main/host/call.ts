@@ -1,21 +1,70 @@
 import type { CommandName, Input, Output } from '#shared/contract.ts'
 import type { Answer, Question } from '#shared/tools.ts'
+import type { Hasher } from '../manifest/digest.ts'
+import type { Supervisor } from '../mcp/supervisor.ts'
 import type { Task } from '../storage/task.ts'
-import type { Host } from './host.ts'
+import type { CallerServers } from '../tools/caller-servers.ts'
+import type { Accounts } from './accounts.ts'
+import type { ActivityLog } from './activity-log.ts'
+import type { Services } from './services.ts'
+import type { StatusFeed } from './status-feed.ts'
+import type { Workspace } from './workspace/workspace.ts'
 
-/** What a command may ask of the door that it came through. */
+/** What a command may ask of the entry point that it came through. */
 export interface Call extends Task {
-  /** The door's name in the activity log. */
+  /** The entry point's name in the activity log. */
   agent: string
+  /** Without it, the host's own scope. */
+  servers?: CallerServers
   ask: (question: Question) => Promise<Answer>
   openBrowser: (url: string) => Promise<void>
 }
 
+/** All that a command can use. */
+export interface Context extends Omit<Services, 'close'> {
+  /** The newest reading of the files, for the caller's folder. */
+  readonly workspace: Workspace
+  servers: CallerServers
+  supervisor: Supervisor
+  hasher: Hasher
+  accounts: Accounts
+  activity: ActivityLog
+  feed: StatusFeed
+  /** Carries out another command as a step of this one. */
+  run: <Name extends CommandName>(name: Name, input: Input<Name>) => Promise<Output<Name>>
+}
+
+/** A workflow names the parts that it needs. */
+export type Uses<Part extends keyof Context> = Pick<Context, Part>
+
+export type Result<Value> = Value | NextStep<Value>
+
+/** The rest of a command, which waits until servers, views and agents have followed what was written so far. */
+export class NextStep<Value> {
+  readonly run: (workspace: Workspace) => Result<Value> | Promise<Result<Value>>
+  readonly writes: boolean
+
+  constructor(run: NextStep<Value>['run'], writes: boolean) {
+    this.run = run
+    this.writes = writes
+  }
+}
+
+/** Goes on writing once the change so far has taken effect. */
+export function afterEffect<Value>(step: NextStep<Value>['run']): NextStep<Value> {
+  return new NextStep(step, true)
+}
+
+/** Answers with what the files say after the change. */
+export function readBack<Value>(read: (workspace: Workspace) => Value | Promise<Value>): NextStep<Value> {
+  return new NextStep(read, false)
+}
+
 type Handler<Name extends CommandName> = (
-  host: Host,
+  context: Context,
   input: Input<Name>,
   call: Call,
-) => Output<Name> | Promise<Output<Name>>
+) => Result<Output<Name>> | Promise<Result<Output<Name>>>
 
 /** The handlers of every command that begins with `Prefix`. */
 export type Handlers<Prefix extends string> = {

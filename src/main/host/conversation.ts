@@ -2,6 +2,7 @@ import { attempt } from '#shared/errors.ts'
 import { type ClientMessage, clientMessageSchema, type HostMessage } from '#shared/messages.ts'
 import type { Answer, Question } from '#shared/tools.ts'
 import { coalescingMs } from '../mcp/coalescer.ts'
+import type { CallerServers } from '../tools/caller-servers.ts'
 import type { Call } from './call.ts'
 import { type DoorHandlers, execute } from './execute.ts'
 import type { Host } from './host.ts'
@@ -16,6 +17,8 @@ export interface Door {
 
 /** One client's dealings with the host, whichever door it came through. */
 export class Conversation {
+  /** Set once the client has said where it runs. */
+  servers: CallerServers | undefined
   readonly #host: Host
   readonly #door: Door
   readonly #calls = new Map<number, { command: string; abort: AbortController; done: Promise<void> }>()
@@ -46,6 +49,7 @@ export class Conversation {
   /** The client has gone, so nobody waits for its work. */
   close(): void {
     for (const { abort } of this.#calls.values()) abort.abort()
+    this.servers?.close()
   }
 
   #begin({ id, command, input }: Extract<ClientMessage, { type: 'call' }>): void {
@@ -55,6 +59,7 @@ export class Conversation {
     let lastProgress = -Infinity
     const call: Call = {
       agent: this.#door.name,
+      servers: this.servers,
       signal: abort.signal,
       ask,
       openBrowser:

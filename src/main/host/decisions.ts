@@ -3,7 +3,7 @@ import { kindNouns, type SwitchChange } from '#shared/components.ts'
 import type { CommandName } from '#shared/contract.ts'
 import { toProblem } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
-import type { Host } from './host.ts'
+import type { Uses } from './call.ts'
 
 type Decision = Pick<Activity, 'kind' | 'detail'>
 
@@ -28,26 +28,26 @@ function switching({ kind, on }: SwitchChange): Decision {
 
 /** Carries out a command and, if it is one of the user's decisions, writes it into the activity log. */
 export async function recordingDecision(
-  host: Host,
+  { activity, workspace }: Uses<'activity' | 'workspace'>,
   { name, input, agent }: { name: CommandName; input: object; agent: string },
   work: () => unknown,
 ): Promise<unknown> {
   const decision = name === 'plugins.switch' ? switching(input as SwitchChange) : decisions[name]
   if (!decision) return work()
   const { plugin, server } = input as { plugin?: string; server?: string }
-  const entry = { ...decision, agent, subject: plugin ?? server ?? host.workspace.project?.root ?? '' }
+  const entry = { ...decision, agent, subject: plugin ?? server ?? workspace.project?.root ?? '' }
   try {
     const output = await work()
     const status = plugin === undefined ? undefined : (output as PluginStatus | undefined)
     const named = status && { subject: status.id, plugin: status.id, commit: status.provenance?.commit }
-    host.activity.record({ ...entry, ...named, outcome: 'ok' })
+    activity.record({ ...entry, ...named, outcome: 'ok' })
     return output
   } catch (error) {
     const { code, message } = toProblem(error)
     const outcome = code === 'cancelled' || code === 'refused' ? code : 'failed'
-    host.activity.record({ ...entry, outcome, detail: message })
+    activity.record({ ...entry, outcome, detail: message })
     throw error
   } finally {
-    await host.activity.flush()
+    await activity.flush()
   }
 }

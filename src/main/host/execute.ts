@@ -1,8 +1,8 @@
 import { commands, type CommandName } from '#shared/contract.ts'
-import { GatehouseError } from '#shared/errors.ts'
+import { attempt, GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { describeIssues } from '../storage/documents.ts'
-import type { Call, Handlers } from './call.ts'
+import { afterEffect, type Call, type Context, type Handlers, NextStep } from './call.ts'
 import { recordingDecision } from './decisions.ts'
 import { agentHandlers } from './handlers/agents.ts'
 import { marketplaceHandlers } from './handlers/marketplaces.ts'
@@ -13,25 +13,28 @@ import { settingsHandlers } from './handlers/settings.ts'
 import { toolHandlers } from './handlers/tools.ts'
 import type { Host } from './host.ts'
 
-/** Commands that only some doors can carry out. */
-export type DoorHandlers = Partial<Handlers<'desktop.' | 'host.stop'>>
+/** Commands that only some entry points can carry out. */
+export type DoorHandlers = Partial<Handlers<'desktop.' | 'host.stop' | 'host.setScope'>>
 
-const handlers: Omit<Handlers<''>, keyof DoorHandlers> = {
-  'host.snapshot': (host) => host.feed.snapshot(),
-  'host.refresh': (host) => {
-    // Whoever changed the files may have written to the log as well.
-    host.feed.activityChanged()
-    return host.refresh()
-  },
-  'activity.list': (host, { limit }) => host.activity.list(limit),
-  'gateway.status': (host) => host.gateway.status(),
-  ...serverHandlers,
-  ...toolHandlers,
-  ...marketplaceHandlers,
-  ...pluginHandlers,
-  ...projectHandlers,
-  ...agentHandlers,
-  ...settingsHandlers,
+function handlersOf(host: Host): Omit<Handlers<''>, keyof DoorHandlers> {
+  return {
+    'host.snapshot': ({ feed, servers }) => feed.snapshot(servers),
+    'host.refresh': ({ feed }) => {
+      // Whoever changed the files may have written to the log as well.
+      feed.activityChanged()
+      return host.refresh()
+    },
+    'activity.list': ({ activity }, { limit }) => activity.list(limit),
+    'gateway.status': () => host.gateway.status(),
+    ...serverHandlers,
+    ...toolHandlers,
+    ...marketplaceHandlers,
+    ...pluginHandlers,
+    // The user's choice replaces a project that was named at start.
+    ...projectHandlers(() => (host.options.project = undefined)),
+    ...agentHandlers,
+    ...settingsHandlers,
+  }
 }
 
 /** Checks a command against the contract, and carries it out. */
@@ -42,11 +45,55 @@ export async function execute(
   input: unknown,
   call: Call,
 ): Promise<unknown> {
-  const handler = Object.hasOwn(commands, name) ? { ...handlers, ...door }[name as CommandName] : undefined
+  const handler = Object.hasOwn(commands, name)
+    ? { ...handlersOf(host), ...door }[name as CommandName]
+    : undefined
   if (!handler) throw new GatehouseError('usage', msg('This host has no command `{name}`.', { name }))
-  const { data, error } = commands[name as CommandName].input.safeParse(input)
+  const { input: schema, changesFiles } = commands[name as CommandName]
+  const { data, error } = schema.safeParse(input)
   if (error)
     throw new GatehouseError('usage', msg('{name}: {issues}.', { name, issues: describeIssues(error) }))
+  const context = contextOf(host, call)
+  const start = (): unknown => handler(context, data as never, call)
   const command = { name: name as CommandName, input: data, agent: call.agent }
-  return recordingDecision(host, command, () => handler(host, data as never, call))
+  return recordingDecision(context, command, changesFiles ? () => applyChange(host, context, start) : start)
+}
+
+/** The one place where a write is followed by a reading, so that no workflow has to remember it. */
+async function applyChange(host: Host, context: Context, start: () => unknown): Promise<unknown> {
+  await host.reload()
+  let step = afterEffect(start)
+  while (step.writes) {
+    let result: unknown
+    try {
+      result = await step.run(context.workspace)
+    } catch (error) {
+      // A step that fails may still have changed something.
+      await attempt(() => host.refresh())
+      throw error
+    }
+    await host.refresh()
+    if (!(result instanceof NextStep)) return result
+    step = result
+  }
+  return step.run(context.workspace)
+}
+
+function contextOf(host: Host, call: Call): Context {
+  const { scopes, supervisor, hasher, accounts, activity, feed } = host
+  const { servers = scopes.own } = call
+  return {
+    ...host.services,
+    environment: () => host.environment(),
+    get workspace() {
+      return scopes.workspaceOf(servers)
+    },
+    servers,
+    supervisor,
+    hasher,
+    accounts,
+    activity,
+    feed,
+    run: (name, input) => execute(host, {}, name, input, call) as never,
+  }
 }

@@ -1,33 +1,35 @@
-import { attempt, GatehouseError, type Problem } from '#shared/errors.ts'
-import { msg } from '#shared/i18n/translatable.ts'
+import { attempt, type Problem } from '#shared/errors.ts'
 import { writeLauncher } from '../config/launcher.ts'
 import type { Variables } from '../config/variables.ts'
 import { Gateway } from '../gateway/gateway.ts'
 import type { Hasher } from '../manifest/digest.ts'
 import { type Clock, systemClock } from '../mcp/clock.ts'
-import type { Change } from '../mcp/instance.ts'
+import type { Change } from '../mcp/instance-status.ts'
+import type { Instance } from '../mcp/instance.ts'
 import { Supervisor } from '../mcp/supervisor.ts'
-import { findPlugin } from '../plugins/plugin.ts'
+import type { Scope } from '../scope/resolve.ts'
 import type { Homes } from '../storage/homes.ts'
-import { ToolRegistry } from '../tools/registry.ts'
+import type { CallerServers, Selection } from '../tools/caller-servers.ts'
 import { lacksBaseline } from '../tools/tool-changes.ts'
 import { Accounts } from './accounts.ts'
 import { ActivityLog } from './activity-log.ts'
 import { LiveWorkspace } from './live-workspace.ts'
+import { Scopes } from './scopes.ts'
 import { createServices, type Services } from './services.ts'
 import { StatusFeed } from './status-feed.ts'
 import { ViewKeeper } from './view-keeper.ts'
-import type { PluginState } from './workspace/plugin-state.ts'
-import type { ConfiguredServer } from './workspace/server-specs.ts'
 import { type Workspace, WorkspaceLoader, type WorkspaceOptions } from './workspace/workspace.ts'
+import { loadWorkspaces, type Workspaces } from './workspace/workspaces.ts'
 
 export interface HostOptions extends WorkspaceOptions {
   env: NodeJS.ProcessEnv
   /**
-   * A `resident` starts every server and follows the files. The others serve one command, and start only what
+   * A `resident` keeps servers running and follows the files. The others serve one command, and start only what
    * it needs; a `guest` does so beside a resident, and leaves the views to it.
    */
   role: 'resident' | 'visitor' | 'guest'
+  /** Set where nobody uses the host's own scope, whose servers then need not start. */
+  servesAgentsOnly?: boolean
   clock?: Clock
   /** Servers and background work wait for this, so that a window can have the processors first. */
   startAfter?: Promise<void>
@@ -35,13 +37,15 @@ export interface HostOptions extends WorkspaceOptions {
   report: (problem: Problem) => void
 }
 
-/** The composition root: it joins what the files say to the servers that run. */
+type Load = (env: Variables, folders: readonly string[]) => Promise<Workspaces>
+
+/** The composition root. Data flows one way through it: files, workspaces, scopes, then processes, views and events. */
 export class Host {
   readonly homes: Homes
   readonly services: Services
   readonly hasher: Hasher
   readonly supervisor: Supervisor
-  readonly tools: ToolRegistry
+  readonly scopes: Scopes
   readonly accounts: Accounts
   readonly activity: ActivityLog
   readonly feed: StatusFeed
@@ -50,7 +54,6 @@ export class Host {
   readonly #live: LiveWorkspace
   readonly #views: ViewKeeper
   #env: Variables
-  #roots: string[] = []
   #tidying: Promise<unknown> = Promise.resolve()
   #recording: Promise<unknown> = Promise.resolve()
   #stopped: Promise<void> | undefined
@@ -58,98 +61,115 @@ export class Host {
   static async open(options: HostOptions): Promise<Host> {
     const services = await createServices(options.env)
     const loader = new WorkspaceLoader(services)
-    return new Host(options, services, loader, await loader.load(options, options.env))
+    const load: Load = (env, folders) =>
+      loadWorkspaces((project = options.project) => loader.load({ ...options, project }, env), folders)
+    return new Host(options, services, loader.hasher, load, await load(options.env, []))
   }
 
-  private constructor(options: HostOptions, services: Services, loader: WorkspaceLoader, first: Workspace) {
+  private constructor(
+    options: HostOptions,
+    services: Services,
+    hasher: Hasher,
+    load: Load,
+    first: Workspaces,
+  ) {
     const { clock = systemClock, role } = options
+    const { homes } = services
     const resident = role === 'resident'
     this.options = options
     this.services = services
-    this.homes = services.homes
-    this.hasher = loader.hasher
+    this.homes = homes
+    this.hasher = hasher
     this.#env = options.env
-    this.#views = new ViewKeeper(services.homes, resident ? () => this.#live.markStale() : undefined)
+    this.#views = new ViewKeeper(homes, resident ? () => this.#live.markStale() : undefined)
     this.supervisor = new Supervisor({
       ...services,
       clock,
       supervised: resident,
       // The files are read once more first, since a change to them has had to wait as well.
-      startAfter: options.startAfter?.then(() => attempt(() => this.#live.reload())),
-      roots: () => this.#roots,
-      reread: () => this.#live.reload(),
-      onChange: (server, change) => this.#onServerChange(server, change),
+      startAfter: options.startAfter?.then(() => attempt(() => this.reload())),
+      reread: () => this.reload(),
+      onChange: (instance, change) => this.#onInstanceChange(instance, change),
     })
-    this.tools = new ToolRegistry(() => this.supervisor.all())
-    this.activity = new ActivityLog(services.homes, {
+    this.scopes = new Scopes(
+      {
+        homes,
+        clock,
+        supervisor: this.supervisor,
+        baseEnv: () => this.#env,
+        reload: () => this.reload(),
+        onChange: () => {
+          this.feed.scopesChanged()
+          this.gateway.scopesChanged()
+        },
+      },
+      first,
+    )
+    this.activity = new ActivityLog(homes, {
       keepsArguments: () => this.workspace.status.settings.logArguments,
       onWritten: () => this.feed.activityChanged(),
       report: options.report,
     })
-    this.accounts = new Accounts(services, (server) => this.feed.serverChanged(server, 'status'))
-    this.feed = new StatusFeed(this, clock, first.status)
+    this.accounts = new Accounts(services, (instance) => this.feed.instanceChanged(instance, 'status'))
+    this.feed = new StatusFeed(this, clock)
     this.gateway = new Gateway({
-      homes: this.homes,
+      homes,
       clock,
-      supervisor: this.supervisor,
-      tools: this.tools,
       activity: this.activity,
       refresh: () => this.refresh(),
-      projectRoot: () => this.workspace.project?.root,
-      loadedBy: (agent) => this.workspace.status.agents.find(({ id }) => id === agent)?.direct ?? [],
+      openScope: (scope, selection) => this.openScope(scope, selection),
     })
-    this.feed.subscribe((events) => this.gateway.hear(events))
     this.#live = new LiveWorkspace(first, {
-      load: () => loader.load(options, this.#env),
-      onLoaded: (workspace) => this.#apply(workspace),
+      load: () => load(this.#env, this.scopes.folders()),
+      onLoaded: (workspaces) => this.#apply(workspaces),
       onStale: resident ? () => this.#inBackground(() => this.refresh()) : undefined,
     })
     this.#apply(first)
-    if (resident) this.#inBackground(() => writeLauncher(this.homes))
-    if (resident) this.#inBackground(() => this.environment().then(() => this.refresh()))
+    if (!resident) return
+    if (!options.servesAgentsOnly) this.scopes.own.start()
+    this.#inBackground(() => writeLauncher(homes))
+    this.#inBackground(() => this.environment().then(() => this.refresh()))
   }
 
+  /** What the files say for the host's own scope. */
   get workspace(): Workspace {
-    return this.#live.current
+    return this.#live.current.own
   }
 
   async environment(): Promise<Variables> {
     return (this.#env = await this.services.environment())
   }
 
-  /** Reads the files again. Resolves once what may no longer run has ended, and its view is gone. */
+  /** A caller's variables are compared with the login shell's, so those are asked for first. */
+  async openScope(scope: Scope, selection: Selection): Promise<CallerServers> {
+    await this.environment()
+    return this.scopes.open(scope, selection)
+  }
+
+  /** Reads the files that have changed. Processes follow at once. */
+  reload(): Promise<void> {
+    return this.#live.reload()
+  }
+
+  /** Like `reload`, and resolves once what may no longer run has ended, and its view is gone. */
   async refresh(): Promise<void> {
-    await this.#live.reload()
+    await this.reload()
     await this.supervisor.drained()
     if (this.options.role === 'guest') await this.workspace.saveFindings()
     if (this.options.role === 'guest' || this.#stopped) return
-    // The second reading is part of the turn, since a caller next in line finds its work done and reads no more.
+    // Reload before releasing the queue, or the next caller would see the old views.
     const tidied = this.#tidying.then(async () => {
-      if (await this.#views.update(this.workspace)) await this.#live.reload()
+      const { own, others } = this.#live.current
+      for (const workspace of others.values()) await workspace.saveFindings()
+      if (await this.#views.update(own)) await this.reload()
     })
     this.#tidying = Promise.allSettled([tidied])
     await tidied
   }
 
-  server(wanted: string): ConfiguredServer {
-    const { id } = this.supervisor.find(wanted).spec.identity
-    const server = this.workspace.servers.find(({ identity }) => identity.id === id)
-    if (!server)
-      throw new GatehouseError('not-found', msg('There is no server named `{wanted}`.', { wanted }))
-    return server
-  }
-
-  async plugin(wanted: string): Promise<PluginState> {
-    const { plugins } = this.workspace
-    const found = await findPlugin(
-      plugins.map(({ plugin }) => plugin),
-      wanted,
-    )
-    return plugins.find(({ plugin }) => plugin === found) as PluginState
-  }
-
   stop(): Promise<void> {
     this.#stopped ??= (async () => {
+      this.scopes.close()
       await this.gateway.close()
       this.#views.close()
       await Promise.all([this.supervisor.stop(), this.#live.close()])
@@ -159,30 +179,27 @@ export class Host {
     return this.#stopped
   }
 
-  #apply(workspace: Workspace): void {
-    // A server may take its roots for leave to read them, so it hears only of a folder that was trusted by name.
-    const roots = workspace.project?.recorded ? [workspace.project.folder] : []
-    const moved = roots.join() !== this.#roots.join()
-    this.#roots = roots
-    this.supervisor.reconcile(workspace.servers)
-    this.feed.workspaceLoaded(workspace.status)
-    void this.gateway.checkFolders()
-    for (const instance of this.supervisor.all()) {
-      if (moved) void attempt(() => instance.announceRoots())
-      if (this.options.role === 'resident') void this.accounts.notice(instance)
-    }
+  #apply(workspaces: Workspaces): void {
+    if (!this.scopes.update(workspaces)) this.#inBackground(() => this.reload())
+    this.feed.workspaceChanged()
+    for (const instance of this.supervisor.all()) this.#noticeAccount(instance)
   }
 
-  #onServerChange(server: string, change: Change): void {
-    this.feed.serverChanged(server, change)
-    const instance = (change === 'status' || change === 'tools') && this.supervisor.get(server)
-    if (!instance) return
-    if (change === 'status' && this.options.role === 'resident') void this.accounts.notice(instance)
+  #onInstanceChange(instance: Instance, change: Change): void {
+    this.feed.instanceChanged(instance, change)
+    this.gateway.instanceChanged(instance, change)
+    if (change === 'status') this.#noticeAccount(instance)
+    if (change !== 'status' && change !== 'tools') return
     const { offer, spec } = instance
-    if (offer && lacksBaseline(offer, spec.toolRules.accepted))
-      this.#recording = this.#recording.then(() =>
-        attempt(() => this.services.knownTools.recordBaseline(server, offer)),
-      )
+    if (!offer || !lacksBaseline(offer, spec.toolRules.accepted)) return
+    const server = { key: spec.key, name: spec.identity.name }
+    this.#recording = this.#recording.then(() =>
+      attempt(() => this.services.knownTools.recordBaseline(server, offer)),
+    )
+  }
+
+  #noticeAccount(instance: Instance): void {
+    if (this.options.role === 'resident' && !instance.unstarted) void this.accounts.notice(instance)
   }
 
   #inBackground(work: () => Promise<void>): void {

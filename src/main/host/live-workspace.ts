@@ -1,20 +1,20 @@
 import type { FolderStamps } from '../storage/folder-stamps.ts'
 import { PathWatcher } from '../storage/watch.ts'
-import type { Workspace } from './workspace/workspace.ts'
+import type { Workspaces } from './workspace/workspaces.ts'
 
 /** An editor's save is often several changes in a row. */
 const settleMs = 40
 
 interface Hooks {
-  load: () => Promise<Workspace>
-  onLoaded: (workspace: Workspace) => void
+  load: () => Promise<Workspaces>
+  onLoaded: (workspaces: Workspaces) => void
   /** Given to follow the files, and called when one has changed. */
   onStale?: () => void
 }
 
 /** The newest reading of the files. Readings never overlap, and callers that arrive together share one. */
 export class LiveWorkspace {
-  current: Workspace
+  current: Workspaces
   readonly #hooks: Hooks
   #watcher: PathWatcher | undefined
   #followed: ReadonlySet<FolderStamps> = new Set()
@@ -22,7 +22,7 @@ export class LiveWorkspace {
   #running: Promise<unknown> = Promise.resolve()
   #queued: Promise<void> | undefined
 
-  constructor(first: Workspace, hooks: Hooks) {
+  constructor(first: Workspaces, hooks: Hooks) {
     this.current = first
     this.#hooks = hooks
     if (hooks.onStale) this.#watcher = new PathWatcher(this.markStale)

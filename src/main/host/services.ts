@@ -3,7 +3,8 @@ import { CredentialFile } from '../auth/credential-file.ts'
 import { Keychain } from '../auth/keychain.ts'
 import type { Fetch } from '../auth/login.ts'
 import { loginEnvironment } from '../config/shell-environment.ts'
-import type { Variables } from '../config/variables.ts'
+import { ownVariables, type Variables } from '../config/variables.ts'
+import { DescriptionCache } from '../mcp/description-cache.ts'
 import { Network } from '../mcp/network.ts'
 import { ProcessLedger } from '../mcp/process-ledger.ts'
 import { findHomes, type Homes } from '../storage/homes.ts'
@@ -21,16 +22,15 @@ export interface Services {
   authorizer: () => Promise<Authorizer>
   ledger: ProcessLedger
   knownTools: KnownTools
+  descriptions: DescriptionCache
   /** Ends sign-ins and lets refreshes finish, and then closes the connections that they use. */
   close: () => Promise<void>
 }
 
 export async function createServices(env: NodeJS.ProcessEnv): Promise<Services> {
   const homes = await findHomes(env)
-  // It is how we were started. In a server, it would turn any Electron app into Node.
-  const { ELECTRON_RUN_AS_NODE: _ours, ...inherited } = env
   let login: Promise<Variables> | undefined
-  const environment = (): Promise<Variables> => (login ??= loginEnvironment(inherited))
+  const environment = (): Promise<Variables> => (login ??= loginEnvironment(ownVariables(env)))
   const network = new Network(environment)
   const { fetch } = network
   const keychain = new Keychain(homes)
@@ -48,6 +48,7 @@ export async function createServices(env: NodeJS.ProcessEnv): Promise<Services> 
       )),
     ledger: new ProcessLedger(homes),
     knownTools: new KnownTools(homes),
+    descriptions: new DescriptionCache(homes),
     close: async () => {
       await (await authorizer)?.close()
       await network.close()

@@ -18,7 +18,7 @@ export type ListKind = 'tools' | 'resources' | 'prompts'
 
 interface ClientHooks {
   server: string
-  roots: () => readonly string[]
+  root: string | undefined
   /** Those of the one agent that this client serves, if it serves only one. */
   capabilities: ClientCapabilities | undefined
   /** Whose request the server is working on, where that can be told. */
@@ -31,7 +31,7 @@ interface ClientHooks {
 /** An SDK client that answers what a server may ask of it. */
 export function createClient(
   dialect: Dialect,
-  { server, roots, capabilities, addressee, onListChanged, onResourceUpdated, log }: ClientHooks,
+  { server, root, capabilities, addressee, onListChanged, onResourceUpdated, log }: ClientHooks,
 ): Client {
   const watch = (kind: ListKind): { autoRefresh: false; debounceMs: 0; onChanged: () => void } => ({
     autoRefresh: false,
@@ -56,7 +56,7 @@ export function createClient(
     },
   )
   client.setRequestHandler('roots/list', () => ({
-    roots: roots().map((folder) => ({ uri: pathToFileURL(folder).href, name: basename(folder) })),
+    roots: root === undefined ? [] : [{ uri: pathToFileURL(root).href, name: basename(root) }],
   }))
   if (!capabilities || capabilities.elicitation) {
     client.setRequestHandler('elicitation/create', async (request) => {

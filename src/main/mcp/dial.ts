@@ -2,19 +2,20 @@ import { GatehouseError, messageOf } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Authorizer } from '../auth/authorizer.ts'
 import type { Fetch } from '../auth/login.ts'
+import type { LaunchSpec } from '../scope/server-spec.ts'
 import { throwIfCancelled } from '../storage/task.ts'
 import { isTimeout } from './diagnosis.ts'
 import { type Dialect, firstDialect, nextDialect } from './handshake.ts'
 import { type Launch, type LaunchParts, prepareLaunch, unsetVariables } from './launch.ts'
 import { Link, type LinkEvents, type LinkParts, type Listing } from './link.ts'
 import type { ServerLog } from './server-log.ts'
-import type { Recipe } from './server-spec.ts'
 
-export type DialParts = LaunchParts & Omit<LinkParts, 'log'> & { authorizer: () => Promise<Authorizer> }
+export type DialParts = LaunchParts &
+  Pick<LinkParts, 'ledger' | 'fetch'> & { authorizer: () => Promise<Authorizer> }
 
 interface Dialing {
   name: string
-  recipe: Recipe
+  launch: LaunchSpec
   log: ServerLog
   events: LinkEvents
   /** Ends the attempt, and once connected the renewal of its token. */
@@ -31,8 +32,8 @@ export interface Dialed {
 
 /** Starts or reaches a server and lists its tools. When it fails, nothing of the attempt is left running. */
 export async function dial(parts: DialParts, dialing: Dialing): Promise<Dialed> {
-  const { name, recipe, log, events, signal } = dialing
-  const launch = await prepareLaunch(name, recipe, parts)
+  const { name, launch: spec, log, events, signal } = dialing
+  const launch = await prepareLaunch(name, spec, parts)
   const { target } = launch
   const login = target.transport === 'http' ? target.login : undefined
   log.conceal(launch.secrets)
@@ -45,14 +46,12 @@ export async function dial(parts: DialParts, dialing: Dialing): Promise<Dialed> 
       throw error
     })
 
-  const { client } = recipe
-  const roots = client ? () => (client.folder ? [client.folder] : []) : parts.roots
-  const timeout = recipe.startupTimeoutMs
+  const { root, clientCapabilities, startupTimeoutMs: timeout } = spec
   let first: GatehouseError | undefined
   let dialect = dialing.dialect ?? firstDialect(target.transport)
   for (;;) {
     throwIfCancelled(signal)
-    const link = new Link(launch, dialect, { ...parts, fetch, log, roots, client }, events)
+    const link = new Link(launch, dialect, { ...parts, fetch, log, root, clientCapabilities }, events)
     try {
       const listing = await within(timeout, signal, async () => {
         await link.connect({ timeout })

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path'
+import { join, resolve } from 'node:path'
 import { unescape } from 'node:querystring'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
@@ -7,10 +7,11 @@ import type { Login } from '../auth/login.ts'
 import { secretsOf, secretValues } from '../config/masking.ts'
 import { type HttpEndpoint, mapEndpoint } from '../config/server-definition.ts'
 import { expand, type Variables } from '../config/variables.ts'
+import type { LaunchSpec, RunLocation } from '../scope/server-spec.ts'
+import { makeFolder } from '../storage/files.ts'
 import { expandTilde, type Homes } from '../storage/homes.ts'
+import { pluginVariables } from '../trust/plugin-variables.ts'
 import { openView, type Place } from '../trust/views.ts'
-import type { Recipe } from './server-spec.ts'
-import { namesRelativeFile } from './working-folder.ts'
 
 export interface StdioTarget {
   transport: 'stdio'
@@ -28,7 +29,7 @@ export interface HttpTarget {
   login: Login | undefined
 }
 
-/** A recipe with its variables filled in. It holds secrets, so it stays in this folder. */
+/** A launch spec with its variables filled in. It holds secrets, so it stays in this folder. */
 export interface Launch {
   name: string
   target: StdioTarget | HttpTarget
@@ -42,19 +43,19 @@ export interface LaunchParts {
   environment: () => Promise<Variables>
 }
 
-export async function prepareLaunch(name: string, recipe: Recipe, parts: LaunchParts): Promise<Launch> {
-  const { ground, endpoint: written } = recipe
-  const place = ground.kind === 'plugin' ? await openView(parts.homes, ground.permit) : undefined
+export async function prepareLaunch(name: string, spec: LaunchSpec, parts: LaunchParts): Promise<Launch> {
+  const { permit, endpoint: written } = spec
+  const place = permit && (await openView(parts.homes, permit))
   const kept: Record<string, string> = {}
-  for (const owner of recipe.secretOwners) Object.assign(kept, await parts.keychain.read(owner))
-  const environment = await parts.environment()
+  for (const owner of spec.secretOwners) Object.assign(kept, await parts.keychain.read(owner))
+  const environment = { ...(await parts.environment()), ...spec.callerEnv }
   const own = { ...kept, ...(place && pluginVariables(place)) }
-  const variables = { ...environment, ...recipe.variables, ...own }
+  const variables = { ...environment, ...spec.options, ...own }
 
   const unset = new Set<string>()
   const endpoint = mapEndpoint(written, (text) => expand(text, variables, unset))
   if (endpoint.transport === 'stdio') endpoint.command = expandTilde(endpoint.command, parts.homes)
-  const refusal = recipe.refusal(endpoint)
+  const refusal = spec.refusal(endpoint)
   if (refusal)
     throw new GatehouseError('refused', msg('`{name}` was not started. {refusal}', { name, refusal }))
   const secrets = [...secretsOf(endpoint), ...Object.values(kept), ...secretValues(environment)]
@@ -64,38 +65,24 @@ export async function prepareLaunch(name: string, recipe: Recipe, parts: LaunchP
     secrets.push(...named.flatMap((variable) => (variable && variables[variable]) || []))
     return { name, target, secrets, unset: [...unset] }
   }
-  const folder = ground.kind === 'folder' ? ground.path : (place?.root ?? parts.homes.user)
+  const folder = await openFolder(spec.location, place, parts.homes)
   const exported = Object.entries(own).filter(([variable]) => !variable.includes('.'))
   const target: StdioTarget = {
     transport: 'stdio',
     command: endpoint.command,
     args: endpoint.args,
     env: { ...environment, ...Object.fromEntries(exported), ...endpoint.env },
-    cwd: endpoint.cwd
-      ? resolve(folder, expandTilde(endpoint.cwd, parts.homes))
-      : (clientFolder(recipe, variables) ?? folder),
+    cwd: resolve(folder, expandTilde(endpoint.cwd ?? '', parts.homes)),
   }
   return { name, target, secrets, unset: [...unset] }
 }
 
-/** An agent's own process runs in that agent's folder, unless a file there could take the place of a reviewed one. */
-function clientFolder({ client, ground, endpoint }: Recipe, variables: Variables): string | undefined {
-  if (!client?.folder || endpoint.transport !== 'stdio') return undefined
-  if (ground.kind === 'folder') return ground.reviewed ? undefined : client.folder
-  // The real paths may hold spaces, which would split them into words that look relative.
-  const place = { root: '/plugin-root', data: '/plugin-data' }
-  const line = mapEndpoint(endpoint, (text) => expand(text, { ...variables, ...pluginVariables(place) }))
-  const files = ground.permit.files.tree.files.map(({ path }) => path)
-  return namesRelativeFile(line, place.root, files) ? undefined : client.folder
-}
-
-function pluginVariables({ root, data }: Place): Variables {
-  return {
-    GROK_PLUGIN_ROOT: root,
-    CLAUDE_PLUGIN_ROOT: root,
-    GROK_PLUGIN_DATA: data,
-    CLAUDE_PLUGIN_DATA: data,
-  }
+async function openFolder(location: RunLocation, place: Place | undefined, homes: Homes): Promise<string> {
+  if (location.kind === 'folder') return location.path
+  if (location.kind === 'plugin-view') return (place as Place).root
+  const folder = join(homes.gatehouse, 'work', location.name)
+  await makeFolder(folder)
+  return folder
 }
 
 function httpTarget(

@@ -1,8 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import {
   type Client,
+  type ClientCapabilities,
+  type Prompt,
   type ProtocolError,
+  type RequestMethod,
   type RequestOptions,
+  type Resource,
+  type ResourceTemplateType,
+  type ResultTypeMap,
   type ServerCapabilities,
   specTypeSchemas,
   StreamableHTTPClientTransport,
@@ -11,7 +17,7 @@ import {
 } from '@modelcontextprotocol/client'
 import { GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
 import { msg, rewrite, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
-import type { Connection, LogLine } from '#shared/servers.ts'
+import type { LogLine } from '#shared/servers.ts'
 import type { JsonObject, ToolResult } from '#shared/tools.ts'
 import type { Fetch } from '../auth/login.ts'
 import { cancelled } from '../storage/task.ts'
@@ -19,11 +25,11 @@ import { addresseeOf, type Caller, relayedParams } from './callers.ts'
 import { createClient, keepSubscribed, type ListKind } from './client.ts'
 import { explainEnding, explainError, httpStatusOf, isAnswer, isTimeout, tellingLine } from './diagnosis.ts'
 import { type Dialect, httpTransport, isModern } from './handshake.ts'
+import type { Description } from './instance-state.ts'
 import type { Launch } from './launch.ts'
 import { isUnsupported, ServerRefusal, SessionExpired } from './link-errors.ts'
 import type { ProcessLedger } from './process-ledger.ts'
 import type { ServerLog } from './server-log.ts'
-import type { Recipe } from './server-spec.ts'
 import { StdioTransport } from './stdio-transport.ts'
 import { TolerantTransport } from './tolerant-transport.ts'
 
@@ -41,10 +47,35 @@ export interface LinkEvents {
 export interface LinkParts {
   ledger: ProcessLedger
   fetch: Fetch
-  roots: () => readonly string[]
+  root: string | undefined
   log: ServerLog
-  client?: Recipe['client']
+  clientCapabilities: ClientCapabilities | undefined
 }
+
+export interface Lists {
+  resources: Resource[]
+  resourceTemplates: ResourceTemplateType[]
+  prompts: Prompt[]
+}
+
+/** Tools are not among them: a call has rules of its own, and one path. */
+export type PlainMethod = Extract<
+  RequestMethod,
+  | 'resources/list'
+  | 'resources/templates/list'
+  | 'resources/read'
+  | 'prompts/list'
+  | 'prompts/get'
+  | 'completion/complete'
+>
+
+const listers: { [Kind in keyof Lists]: (client: Client, options: RequestOptions) => Promise<Lists[Kind]> } =
+  {
+    resources: async (client, options) => (await client.listResources(undefined, options)).resources,
+    resourceTemplates: async (client, options) =>
+      (await client.listResourceTemplates(undefined, options)).resourceTemplates,
+    prompts: async (client, options) => (await client.listPrompts(undefined, options)).prompts,
+  }
 
 export interface Listing {
   tools: Tool[]
@@ -66,7 +97,7 @@ export class Link {
   constructor(
     launch: Launch,
     dialect: Dialect,
-    { ledger, fetch, roots, log, client }: LinkParts,
+    { ledger, fetch, root, log, clientCapabilities }: LinkParts,
     events: LinkEvents,
   ) {
     const { name, target } = launch
@@ -84,8 +115,8 @@ export class Link {
     this.#tolerant = new TolerantTransport(this.#transport)
     this.#client = createClient(dialect, {
       server: name,
-      roots,
-      capabilities: client?.capabilities,
+      root,
+      capabilities: clientCapabilities,
       addressee: () => addresseeOf(this.#callers),
       onResourceUpdated: events.onResourceUpdated,
       onListChanged: events.onListChanged,
@@ -109,21 +140,22 @@ export class Link {
     void keepSubscribed(this.#client, this.#closing.signal, () => this.#events.onListChanged('tools'))
   }
 
-  describe(warnings: Translatable[]): Connection {
+  describe({ tools, warnings }: Listing): Omit<Description, 'lists'> {
     const client = this.#client
     const [info, capabilities] = [client.getServerVersion(), this.capabilities]
     const unset = this.launch.unset.map((variable) =>
       msg('It reads `{variable}`, which is not set.', { variable }),
     )
     const instructions = client.getInstructions()
-    return {
-      state: 'ready',
+    const connection = {
+      state: 'ready' as const,
       protocolVersion: client.getNegotiatedProtocolVersion() ?? '',
       implementation: info && `${info.name} ${info.version}`,
       instructions: instructions && this.#log.mask(instructions),
       offers: { resources: Boolean(capabilities?.resources), prompts: Boolean(capabilities?.prompts) },
       ...warningFields([...unset, ...warnings]),
     }
+    return { connection, capabilities, tools }
   }
 
   async listTools(timeoutMs: number): Promise<Listing> {
@@ -140,8 +172,30 @@ export class Link {
     }
   }
 
+  /** Every page of it. A server may announce a kind of thing and still not know how to list it. */
+  list<Kind extends keyof Lists>(kind: Kind, caller: Caller, timeoutMs: number): Promise<Lists[Kind]> {
+    const uncached = { cacheMode: 'bypass' }
+    return this.#send(caller, timeoutMs, (client, options) =>
+      listers[kind](client, { ...options, ...uncached }).catch((error: unknown) => {
+        if (isUnsupported(error)) return []
+        throw error
+      }),
+    )
+  }
+
+  request<Method extends PlainMethod>(
+    caller: Caller,
+    timeoutMs: number,
+    method: Method,
+    params: JsonObject,
+  ): Promise<ResultTypeMap[Method]> {
+    return this.#send(caller, timeoutMs, (client, options, relayed) =>
+      client.request({ method, params: { ...params, ...relayed } }, options),
+    )
+  }
+
   /** Sends one request, once. */
-  async request<T>(
+  async #send<T>(
     caller: Caller,
     timeoutMs: number,
     send: (client: Client, options: RequestOptions, relayed: JsonObject) => Promise<T>,
@@ -179,7 +233,7 @@ export class Link {
 
   /** A result is passed on whole, even one that breaks the tool's own output schema. */
   callTool(caller: Caller, timeoutMs: number, tool: Tool, input: JsonObject): Promise<ToolResult> {
-    return this.request(caller, timeoutMs, (client, options, relayed) => {
+    return this.#send(caller, timeoutMs, (client, options, relayed) => {
       const params = { ...relayed, name: tool.name, arguments: input }
       if (isModern(client))
         return client.callTool(params, { ...options, toolDefinition: { ...tool, outputSchema: undefined } })
@@ -208,10 +262,6 @@ export class Link {
     }
     await client.subscribeResource({ uri })
     return () => client.unsubscribeResource({ uri })
-  }
-
-  async announceRoots(): Promise<void> {
-    if (!isModern(this.#client)) await this.#client.sendRootsListChanged()
   }
 
   explain(error: unknown): GatehouseError {

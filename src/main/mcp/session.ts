@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { attempt, type Problem, toProblem } from '#shared/errors.ts'
+import type { LaunchSpec } from '../scope/server-spec.ts'
 import type { ListKind } from './client.ts'
 import type { Clock } from './clock.ts'
 import type { DialParts } from './dial.ts'
@@ -8,7 +9,6 @@ import { HealthWatch } from './health.ts'
 import type { Link, LinkEvents, Listing } from './link.ts'
 import { Relister } from './relister.ts'
 import type { ServerLog } from './server-log.ts'
-import type { Recipe } from './server-spec.ts'
 
 export type ClientId = number
 
@@ -22,7 +22,7 @@ export type SessionEvent = { clientId: ClientId } & (
 interface SessionPlan {
   clientId: ClientId
   name: string
-  recipe: Recipe
+  launch: LaunchSpec
   dialect: Dialect | undefined
   log: ServerLog
   /** The end of the client that this one replaces. Two processes of one server never overlap. */
@@ -55,7 +55,7 @@ export class Session {
     plan: SessionPlan,
     report: (event: SessionEvent) => void,
   ): Promise<void> {
-    const { clientId, recipe, log } = plan
+    const { clientId, launch, log } = plan
     const { signal } = this.#ended
     const lost = (cause: Problem): void => report({ clientId, kind: 'lost', cause })
     let relister: Relister<Listing> | undefined
@@ -84,7 +84,7 @@ export class Session {
       const ended = once(signal, 'abort')
       this.#health = new HealthWatch(link, parts.clock, lost)
       relister = new Relister(
-        () => link.listTools(recipe.startupTimeoutMs),
+        () => link.listTools(launch.startupTimeoutMs),
         (listed) => {
           if (listed.ok) report({ clientId, kind: 'listed', link, listing: listed.value, dialect })
           else if (!signal.aborted)

@@ -1,22 +1,29 @@
-import { GatehouseError } from '#shared/errors.ts'
-import { msg } from '#shared/i18n/translatable.ts'
+import { groupBy } from '#shared/collections.ts'
+import type { ServerSpec } from '../scope/server-spec.ts'
+import { sha256 } from '../storage/hash.ts'
 import type { Cancel } from './clock.ts'
-import { type Change, Instance, type InstanceParts } from './instance.ts'
-import type { Recipe, ServerSpec } from './server-spec.ts'
+import { Instance, type InstanceParts } from './instance.ts'
+import { ServerLog } from './server-log.ts'
 import { watchSurroundings } from './surroundings.ts'
 
-type ClientRecipe = NonNullable<Recipe['client']>
+/** One server that one caller may use. */
+export interface Demand {
+  spec: ServerSpec
+  /** Whether to start it before it is needed. */
+  start: boolean
+  /** What the caller had for this server so far. If nobody else keeps it, it restarts with the new spec. */
+  previous: Instance | undefined
+}
 
-/** Keeps one instance for each configured server, and any that agents have for themselves. */
+/** Keeps one instance for each distinct launch that callers ask for. */
 export class Supervisor {
   readonly #parts: InstanceParts
-  readonly #instances = new Map<string, Instance>()
-  /** Removed servers whose processes are still ending. One that is added again waits for its predecessor. */
-  readonly #leaving = new Map<string | Instance, Promise<void>>()
-  /** Instances that serve one agent, and how each one's recipe differs from the shared one. */
-  readonly #private = new Map<Instance, ClientRecipe>()
+  /** Instances whose processes are still ending, and when they will have. */
+  readonly #leaving = new Map<Instance, Promise<void>>()
   readonly #swept: Promise<void>
   readonly #stopWatching: Cancel | undefined
+  /** By process key. */
+  #instances = new Map<string, Instance>()
   #stopped = false
 
   constructor(parts: InstanceParts & { startAfter?: Promise<unknown> }) {
@@ -34,72 +41,44 @@ export class Supervisor {
     return [...this.#instances.values()]
   }
 
-  get(id: string): Instance | undefined {
-    return this.#instances.get(id)
+  get({ processKey }: ServerSpec): Instance | undefined {
+    return this.#instances.get(processKey)
   }
 
-  /** By id, or by the name that the id is an alias of. */
-  find(wanted: string): Instance {
-    const instance = this.get(wanted) ?? this.all().find(({ spec }) => spec.identity.name === wanted)
-    if (instance) return instance
-    throw new GatehouseError(
-      'not-found',
-      msg('There is no server named `{wanted}`.', { wanted }),
-      'See `gatehouse mcp list`.',
+  /** The instances of one server that have been started, in whichever folder and for whomever. */
+  startedInstancesOf({ key }: ServerSpec): Instance[] {
+    return this.all().filter(
+      ({ spec, unstarted, launchSpec }) => spec.key === key && launchSpec && !unstarted,
     )
   }
 
   /** Starts, restarts and stops only what differs. */
-  reconcile(specs: readonly ServerSpec[]): void {
+  reconcile(demands: readonly Demand[]): void {
     if (this.#stopped) return
-    const wanted = new Set(specs.map(({ identity }) => identity.id))
-    for (const [id, instance] of this.#instances)
-      if (!wanted.has(id) && this.#instances.delete(id)) this.#retire(id, instance)
-    for (const spec of specs) {
-      const { id } = spec.identity
-      const instance = this.#instances.get(id)
-      if (instance) instance.apply(spec)
-      else this.#instances.set(id, new Instance(spec, this.#parts, this.#leaving.get(id) ?? this.#swept))
+    const wanted = groupBy(demands, ({ spec }) => spec.processKey)
+    const spare = new Set(this.all().filter(({ spec }) => !wanted.has(spec.processKey)))
+    const kept = new Map<string, Instance>()
+    for (const [key, sharing] of wanted) {
+      const reusable = (): Instance | undefined =>
+        sharing.find(({ previous }) => previous && spare.delete(previous))?.previous
+      const instance = this.#instances.get(key) ?? reusable()
+      if (instance) kept.set(key, instance)
     }
-    for (const [instance, client] of this.#private) {
-      const spec = this.#instances.get(instance.spec.identity.id)?.spec
-      if (spec?.identity.mode.perClient) instance.apply(privateSpec(spec, client))
-      else this.dismiss(instance)
+    this.#instances = kept
+    for (const instance of spare) this.#retire(instance)
+
+    for (const [key, sharing] of wanted) {
+      const { spec } = sharing[0] as Demand
+      kept.get(key)?.apply(spec)
+      const instance = kept.get(key) ?? this.#create(spec)
+      kept.set(key, instance)
+      if (sharing.some(({ start }) => start)) instance.start()
     }
-  }
-
-  /** It starts when first needed, follows the shared one's config, and is not restarted by itself. */
-  createPrivate(shared: Instance, client: ClientRecipe, onChange: (change: Change) => void): Instance {
-    const parts: InstanceParts = {
-      ...this.#parts,
-      supervised: false,
-      onChange: (_server, change) => onChange(change),
-    }
-    const instance = new Instance(privateSpec(shared.spec, client), parts, this.#swept, shared.log)
-    this.#private.set(instance, client)
-    if (this.get(shared.spec.identity.id) !== shared) this.dismiss(instance)
-    return instance
-  }
-
-  privateInstances(id: string): Instance[] {
-    return [...this.#private.keys()].filter(({ spec }) => spec.identity.id === id)
-  }
-
-  keeps(instance: Instance): boolean {
-    return this.#private.has(instance)
-  }
-
-  dismiss(instance: Instance): void {
-    if (this.#private.delete(instance)) this.#retire(instance, instance)
   }
 
   /** Resolves once every process that was told to end so far has ended. */
   async drained(): Promise<void> {
-    await Promise.all([
-      this.#swept,
-      ...this.#leaving.values(),
-      ...[...this.all(), ...this.#private.keys()].map((instance) => instance.drained),
-    ])
+    await Promise.all([this.#swept, ...this.#leaving.values(), ...this.all().map(({ drained }) => drained)])
   }
 
   async stop(): Promise<void> {
@@ -107,17 +86,32 @@ export class Supervisor {
     this.#stopped = true
     this.#stopWatching?.()
     await this.drained()
+    await this.#parts.descriptions.flush()
   }
 
-  #retire(key: string | Instance, instance: Instance): void {
-    const gone = instance.retire().then(() => {
-      if (this.#leaving.get(key) === gone) this.#leaving.delete(key)
-    })
-    this.#leaving.set(key, gone)
+  /** A server that is added again waits for its predecessor, which may hold a port or a lock. */
+  #create(spec: ServerSpec): Instance {
+    const name = logName(spec)
+    const predecessors = [...this.#leaving].flatMap(([{ spec: old }, gone]) =>
+      old.key === spec.key ? gone : [],
+    )
+    const after = Promise.all([this.#swept, ...predecessors]).then(() => undefined)
+    const log =
+      this.all().find((other) => logName(other.spec) === name)?.log ??
+      new ServerLog(this.#parts.homes, name, () => this.#parts.onChange(instance, 'log'))
+    const instance: Instance = new Instance(spec, this.#parts, log, after)
+    return instance
+  }
+
+  #retire(instance: Instance): void {
+    this.#leaving.set(
+      instance,
+      instance.retire().then(() => void this.#leaving.delete(instance)),
+    )
   }
 }
 
-function privateSpec(spec: ServerSpec, client: ClientRecipe): ServerSpec {
-  const { plan } = spec
-  return plan.kind === 'run' ? { ...spec, plan: { ...plan, recipe: { ...plan.recipe, client } } } : spec
+/** All processes of a server share one log. Two projects may each have a server of the same id. */
+function logName({ identity: { id, source } }: ServerSpec): string {
+  return source.kind === 'project' ? `${id}.${sha256(source.file).slice(0, 8)}` : id
 }

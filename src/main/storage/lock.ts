@@ -30,21 +30,33 @@ export async function withLock<T>(
   work: () => Promise<T>,
   lockfilePath = `${file}.lock`,
 ): Promise<T> {
-  // A lock goes stale while the computer sleeps. By default that is an uncaught exception.
-  let lost = false
-  const onCompromised = (): void => void (lost = true)
-  const release = await waitForLock(file, () =>
-    lockfile
-      .lock(file, { realpath: false, stale: staleMs, lockfilePath, onCompromised })
-      .catch((error: unknown) => {
-        if (errorCode(error) === 'ELOCKED') return undefined
-        throw error
-      }),
-  )
+  const release = await waitForLock(file, () => tryLock(file, lockfilePath))
   try {
     return await work()
   } finally {
-    if (!lost) await release()
+    await release()
+  }
+}
+
+/** Returns the way to release the lock, or nothing if someone else holds it. The file's folder must exist. */
+export async function tryLock(
+  file: string,
+  lockfilePath = `${file}.lock`,
+): Promise<(() => Promise<void>) | undefined> {
+  // A lock goes stale while the computer sleeps. By default that is an uncaught exception.
+  let lost = false
+  const onCompromised = (): void => void (lost = true)
+  try {
+    const release = await lockfile.lock(file, {
+      realpath: false,
+      stale: staleMs,
+      lockfilePath,
+      onCompromised,
+    })
+    return async () => (lost ? undefined : release())
+  } catch (error) {
+    if (errorCode(error) === 'ELOCKED') return undefined
+    throw error
   }
 }
 

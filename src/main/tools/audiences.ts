@@ -1,6 +1,6 @@
 import type { Tool as ServerTool } from '@modelcontextprotocol/client'
 import type { Tool } from '#shared/tools.ts'
-import type { ServerSpec } from '../mcp/server-spec.ts'
+import type { ServerSpec } from '../scope/server-spec.ts'
 import { isTable } from '../storage/documents.ts'
 import { changeOf } from './tool-changes.ts'
 import { toolIds } from './tool-id.ts'

@@ -6,27 +6,26 @@ import type { Caller } from '../mcp/callers.ts'
 import type { Instance } from '../mcp/instance.ts'
 import { SessionExpired } from '../mcp/link-errors.ts'
 import { type Audience, isVisibleTo } from './audiences.ts'
+import type { CallerServers } from './caller-servers.ts'
 import type { ToolRegistry } from './registry.ts'
 import { heldBack, resolveTool } from './resolve.ts'
 
 export interface CallParts {
-  tools: ToolRegistry
+  servers: CallerServers
   activity: { recordCall: (call: CallRecord) => void }
-  /** Where a caller has a process of its own for a server. */
-  ownInstance?: (instance: Instance) => Instance
 }
 
 export interface CallRecord extends Pick<
   Activity,
-  'agent' | 'subject' | 'outcome' | 'detail' | 'durationMs'
+  'agent' | 'project' | 'subject' | 'outcome' | 'detail' | 'durationMs'
 > {
   instance: Instance | undefined
   input: JsonObject
 }
 
-/** The one way to a tool, from any door. */
+/** The one way to a tool, from any entry point. */
 export async function callTool(
-  parts: CallParts,
+  { servers, activity }: CallParts,
   audience: Audience,
   wanted: string,
   input: JsonObject,
@@ -35,8 +34,9 @@ export async function callTool(
   const began = performance.now()
   let found: { tool: Tool; instance: Instance } | undefined
   const record = (outcome: Activity['outcome'], detail?: string): void =>
-    parts.activity.recordCall({
+    activity.recordCall({
       agent: caller.agent,
+      project: servers.projectFolder,
       subject: found?.tool.id ?? wanted,
       instance: found?.instance,
       durationMs: Math.round(performance.now() - began),
@@ -45,9 +45,10 @@ export async function callTool(
       input,
     })
   try {
-    found = await resolveTool(parts.tools, audience, wanted)
-    const instance = parts.ownInstance?.(found.instance) ?? found.instance
-    const result = await send(parts.tools, audience, instance, found.tool, input, caller)
+    found = await resolveTool(servers.tools, audience, wanted)
+    // The window and the command line come and go, and get no process of their own.
+    const instance = audience === 'model' ? servers.ownInstance(found.instance) : found.instance
+    const result = await send(servers.tools, audience, instance, found.tool, input, caller)
     // A stateless server that asks a question is called again with the answer.
     if (!('resultType' in result)) record(result.isError ? 'error' : 'ok')
     return result
@@ -73,7 +74,7 @@ function send(
   input: JsonObject,
   caller: Caller,
 ): Promise<ToolResult> {
-  return instance.use(async (link, recipe) => {
+  return instance.use(async (link, launch) => {
     // Judged at the last moment: the server may have reconnected, with other tools, since the name was resolved.
     const tool = tools.toolsOf(instance).find((candidate) => candidate.id === id)
     const definition = instance.tools.find((candidate) => candidate.name === name)
@@ -87,7 +88,7 @@ function send(
     if (!tool || !definition || !isVisibleTo(audience, tool))
       throw new GatehouseError('not-found', msg('There is no tool `{id}` any more.', { id }))
 
-    return link.callTool(caller, recipe.toolTimeoutMs(name), definition, input).catch(warnIfInterrupted)
+    return link.callTool(caller, launch.toolTimeoutMs(name), definition, input).catch(warnIfInterrupted)
   })
 }
 

@@ -1,10 +1,9 @@
-import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { JsonObject, ToolChange } from '#shared/tools.ts'
-import type { Accepted, Offer } from '../mcp/server-spec.ts'
+import { serverId } from '../config/names.ts'
+import type { Accepted, Offer } from '../scope/server-spec.ts'
 import { isTable, type Table } from '../storage/documents.ts'
-import { statIfPresent } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { Store } from '../storage/store.ts'
@@ -17,7 +16,7 @@ import {
   withBaseline,
 } from './tool-changes.ts'
 
-const schema: z.ZodType<Known> = z.object({
+const knownSchema: z.ZodType<Known> = z.object({
   tools: z
     .array(
       z.object({
@@ -32,6 +31,20 @@ const schema: z.ZodType<Known> = z.object({
   instructions: z.string().optional(),
 })
 
+const schema = z.object({
+  /** By the key of each server of this name. */
+  servers: z.record(z.string(), knownSchema).default({}),
+  /** Recorded while servers were told apart by name alone. It stands for each that has no record of its own. */
+  byName: knownSchema.optional(),
+})
+type Content = z.infer<typeof schema>
+
+/** A server's source and name. */
+export interface ServerName {
+  key: string
+  name: string
+}
+
 /** Version 1 knew a tool's name, description and input schema. The rest is recorded when the tool is next seen. */
 function markPartial({ tools }: Table): Table {
   if (!Array.isArray(tools)) return { tools }
@@ -40,57 +53,62 @@ function markPartial({ tools }: Table): Table {
   }
 }
 
+function recordOf({ servers, byName = {} }: Content, key: string): Known {
+  return servers[key] ?? byName
+}
+
 /** Remembers what each server tells a model, so that a later change of its words is noticed. */
 export class KnownTools {
   readonly #homes: Homes
-  readonly #read = new Map<string, { stamp: string; accepted: Accepted }>()
 
   constructor(homes: Homes) {
     this.#homes = homes
   }
 
-  /** What was accepted of each of the servers now configured. */
-  async accepted(servers: readonly string[], tracker: ReadTracker): Promise<Map<string, Accepted>> {
-    for (const server of this.#read.keys()) if (!servers.includes(server)) this.#read.delete(server)
+  /** What was accepted of each of these servers, by its key. */
+  async accepted(servers: readonly ServerName[], tracker: ReadTracker): Promise<Map<string, Accepted>> {
     return new Map(
-      await Promise.all(servers.map(async (id) => [id, await this.#acceptedOf(id, tracker)] as const)),
+      await Promise.all(
+        servers.map(async (each) => [each.key, await this.#acceptedOf(each, tracker)] as const),
+      ),
     )
   }
 
   /** A record that cannot be read vouches for nothing. */
-  async #acceptedOf(server: string, tracker: ReadTracker): Promise<Accepted> {
+  async #acceptedOf(server: ServerName, tracker: ReadTracker): Promise<Accepted> {
     const store = this.#store(server)
-    const read = await tracker.read(store.file, async () => {
-      const stats = await statIfPresent(store.file)
-      const stamp = [stats?.ino, stats?.size, stats?.ctimeMs].join()
-      const before = this.#read.get(server)
-      if (before?.stamp === stamp) return before
-      const now = { stamp, accepted: acceptedOf(await store.read()) }
-      this.#read.set(server, now)
-      return now
+    const read = async (): Promise<Accepted> => acceptedOf(recordOf(await store.read(), server.key))
+    const accepted = await tracker.read(store.file, () => tracker.cache.read(store.file, read, server.key))
+    return accepted ?? acceptedOf({ tools: [], instructions: '' })
+  }
+
+  recordBaseline(server: ServerName, offer: Offer): Promise<void> {
+    return this.#change(server, (known) => withBaseline(known, offer))
+  }
+
+  async changes(server: ServerName, offers: Offers): Promise<ToolChange[]> {
+    return listChanges(recordOf(await this.#store(server).read(), server.key), offers)
+  }
+
+  accept(server: ServerName, offers: Offers, fingerprints: readonly string[]): Promise<void> {
+    return this.#change(server, (known) => withAccepted(known, offers, new Set(fingerprints)))
+  }
+
+  async forget(server: ServerName): Promise<void> {
+    await this.#store(server).update((content) => {
+      if (content.byName) content.servers[server.key] = {}
+      else delete content.servers[server.key]
     })
-    return read?.accepted ?? acceptedOf({ tools: [], instructions: '' })
   }
 
-  async recordBaseline(server: string, offer: Offer): Promise<void> {
-    await this.#store(server).update((known) => Object.assign(known, withBaseline(known, offer)))
+  async #change(server: ServerName, change: (known: Known) => Known): Promise<void> {
+    await this.#store(server).update((content) => {
+      content.servers[server.key] = change(recordOf(content, server.key))
+    })
   }
 
-  async changes(server: string, offers: Offers): Promise<ToolChange[]> {
-    return listChanges(await this.#store(server).read(), offers)
-  }
-
-  async accept(server: string, offers: Offers, fingerprints: readonly string[]): Promise<void> {
-    await this.#store(server).update((known) =>
-      Object.assign(known, withAccepted(known, offers, new Set(fingerprints))),
-    )
-  }
-
-  async forget(server: string): Promise<void> {
-    await rm(this.#store(server).file, { force: true })
-  }
-
-  #store(server: string): Store<Known> {
-    return new Store(join(this.#homes.gatehouse, 'known-tools', `${server}.json`), schema, [markPartial])
+  #store({ name }: ServerName): Store<Content> {
+    const file = join(this.#homes.gatehouse, 'known-tools', `${serverId(name)}.json`)
+    return new Store(file, schema, [markPartial, (byName) => ({ byName })])
   }
 }

@@ -1,6 +1,6 @@
 import type { Tool } from '#shared/tools.ts'
 import type { Instance } from '../mcp/instance.ts'
-import type { ServerSpec } from '../mcp/server-spec.ts'
+import type { ServerSpec } from '../scope/server-spec.ts'
 import { type Audience, isVisibleTo, registerTools } from './audiences.ts'
 import { ToolIndex } from './search/tool-index.ts'
 
@@ -14,7 +14,10 @@ export interface ToolSnapshot {
 }
 
 interface Caches {
-  registered: WeakMap<Instance, { offered: Instance['tools']; rules: ServerSpec['toolRules']; tools: Tool[] }>
+  registered: WeakMap<
+    Instance,
+    { id: string; offered: Instance['tools']; rules: ServerSpec['toolRules']; tools: Tool[] }
+  >
   indexes: { audience: Audience; lists: Tool[][]; index: ToolIndex<Tool> }[]
 }
 
@@ -36,9 +39,10 @@ export class ToolRegistry {
   toolsOf(instance: Instance): Tool[] {
     const { identity, toolRules: rules } = instance.spec
     const known = this.#caches.registered.get(instance)
-    if (known?.offered === instance.tools && known.rules === rules) return known.tools
+    if (known?.offered === instance.tools && known.rules === rules && known.id === identity.id)
+      return known.tools
     const tools = registerTools(identity.id, instance.tools, rules)
-    this.#caches.registered.set(instance, { offered: instance.tools, rules, tools })
+    this.#caches.registered.set(instance, { id: identity.id, offered: instance.tools, rules, tools })
     return tools
   }
 

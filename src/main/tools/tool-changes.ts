@@ -2,16 +2,16 @@ import type { Tool as ServerTool } from '@modelcontextprotocol/client'
 import { createTwoFilesPatch } from 'diff'
 import type { ServerStatus } from '#shared/servers.ts'
 import type { JsonObject, Tool, ToolChange } from '#shared/tools.ts'
-import type { Accepted, Offer } from '../mcp/server-spec.ts'
+import type { Accepted, Offer } from '../scope/server-spec.ts'
 import { fingerprint } from '../storage/hash.ts'
 
 /** Finding the shortest diff takes time that grows with the square of its length. */
 const mostEditedLines = 1000
 
-/** What the shared process offers, and what those that agents have for themselves do. */
+/** What the caller's process of a server offers, and what those of other callers do. */
 export interface Offers {
   shared: Offer
-  perClient: readonly Offer[]
+  others: readonly Offer[]
 }
 
 export interface KnownTool {
@@ -20,7 +20,7 @@ export interface KnownTool {
   definition: JsonObject
   /** Only its description and input schema were recorded. */
   partial?: boolean
-  /** Only an agent's own process offered it, so it is not missed when that process ends. */
+  /** Only another caller's process offered it, so it is not missed when that process ends. */
   perClient?: boolean
 }
 
@@ -128,9 +128,9 @@ export function withAccepted(known: Known, offers: Offers, fingerprints: Readonl
 }
 
 /** Each wording of each tool, once. */
-function offeredTools({ shared, perClient }: Offers): { tool: ServerTool; recorded: KnownTool }[] {
+function offeredTools({ shared, others }: Offers): { tool: ServerTool; recorded: KnownTool }[] {
   const all = [
-    ...perClient.flatMap(({ tools }) =>
+    ...others.flatMap(({ tools }) =>
       tools.map((tool) => ({ tool, recorded: { ...toKnown(tool), perClient: true } })),
     ),
     ...shared.tools.map((tool) => ({ tool, recorded: toKnown(tool) })),

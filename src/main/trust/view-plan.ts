@@ -39,7 +39,7 @@ export interface ViewPlan {
 }
 
 export const stampFile = relativePath('.gatehouse-view.json')
-const viewFormat = 2
+const viewFormat = 3
 
 /** A permit never changes, and each reload asks for the id of every one several times. */
 const planIds = new WeakMap<Permit, string>()
@@ -172,12 +172,12 @@ function configFiles(homes: Homes, permit: Permit): Table {
     description: plugin.description,
     ...Object.fromEntries(moved.map((kind) => [kind, files.folders[kind].map((path) => `./${path}`)])),
   }
-  const configs = configKinds.map((kind) => [loadTable[kind].path, configOf(homes, kind, permit.allowed)])
+  const configs = configKinds.map((kind) => [loadTable[kind].path, configOf(homes, kind, permit)])
   return { [claudeManifest]: manifest, ...Object.fromEntries(configs.filter(([, config]) => config)) }
 }
 
 /** Nothing where no component of the kind is allowed. */
-function configOf(homes: Homes, kind: ConfigKind, allowed: readonly Part[]): unknown {
+function configOf(homes: Homes, kind: ConfigKind, { plugin, allowed }: Permit): unknown {
   const parts = allowed.filter(({ component }) => component.kind === kind && !component.within)
   if (parts.length === 0) return undefined
   if (kind === 'hooks') return hooksFileOf(hooksOf(parts))
@@ -185,7 +185,9 @@ function configOf(homes: Homes, kind: ConfigKind, allowed: readonly Part[]): unk
     parts.map(({ component: { name }, definition }) => [
       name,
       // The supervisor owns the processes of MCP servers, so an agent is given only the way to the gateway.
-      kind === 'mcpServers' ? connectEntry(homes, '--server', serverId(name)) : definition,
+      kind === 'mcpServers'
+        ? connectEntry(homes, '--server', serverId(name), '--plugin', plugin.key)
+        : definition,
     ]),
   )
 }

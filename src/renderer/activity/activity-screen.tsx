@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import { visible } from '#shared/text.ts'
 import { act } from '../host/bridge.ts'
 import { t } from '../i18n/translate.ts'
+import { folderName } from '../project/project.tsx'
 import { goTo, useSelected } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { choicesFrom, Select } from '../widgets/fields.tsx'
@@ -23,7 +24,12 @@ const columns: Column<Entry>[] = [
   {
     title: 'By',
     className: 'w-36 truncate pr-2 @max-2xl:hidden @4xl:w-48',
-    cell: ({ agent }) => visible(agentLabel(agent)),
+    cell: ({ agent, project }) => (
+      <>
+        {visible(agentLabel(agent))}
+        {project && <Note text={folderName(project)} />}
+      </>
+    ),
   },
   {
     title: 'Outcome',

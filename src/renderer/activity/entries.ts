@@ -51,9 +51,9 @@ export function filterEntries<Item extends Activity>(
 ): Item[] {
   const matches = matcher(filters.query)
   return entries.filter(
-    ({ kind, outcome, subject, agent, plugin, detail }) =>
+    ({ kind, outcome, subject, agent, project, plugin, detail }) =>
       (!filters.kind || kind === filters.kind) &&
       (!filters.outcome || outcome === filters.outcome) &&
-      matches(subject, agentLabel(agent), plugin, detail),
+      matches(subject, agentLabel(agent), project, plugin, detail),
   )
 }

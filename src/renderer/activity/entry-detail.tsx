@@ -11,7 +11,7 @@ import { dayOf, timeOfDay } from '../widgets/time.ts'
 import { agentLabel, durationOf, kindLabels, outcomeLooks } from './looks.ts'
 
 export function EntryDetail({ entry }: { entry: Activity }): ReactNode {
-  const { at, kind, agent, subject, plugin, commit, durationMs, outcome, detail } = entry
+  const { at, kind, agent, project, subject, plugin, commit, durationMs, outcome, detail } = entry
   return (
     <Detail title={subject} tag={t(kindLabels[kind])}>
       <DetailBody>
@@ -22,6 +22,7 @@ export function EntryDetail({ entry }: { entry: Activity }): ReactNode {
             When: `${dayOf(at)} ${timeOfDay(at)}`,
             Duration: durationMs !== undefined && durationOf(durationMs),
             By: visible(agentLabel(agent)),
+            Project: project && <Code text={project} />,
             Plugin: plugin && visible(plugin),
             Commit: commit && <Code text={commit} />,
           }}

@@ -13,6 +13,8 @@ function applyEvent(state: HostState, event: HostEvent): HostState {
   switch (event.kind) {
     case 'workspace':
       return { ...state, workspace: event.workspace }
+    case 'processes':
+      return { ...state, processes: event.processes }
     case 'tools':
       return { ...state, tools: [...notOf(event.server, state.tools), ...event.tools] }
     case 'status': {

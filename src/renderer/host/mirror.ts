@@ -23,6 +23,7 @@ export const useHost = create<HostState & { loaded?: boolean; problem?: Problem 
   },
   servers: [],
   tools: [],
+  processes: [],
   revisions: {},
 }))
 

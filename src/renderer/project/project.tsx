@@ -12,7 +12,7 @@ import { pickFolder } from '../widgets/folder-button.tsx'
 import { ProblemNotice } from '../widgets/notice.tsx'
 import { Facts, Section } from '../widgets/section.tsx'
 import { type Look, Status } from '../widgets/status.tsx'
-import { Code } from '../widgets/text.tsx'
+import { Code, Prose } from '../widgets/text.tsx'
 
 const reviewLooks: Record<ProjectStatus['servers'][number]['review'], Look> = {
   approved: { tone: 'good', icon: CircleCheck, label: 'Approved' },
@@ -101,7 +101,7 @@ function ProjectDialog({ project, onClose }: { project: ProjectStatus } & Closab
       <Section title={t('Its servers')}>
         {servers.length === 0 && <p className="text-muted">{t('This project defines no servers.')}</p>}
         <ul className="space-y-2">
-          {servers.map(({ name, file, runs, review: state }) => (
+          {servers.map(({ name, file, runs, review: state, overriddenBy, overrides }) => (
             <li key={`${file} ${name}`} className="space-y-1 rounded-lg border p-3">
               <div className="flex justify-between gap-3">
                 <span className="font-semibold wrap-anywhere">{visible(name)}</span>
@@ -109,6 +109,23 @@ function ProjectDialog({ project, onClose }: { project: ProjectStatus } & Closab
               </div>
               <Code text={runs} className="block" />
               <p className="text-xs wrap-anywhere text-muted">{visible(file)}</p>
+              {overriddenBy && (
+                <Prose
+                  className="block text-warn"
+                  text={t('It will not run: the server of this name in `{file}` wins.', {
+                    file: overriddenBy.file,
+                  })}
+                />
+              )}
+              {overrides.map((loser) => (
+                <Prose
+                  key={loser.file}
+                  className="block"
+                  text={t('In this project it wins over the server of this name in `{file}`.', {
+                    file: loser.file,
+                  })}
+                />
+              ))}
             </li>
           ))}
         </ul>

@@ -51,6 +51,15 @@ export function Modes({ server }: { server: ServerStatus }): ReactNode {
             {...bind('perClient')}
           />
         )}
+        {source.kind !== 'project' && (
+          <SwitchSetting
+            label={t('Shared by all projects')}
+            help={t(
+              'One process serves every folder, and is told of none. Otherwise each project gets its own.',
+            )}
+            {...bind('shared')}
+          />
+        )}
         <SwitchSetting
           label={t('Hold changed tools')}
           help={t('Gatehouse passes on new or changed tools and instructions only once you accept them.')}

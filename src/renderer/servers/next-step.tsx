@@ -41,6 +41,14 @@ function Release({ server, hold }: NextStepProps & { hold: Hold }): ReactNode {
           {t('Review')}
         </Button>
       )
+    case 'folder':
+      return (
+        !server.mode.shared && (
+          <Button small onClick={showProject}>
+            {t('Project…')}
+          </Button>
+        )
+      )
     case 'unconfigured':
       return (
         <Button

@@ -13,6 +13,7 @@ import { AccountSection } from './account.tsx'
 import { LastHour, Timeline } from './history.tsx'
 import { LastOutput } from './log.tsx'
 import { NextStep } from './next-step.tsx'
+import { ProcessesOf } from './processes.tsx'
 import { sourceLabel } from './source.ts'
 import { Variables } from './variables.tsx'
 
@@ -25,6 +26,7 @@ export function Overview({ server }: { server: ServerStatus }): ReactNode {
       <ToolChangesNotice server={id} />
       {setup && <Setup server={id} question={setup} />}
       {account && <AccountSection server={server} account={account} />}
+      <ProcessesOf server={server} />
       <Variables server={server} />
       {timeline.length > 0 && (
         <>

@@ -15,6 +15,7 @@ import { matcher, SearchBox } from '../widgets/search-box.tsx'
 import { Switch } from '../widgets/switch.tsx'
 import { type Column, Dash, Table } from '../widgets/table.tsx'
 import { NextStep } from './next-step.tsx'
+import { AllProcesses } from './processes.tsx'
 import { ServerDetail } from './server-detail.tsx'
 import { sourceLabel } from './source.ts'
 import { StateCell } from './state-cell.tsx'
@@ -82,6 +83,7 @@ export function ServersScreen(): ReactNode {
           {add}
           <Button onClick={() => goTo('marketplace')}>{t('Browse plugins')}</Button>
         </Empty>
+        <AllProcesses />
       </Screen>
     )
   }
@@ -105,6 +107,7 @@ export function ServersScreen(): ReactNode {
           columns={columns}
         />
       )}
+      <AllProcesses />
     </Screen>
   )
 }

@@ -12,6 +12,7 @@ const holdNotes: Record<Hold['kind'], Label | undefined> = {
   off: undefined,
   plugin: 'Held by its plugin',
   project: 'Waits for your review',
+  folder: 'Needs a trusted folder',
   import: 'Not imported',
   unconfigured: 'Needs setting up',
   policy: 'Blocked by policy',

@@ -8,6 +8,7 @@ import { Prose } from '../widgets/text.tsx'
 
 export function FileProblems(): ReactNode {
   const problems = useHost(({ workspace }) => workspace.problems)
+  const missingProject = useHost(({ workspace }) => workspace.missingProject)
   if (problems.length === 0) return null
   return (
     <section
@@ -22,6 +23,11 @@ export function FileProblems(): ReactNode {
           </p>
         ))}
       </div>
+      {missingProject !== undefined && (
+        <Button small onClick={() => void act('project.open', { folder: null })}>
+          {t('Close project')}
+        </Button>
+      )}
       <Button small onClick={() => void act('host.refresh', {})}>
         {t('Read again')}
       </Button>

@@ -7,7 +7,7 @@ import { setAt } from '../../storage/json-file.ts'
 import { withLock } from '../../storage/lock.ts'
 import { tableAt } from '../../storage/toml-file.ts'
 import type { Adapter, PluginDeliverer, Site } from '../adapter.ts'
-import { readConfig, tableIn } from '../config-file.ts'
+import { projectsWhere, readConfig, tableIn } from '../config-file.ts'
 import { keepOnly, keyOf, nameTaken } from '../view-marketplace.ts'
 
 function filesOf({ folder }: Site): { settings: string; known: string; installed: string } {
@@ -79,6 +79,12 @@ export const claude: Adapter = {
   lock: () => withLock,
   translate: (written) => written,
   reads: ({ kind, file }) => kind === 'project' && basename(file) === '.mcp.json',
+  clientName: 'claude-code',
+  folderTrust: {
+    folders: (config) =>
+      projectsWhere(config, ({ hasTrustDialogAccepted }) => hasTrustDialogAccepted === true),
+    coversSubfolders: true,
+  },
   reload: 'Restart Claude Code.',
   deliverer,
 }

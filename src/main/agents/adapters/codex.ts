@@ -8,7 +8,7 @@ import { setAt } from '../../storage/json-file.ts'
 import { tableAt } from '../../storage/toml-file.ts'
 import { copyView } from '../../trust/views.ts'
 import type { Adapter, PluginDeliverer, DeliveredPlugin, Site } from '../adapter.ts'
-import { readConfig, tableIn } from '../config-file.ts'
+import { projectsWhere, readConfig, tableIn } from '../config-file.ts'
 import { refuseAllowList, wholeSeconds } from '../dialects.ts'
 import { keepOnly, keyOf, nameTaken } from '../view-marketplace.ts'
 
@@ -87,6 +87,11 @@ export const codex: Adapter = {
         wholeSeconds(written.startup_timeout_sec, 1) ?? wholeSeconds(written.startup_timeout_ms, 1000),
       tool_timeout_sec: wholeSeconds(written.tool_timeout_sec, 1),
     }
+  },
+  clientName: 'codex-mcp-client',
+  folderTrust: {
+    folders: (config) => projectsWhere(config, ({ trust_level: level }) => level === 'trusted'),
+    coversSubfolders: false,
   },
   reload: 'Restart Codex. It asks you to approve new hooks before it runs them.',
   deliverer,

@@ -4,10 +4,29 @@ import { count } from '../options.ts'
 import type { Session } from '../session.ts'
 import { table } from '../terminal.ts'
 
-function rowOf({ at, agent, kind, subject, outcome, durationMs, plugin = '', commit }: Activity): string[] {
+function rowOf({
+  at,
+  agent,
+  kind,
+  subject,
+  outcome,
+  durationMs,
+  plugin = '',
+  commit,
+  project = '',
+}: Activity): string[] {
   const took = durationMs === undefined ? '' : `${Math.round(durationMs)} ms`
   const origin = commit ? `${plugin} ${commit.slice(0, 7)}` : plugin
-  return [new Date(at).toISOString().replace(/\.\d+/, ''), agent, kind, subject, outcome, took, origin]
+  return [
+    new Date(at).toISOString().replace(/\.\d+/, ''),
+    agent,
+    kind,
+    subject,
+    outcome,
+    took,
+    origin,
+    project,
+  ]
 }
 
 export function addActivityVerb(program: Command, session: Session): void {
@@ -17,7 +36,7 @@ export function addActivityVerb(program: Command, session: Session): void {
     .option('-n, --limit <count>', 'how many entries', count, 50)
     .action(async ({ limit }: { limit: number }) => {
       const entries = await session.live('activity.list', { limit })
-      const heading = ['TIME', 'AGENT', 'KIND', 'SUBJECT', 'OUTCOME', 'TOOK', 'PLUGIN']
+      const heading = ['TIME', 'AGENT', 'KIND', 'SUBJECT', 'OUTCOME', 'TOOK', 'PLUGIN', 'PROJECT']
       session.done(
         entries,
         entries.length > 0 ? table([heading, ...entries.map(rowOf)]) : 'Nothing has happened yet.',

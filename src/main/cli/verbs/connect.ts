@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { type Command, Option } from 'commander'
 import { toolModeSchema } from '#shared/agents.ts'
+import { ownVariables } from '../../config/variables.ts'
 import { HostFinder } from '../../connect/host-finder.ts'
 import { Pipe } from '../../connect/pipe.ts'
 import type { Address } from '../../gateway/wire.ts'
@@ -12,6 +13,7 @@ export function addConnectVerb(program: Command): void {
     .command('connect')
     .description('be an MCP server on stdio, for an agent to start; starts a host if none is running')
     .option('--server <id>', 'offer this one server, as it is')
+    .option('--plugin <key>', "with --server: that plugin's server of this name; views say this")
     .addOption(
       new Option('--tools <mode>', 'offer search_tool and use_tool, or every tool by id')
         .choices(toolModeSchema.options)
@@ -20,7 +22,11 @@ export function addConnectVerb(program: Command): void {
     .option('--agent <id>', 'the agent, which is then not offered servers that it loads by itself')
     .action(async (address: Address) => {
       const folder = resolve(program.opts<GlobalOptions>().project ?? '.')
-      const finder = new HostFinder(await findHomes(process.env), { ...address, folder })
+      const finder = new HostFinder(await findHomes(process.env), {
+        ...address,
+        folder,
+        env: ownVariables(process.env),
+      })
       await new Pipe(finder, process.stdin, process.stdout).run()
     })
 }

@@ -29,7 +29,10 @@ export function addHostVerbs(program: Command, session: Session): void {
     .addOption(new Option('--until-idle').hideHelp())
     .action(async ({ port, untilIdle }: { port?: number; untilIdle?: boolean }) => {
       const kind = untilIdle ? 'transient' : 'headless'
-      const claiming = session.hostOptions().then((options) => Residence.claim({ ...options, kind, port }))
+      const claiming = session.hostOptions().then((options) =>
+        // A host that an agent starts has no folder of its own.
+        Residence.claim({ ...options, project: untilIdle ? undefined : options.project, kind, port }),
+      )
       const stop = (): void => void Promise.allSettled([claiming.then((residence) => residence.stop())])
       for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop)
       const { host, ended } = await claiming
@@ -45,7 +48,7 @@ export function addHostVerbs(program: Command, session: Session): void {
       }
       report()
       host.feed.subscribe(report)
-      const servers = host.supervisor.all().filter(({ recipe }) => recipe).length
+      const servers = host.scopes.own.instances().filter(({ launchSpec }) => launchSpec).length
       const gateway = host.gateway.status()
       session.done({ pid: process.pid, servers, url: gateway.url, tokenFile: gateway.tokenFile }, [
         `Gatehouse is running, with ${plural(servers, 'server')}. Stop it with Ctrl+C.`,

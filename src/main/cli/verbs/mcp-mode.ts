@@ -7,7 +7,13 @@ import { table, tell } from '../terminal.ts'
 const settings: [keyof ServerMode, flag: string, on: string, off: string][] = [
   ['routed', 'routed', 'have Grok reach it through Gatehouse', 'have Grok start it itself'],
   ['onDemand', 'on-demand', 'run it only while it is in use', 'keep it running'],
-  ['perClient', 'per-client', 'give each agent its own process', 'share one process'],
+  [
+    'perClient',
+    'per-client',
+    'give each agent its own process',
+    'share a process with the agents in the same folder',
+  ],
+  ['shared', 'shared', 'have one process serve every folder', 'run a process for each folder'],
   [
     'holdChanges',
     'hold-changes',

@@ -7,10 +7,10 @@ import { table, tell } from '../terminal.ts'
 
 const none = 'No servers yet. Add one with `gatehouse mcp add`.'
 
-/** `observed` is false where nothing has tried to connect, so that the state is not known. */
-export function serverJson(status: ServerStatus, observed = true): ServerJson {
+/** `state` is null where nothing has tried to connect, so that it is not known. */
+export function serverJson(status: ServerStatus): ServerJson {
   const { id, name, source, transport, target, enabled, toolCount, account, connection } = status
-  const state = observed || connection.state !== 'initializing' ? connection.state : null
+  const state = status.unstarted ? null : connection.state
   return {
     name,
     id,
@@ -88,10 +88,10 @@ export function addServerStateVerbs(mcp: Command, session: Session): void {
       const running = (await session.runningServers()) ?? []
       const { servers: configured } = await session.local('host.snapshot', {})
       const servers = [
-        ...configured.map((server) => {
-          const live = running.find((status) => isSameServer(status, server))
-          return serverJson(live ?? server, live !== undefined)
-        }),
+        ...configured.map((server) =>
+          serverJson(running.find((status) => isSameServer(status, server)) ?? server),
+        ),
+        // The host's own `--plugin-dir` may have brought more.
         ...running
           .filter(({ id }) => !configured.some((server) => server.id === id))
           .map((status) => serverJson(status)),

@@ -14,9 +14,15 @@ async function currentProject(session: Session): Promise<ProjectStatus> {
 function describe({ root, trusted, servers }: ProjectStatus): string[] {
   return [
     `${root} is ${trusted ? '' : 'not '}trusted, and defines ${servers.length > 0 ? 'these servers:' : 'no servers.'}`,
-    ...servers.flatMap(({ name, review, file, runs }) => [
+    ...servers.flatMap(({ name, review, file, runs, overriddenBy, overrides }) => [
       `  ${oneLine(name)} (${review}), in ${file}`,
       ...quoted(runs),
+      ...(overriddenBy
+        ? [`    It will not run: the \`${oneLine(name)}\` in ${overriddenBy.file} wins.`]
+        : []),
+      ...overrides.map(
+        (loser) => `    In this project it wins over the \`${oneLine(name)}\` in ${loser.file}.`,
+      ),
     ]),
   ]
 }

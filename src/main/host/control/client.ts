@@ -1,4 +1,5 @@
 import { connect } from 'node:net'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { type Bridge, createBridge } from '#shared/bridge.ts'
 import { GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
@@ -9,6 +10,8 @@ import { meansNobodyListens, socketAddress } from '../../storage/sockets.ts'
 import { controlProtocol, type Greeting, greetingSchema, maxControlLine } from './protocol.ts'
 
 const greetingMs = 15_000
+/** How long a host that is being replaced may go on with its calls, and then take to end its servers. */
+const handOverMs = 10_000
 
 export interface RunningHost {
   greeting: Greeting
@@ -30,12 +33,7 @@ export async function reachHost(homes: Homes): Promise<RunningHost | undefined> 
 
   let greeting: Greeting | undefined
   return new Promise((resolve, reject) => {
-    const silent = new GatehouseError(
-      'host',
-      'The running host does not answer.',
-      'End its process, and try again.',
-    )
-    socket.setTimeout(greetingMs, () => socket.destroy(silent))
+    socket.setTimeout(greetingMs, () => socket.destroy(silence()))
     socket.on('error', (error) => {
       if (!meansNobodyListens(error)) reject(error)
     })
@@ -67,8 +65,7 @@ export async function reachCurrentHost(homes: Homes): Promise<RunningHost | unde
   if (!running || running.greeting.protocol === controlProtocol) return running
   const { protocol, kind, version } = running.greeting
   if (protocol < controlProtocol && kind === 'transient') {
-    running.bridge.start('host.stop', { afterCalls: true })
-    await running.closed
+    await takeOver(running)
     return undefined
   }
   running.close()
@@ -77,4 +74,18 @@ export async function reachCurrentHost(homes: Homes): Promise<RunningHost | unde
     msg('The running host is another version of Gatehouse ({version}).', { version }),
     'Run `gatehouse stop`, and try again.',
   )
+}
+
+/** Stops a host once its running calls have ended. A call that goes on for too long is cut off. */
+export async function takeOver({ bridge, closed, close }: RunningHost): Promise<void> {
+  for (const afterCalls of [true, false]) {
+    bridge.start('host.stop', { afterCalls })
+    if (await Promise.race([closed.then(() => true), sleep(handOverMs, false, { ref: false })])) return
+  }
+  close()
+  throw silence()
+}
+
+function silence(): GatehouseError {
+  return new GatehouseError('host', 'The running host does not answer.', 'End its process, and try again.')
 }

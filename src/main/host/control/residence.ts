@@ -11,9 +11,10 @@ import { readLines } from '../../storage/lines.ts'
 import { withLock } from '../../storage/lock.ts'
 import { socketAddress, type SocketName } from '../../storage/sockets.ts'
 import { appVersion } from '../../storage/version.ts'
+import { everyServer } from '../../tools/caller-servers.ts'
 import { Conversation } from '../conversation.ts'
 import { Host, type HostOptions } from '../host.ts'
-import { reachHost } from './client.ts'
+import { reachHost, takeOver } from './client.ts'
 import { controlProtocol, type Greeting, greetingSchema, maxControlLine } from './protocol.ts'
 
 const idleMs = 15_000
@@ -50,10 +51,14 @@ export class Residence {
           'Run `gatehouse stop` first.',
         )
       }
-      running?.bridge.start('host.stop', { afterCalls: true })
-      await running?.closed
+      if (running) await takeOver(running)
 
-      const residence = new Residence(await Host.open({ ...options, role: 'resident' }), options.kind)
+      const host = await Host.open({
+        ...options,
+        role: 'resident',
+        servesAgentsOnly: options.kind === 'transient',
+      })
+      const residence = new Residence(host, options.kind)
       try {
         options.onOpen?.(residence.host)
         await residence.host.gateway.listen(options.port)
@@ -126,11 +131,18 @@ export class Residence {
     const send = (message: object): void => {
       if (socket.writable) socket.write(`${JSON.stringify(message)}\n`)
     }
-    const conversation = new Conversation(this.host, {
+    const conversation: Conversation = new Conversation(this.host, {
       name: doors.commandLine,
       send,
       handlers: {
-        'host.stop': async (_host, { afterCalls }) => {
+        'host.setScope': async (_context, scope) => {
+          const servers = await this.host.openScope(scope, everyServer)
+          servers.name = doors.commandLine
+          conversation.servers?.close()
+          conversation.servers = servers
+          if (socket.destroyed) servers.close()
+        },
+        'host.stop': async (_context, { afterCalls }) => {
           if (afterCalls) await this.#finishCalls()
           await this.stop()
         },

@@ -10,10 +10,9 @@ export const agentHandlers: Handlers<'agents.'> = {
   'agents.connect': connectAgent,
   'agents.disconnect': disconnectAgent,
   'agents.import': importFromAgent,
-  'agents.dismissReload': async (host, { agent }) => {
-    const { adapter } = await findAgent(host, agent)
-    await updateRecord(host.homes, adapter.id, (record) => delete record.changed)
-    await host.refresh()
+  'agents.dismissReload': async ({ homes, workspace }, { agent }) => {
+    const { adapter } = findAgent(workspace, agent)
+    await updateRecord(homes, adapter.id, (record) => delete record.changed)
   },
   'agents.snippet': async ({ homes }) => {
     await writeLauncher(homes)

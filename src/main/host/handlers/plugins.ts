@@ -6,21 +6,21 @@ import { configure } from '../workflows/configure.ts'
 import { diffFile, readPluginFile } from '../workflows/file-review.ts'
 import { grant, setSwitch } from '../workflows/grant.ts'
 import { install } from '../workflows/install.ts'
-import { namesakesOf, statusAfterChange } from '../workflows/plugin-lookup.ts'
+import { findPluginState, namesakesOf, statusAfterChange } from '../workflows/plugin-lookup.ts'
 import { revoke } from '../workflows/revoke.ts'
 import { checkUpdate, hasNewer, skipUpdate } from '../workflows/stage-update.ts'
 import { acceptUpdate, rollback } from '../workflows/switch-revision.ts'
 import { uninstall } from '../workflows/uninstall.ts'
 
 export const pluginHandlers: Handlers<'plugins.'> = {
-  'plugins.show': async (host, { plugin }) => (await host.plugin(plugin)).status,
+  'plugins.show': async ({ workspace }, { plugin }) => (await findPluginState(workspace, plugin)).status,
   'plugins.install': install,
   'plugins.uninstall': uninstall,
   'plugins.adopt': adopt,
-  'plugins.setEnabled': async (host, { plugin: wanted, enabled }) => {
-    const { plugin } = await host.plugin(wanted)
-    await setPluginEnabled(host.homes, plugin, enabled, namesakesOf(host, plugin))
-    return statusAfterChange(host, plugin.id)
+  'plugins.setEnabled': async ({ homes, workspace }, { plugin: wanted, enabled }) => {
+    const { plugin } = await findPluginState(workspace, wanted)
+    await setPluginEnabled(homes, plugin, enabled, namesakesOf(workspace, plugin))
+    return statusAfterChange(plugin.id)
   },
   'plugins.trust': grant,
   'plugins.switch': setSwitch,
@@ -31,8 +31,8 @@ export const pluginHandlers: Handlers<'plugins.'> = {
   'plugins.skipUpdate': skipUpdate,
   'plugins.acceptUpdate': acceptUpdate,
   'plugins.rollback': rollback,
-  'plugins.files': async (host, { plugin }) => {
-    const { tree } = unwrap((await host.plugin(plugin)).plugin.files)
+  'plugins.files': async ({ workspace }, { plugin }) => {
+    const { tree } = unwrap((await findPluginState(workspace, plugin)).plugin.files)
     return tree.files.map(({ path, size, executable, target }) => ({ path, size, executable, target }))
   },
   'plugins.readFile': readPluginFile,

@@ -5,25 +5,21 @@ import { projectStore } from '../../config/project-store.ts'
 import { findProject } from '../../config/project.ts'
 import { ReadTracker } from '../../storage/read-tracker.ts'
 import type { Handlers } from '../call.ts'
-import type { Host } from '../host.ts'
+import type { Workspace } from '../workspace/workspace.ts'
 
-function currentProject(host: Host): ProjectStatus {
-  const { project } = host.workspace.status
+function currentProject({ status: { project } }: Workspace): ProjectStatus {
   if (!project) throw new GatehouseError('not-found', 'No project is open.')
   return project
 }
 
-export const projectHandlers: Handlers<'project.'> = {
-  'project.open': async (host, { folder }) => {
-    const project = folder === null ? undefined : await findProject(folder, host.homes, new ReadTracker())
-    await projectStore(host.homes).update((data) => void (data.open = project?.folder))
-    // The user's choice replaces a project that was named at start.
-    host.options.project = undefined
-    await host.refresh()
+export const projectHandlers = (onChosen: () => void): Handlers<'project.'> => ({
+  'project.open': async ({ homes }, { folder }) => {
+    const project = folder === null ? undefined : await findProject(folder, homes, new ReadTracker())
+    await projectStore(homes).update((data) => void (data.open = project?.folder))
+    onChosen()
   },
-  'project.trust': async (host, { root, fingerprints }) => {
-    await host.refresh()
-    const project = currentProject(host)
+  'project.trust': async ({ homes, workspace }, { root, fingerprints }) => {
+    const project = currentProject(workspace)
     if (
       project.root !== root ||
       project.servers.some(({ fingerprint }) => !fingerprints.includes(fingerprint))
@@ -34,7 +30,7 @@ export const projectHandlers: Handlers<'project.'> = {
         'Review them again.',
       )
     }
-    await projectStore(host.homes).update(({ approved }) => {
+    await projectStore(homes).update(({ approved }) => {
       // Other folders of the same repository have files of their own.
       const elsewhere = (approved[root] ?? []).filter(
         (old) => !project.servers.some(({ file }) => file === old.file),
@@ -44,13 +40,11 @@ export const projectHandlers: Handlers<'project.'> = {
         ...project.servers.map(({ file, name, fingerprint }) => ({ file, name, fingerprint })),
       ]
     })
-    await setFolderTrust(host.homes, root, true)
-    await host.refresh()
+    await setFolderTrust(homes, root, true)
   },
-  'project.untrust': async (host) => {
-    const { root } = currentProject(host)
-    await setFolderTrust(host.homes, root, false)
-    await projectStore(host.homes).update(({ approved }) => delete approved[root])
-    await host.refresh()
+  'project.untrust': async ({ homes, workspace }) => {
+    const { root } = currentProject(workspace)
+    await setFolderTrust(homes, root, false)
+    await projectStore(homes).update(({ approved }) => delete approved[root])
   },
-}
+})

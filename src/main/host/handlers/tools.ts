@@ -1,20 +1,23 @@
 import { setToolEnabled } from '../../config/server-edits.ts'
 import { callTool } from '../../tools/call.ts'
+import { findServer } from '../../tools/caller-servers.ts'
 import { resolveTool } from '../../tools/resolve.ts'
 import type { Handlers } from '../call.ts'
 
 export const toolHandlers: Handlers<'tools.'> = {
-  'tools.discover': async (host) => {
-    await host.tools.discovered()
-    return host.feed.snapshot()
+  'tools.discover': async ({ servers, feed }) => {
+    await servers.tools.discovered()
+    return feed.snapshot(servers)
   },
-  'tools.search': (host, { query, limit, audience }) =>
-    host.tools.search(audience, query, limit).map(({ tool, score }) => ({ id: tool.id, score })),
-  'tools.setEnabled': async (host, { tool: wanted, enabled }) => {
-    const { tool, instance } = await resolveTool(host.tools, 'user', wanted)
-    await setToolEnabled(host.homes, instance.spec.identity.name, tool.name, enabled)
-    await host.refresh()
+  'tools.search': ({ servers }, { query, limit, audience }) =>
+    servers.tools.search(audience, query, limit).map(({ tool, score }) => ({ id: tool.id, score })),
+  'tools.setEnabled': async ({ homes, workspace, servers }, { tool: wanted, enabled }) => {
+    const { tool, instance } = await resolveTool(servers.tools, 'user', wanted)
+    const { switchNames } = findServer(workspace.servers, instance.spec.identity.id)
+    for (const name of enabled ? switchNames : switchNames.slice(0, 1))
+      await setToolEnabled(homes, name, tool.name, enabled)
     return { id: tool.id }
   },
-  'tools.call': (host, { tool, input }, call) => callTool(host, 'user', tool, input, call),
+  'tools.call': ({ servers, activity }, { tool, input }, call) =>
+    callTool({ servers, activity }, 'user', tool, input, call),
 }

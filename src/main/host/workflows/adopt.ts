@@ -11,19 +11,18 @@ import { optionStore } from '../../plugins/options.ts'
 import type { Task } from '../../storage/task.ts'
 import { changeSwitches, removeGrant, saveGrant } from '../../trust/grants.ts'
 import { placeOf } from '../../trust/views.ts'
-import type { Host } from '../host.ts'
-import { addToStore } from './install.ts'
-import { statusAfterChange } from './plugin-lookup.ts'
+import { afterEffect, type NextStep } from '../call.ts'
+import { addToStore, type StagingParts } from './install.ts'
+import { findPluginState, statusAfterChange } from './plugin-lookup.ts'
 
 /** Moves another agent's install into our store. The original goes only once the copy is recorded. */
 export async function adopt(
-  host: Host,
+  context: StagingParts,
   { plugin: wanted }: Input<'plugins.adopt'>,
   task: Task,
-): Promise<PluginStatus> {
-  await host.refresh()
-  const { homes, workspace } = host
-  const { plugin, gates, switches } = await host.plugin(wanted)
+): Promise<NextStep<PluginStatus>> {
+  const { homes, workspace } = context
+  const { plugin, gates, switches } = await findPluginState(workspace, wanted)
   const { name, root, agentInstall } = plugin
   if (!agentInstall) {
     throw new GatehouseError(
@@ -43,25 +42,26 @@ export async function adopt(
   const supply = { kind: 'here', root, origin, declared: agentInstall.declared ?? {} } as const
   const adopted = { agent: agentInstall.agent, key: agentInstall.key }
   const id = await addToStore(
-    host,
+    context,
     { name, fallbackName: name, supply, marketplace: market?.name, upstream, adopted },
     task,
   )
 
-  await host.refresh()
-  const copy = (await host.plugin(id)).plugin
-  await copyData(placeOf(homes, plugin).data, placeOf(homes, copy).data)
-  await optionStore(homes).update(({ plugins }) => {
-    const values = plugins[plugin.key]
-    if (values) plugins[copy.key] = values
+  return afterEffect(async (withCopy) => {
+    const copy = (await findPluginState(withCopy, id)).plugin
+    await copyData(placeOf(homes, plugin).data, placeOf(homes, copy).data)
+    await optionStore(homes).update(({ plugins }) => {
+      const values = plugins[plugin.key]
+      if (values) plugins[copy.key] = values
+    })
+    await changeSwitches(homes, copy, () => switches)
+    // The grant is for the digest, so it holds only if the copy is what was approved.
+    if (seal && gates.trust.open) await saveGrant(homes, copy.root, seal)
+    await setPluginEnabled(homes, copy, gates.enabled.open, [])
+    await (agentInstall.agent === 'grok'
+      ? releaseFromGrok(homes, workspace.config, agentInstall)
+      : releaseFromClaude(homes, agentInstall, workspace.project))
+    await removeGrant(homes, root)
+    return statusAfterChange(id)
   })
-  await changeSwitches(homes, copy, () => switches)
-  // The grant is for the digest, so it holds only if the copy is what was approved.
-  if (seal && gates.trust.open) await saveGrant(homes, copy.root, seal)
-  await setPluginEnabled(homes, copy, gates.enabled.open, [])
-  await (agentInstall.agent === 'grok'
-    ? releaseFromGrok(homes, workspace.config, agentInstall)
-    : releaseFromClaude(homes, agentInstall, workspace.project))
-  await removeGrant(homes, root)
-  return statusAfterChange(host, id)
 }

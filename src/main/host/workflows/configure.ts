@@ -3,17 +3,16 @@ import { GatehouseError, messageOf } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { checkOption, optionEnvironmentName, optionStore, optionVariable } from '../../plugins/options.ts'
-import type { Host } from '../host.ts'
+import type { NextStep, Uses } from '../call.ts'
 import { pluginOwner } from '../workspace/secret-owners.ts'
-import { statusAfterChange } from './plugin-lookup.ts'
+import { findPluginState, statusAfterChange } from './plugin-lookup.ts'
 
 /** A sensitive value goes to the keychain, or nowhere. */
 export async function configure(
-  host: Host,
+  { homes, workspace, keychain }: Uses<'homes' | 'workspace' | 'keychain'>,
   { plugin: wanted, values }: Input<'plugins.configure'>,
-): Promise<PluginStatus> {
-  const { keychain } = host.services
-  const { plugin, status } = await host.plugin(wanted)
+): Promise<NextStep<PluginStatus>> {
+  const { plugin, status } = await findPluginState(workspace, wanted)
   const changes = Object.entries(values).map(([key, value]) => {
     const option = status.options.find((candidate) => candidate.key === key)
     if (!option)
@@ -38,11 +37,11 @@ export async function configure(
       ? keychain.remove(pluginOwner(plugin), optionVariable(key))
       : keychain.set(pluginOwner(plugin), optionVariable(key), value))
   }
-  await optionStore(host.homes).update(({ plugins }) => {
+  await optionStore(homes).update(({ plugins }) => {
     for (const { key, value } of changes.filter(({ sensitive }) => !sensitive)) {
       if (value === null) delete plugins[plugin.key]?.[key]
       else (plugins[plugin.key] ??= {})[key] = value
     }
   })
-  return statusAfterChange(host, plugin.id)
+  return statusAfterChange(plugin.id)
 }

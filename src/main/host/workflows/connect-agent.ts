@@ -9,13 +9,11 @@ import { previewEdits } from '../../agents/preview.ts'
 import { updateRecord } from '../../agents/records.ts'
 import { writeLauncher } from '../../config/launcher.ts'
 import { ViewChecks } from '../../trust/view-checks.ts'
-import type { Host } from '../host.ts'
+import { type NextStep, readBack, type Result, type Uses } from '../call.ts'
 import type { AgentState } from '../workspace/agent-state.ts'
+import type { Workspace } from '../workspace/workspace.ts'
 
-/** An agent, as the files say it is now. */
-export async function findAgent(host: Host, wanted: string): Promise<AgentState> {
-  await host.refresh()
-  const { agents } = host.workspace
+export function findAgent({ agents }: Workspace, wanted: string): AgentState {
   const agent = agents.find(({ adapter }) => adapter.id === wanted)
   if (agent) return agent
   throw new GatehouseError(
@@ -28,11 +26,10 @@ export async function findAgent(host: Host, wanted: string): Promise<AgentState>
 }
 
 export async function previewAgent(
-  host: Host,
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
   { agent, connect, tools }: Input<'agents.preview'>,
 ): Promise<FileEdit[]> {
-  const { homes } = host
-  const { adapter, site, plugins, status } = await findAgent(host, agent)
+  const { adapter, site, plugins, status } = findAgent(workspace, agent)
   await readServers(adapter, site)
   // Plugins that cannot be delivered do not keep the agent from its servers.
   const planned = await attempt(async () => {
@@ -47,11 +44,10 @@ export async function previewAgent(
 
 /** Writes our entry. The agent's plugins follow from that, as they do after any other change. */
 export async function connectAgent(
-  host: Host,
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
   { agent, tools }: Input<'agents.connect'>,
-): Promise<AgentStatus> {
-  const { homes } = host
-  const { adapter, site, status } = await findAgent(host, agent)
+): Promise<NextStep<AgentStatus>> {
+  const { adapter, site, status } = findAgent(workspace, agent)
   const mode = tools ?? status.tools ?? 'search'
   const edit = addEntry(homes, adapter, site, mode)
   await readServers(adapter, site)
@@ -61,16 +57,15 @@ export async function connectAgent(
     record.site = site
     if (mode !== status.tools) record.changed = 'Its servers have changed.' satisfies Label
   })
-  return (await findAgent(host, agent)).status
+  return readBack((after) => findAgent(after, agent).status)
 }
 
 /** The entry goes last, so that an agent never looks disconnected while it still has our plugins. */
 export async function disconnectAgent(
-  host: Host,
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
   { agent }: Input<'agents.disconnect'>,
-): Promise<AgentStatus> {
-  const { homes } = host
-  const { adapter, site, status, record: seen } = await findAgent(host, agent)
+): Promise<Result<AgentStatus>> {
+  const { adapter, site, status, record: seen } = findAgent(workspace, agent)
   await readServers(adapter, site)
   if (!status.connected && !seen?.site) return status
   const outcome = await updateRecord(homes, agent, (record) =>
@@ -85,5 +80,5 @@ export async function disconnectAgent(
     }),
   )
   unwrap(outcome)
-  return (await findAgent(host, agent)).status
+  return readBack((after) => findAgent(after, agent).status)
 }

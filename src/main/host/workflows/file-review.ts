@@ -7,31 +7,32 @@ import type { Tree, TreeFile } from '../../manifest/tree.ts'
 import { rootOf } from '../../marketplace/registry.ts'
 import { readPluginFiles } from '../../plugins/plugin-files.ts'
 import { mebibyte, readText } from '../../storage/files.ts'
-import type { Host } from '../host.ts'
+import type { Uses } from '../call.ts'
+import { findPluginState } from './plugin-lookup.ts'
 import { updateChanged } from './switch-revision.ts'
 
 const longestShown = mebibyte
 const diffTimeoutMs = 2000
 
 export async function readPluginFile(
-  host: Host,
+  { workspace }: Uses<'workspace'>,
   { plugin, path }: Input<'plugins.readFile'>,
 ): Promise<string> {
-  const { tree } = unwrap((await host.plugin(plugin)).plugin.files)
+  const { tree } = unwrap((await findPluginState(workspace, plugin)).plugin.files)
   const file = find(tree, path)
   if (!file) throw new GatehouseError('not-found', msg('The plugin has no file {path}.', { path }))
   return textOf(tree, file)
 }
 
 export async function diffFile(
-  host: Host,
+  { homes, workspace, hasher }: Uses<'homes' | 'workspace' | 'hasher'>,
   { plugin: wanted, digest, path }: Input<'plugins.diff'>,
 ): Promise<string> {
-  const { install, files, name } = (await host.plugin(wanted)).plugin
+  const { install, files, name } = (await findPluginState(workspace, wanted)).plugin
   if (!install?.pending)
     throw new GatehouseError('not-found', msg('No update of `{name}` is staged.', { name }))
   if (install.pending.provenance.digest !== digest) throw updateChanged(name)
-  const staged = await readPluginFiles(rootOf(host.homes, install.pending), install.pending, host.hasher)
+  const staged = await readPluginFiles(rootOf(homes, install.pending), install.pending, hasher)
   const sides = [files.ok ? files.value.tree : undefined, staged.tree].map((tree) => ({
     tree,
     file: tree && find(tree, path),

@@ -10,16 +10,15 @@ import { checkChanges, findSwitch, onlyOff } from '../../trust/exceptions.ts'
 import { changeSwitches, saveGrant } from '../../trust/grants.ts'
 import { setRevoked } from '../../trust/revocations.ts'
 import { decide } from '../../trust/switches.ts'
-import type { Host } from '../host.ts'
-import { statusAfterChange } from './plugin-lookup.ts'
+import type { NextStep, Uses } from '../call.ts'
+import { findPluginState, statusAfterChange } from './plugin-lookup.ts'
 
 /** Trusts the files that were reviewed, which `digest` names, and no others. */
 export async function grant(
-  host: Host,
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
   { plugin: wanted, digest, except, switches = [] }: Input<'plugins.trust'>,
-): Promise<PluginStatus> {
-  await host.refresh()
-  const { plugin, status } = await host.plugin(wanted)
+): Promise<NextStep<PluginStatus>> {
+  const { plugin, status } = await findPluginState(workspace, wanted)
   const { id, name, root, files } = plugin
   if (!files.ok)
     throw new GatehouseError(
@@ -37,18 +36,18 @@ export async function grant(
   }
   const reset = except ? onlyOff(except.map((each) => findSwitch(name, status.components, each))) : []
   // The switches go first, so that nothing runs for a moment that was meant to stay off.
-  await applySwitches(host.homes, plugin, parts, [...reset, ...switches])
-  await (seal ? saveGrant(host.homes, root, seal) : setRevoked(host.homes, root, false))
-  return statusAfterChange(host, id)
+  await applySwitches(homes, plugin, parts, [...reset, ...switches])
+  await (seal ? saveGrant(homes, root, seal) : setRevoked(homes, root, false))
+  return statusAfterChange(id)
 }
 
 export async function setSwitch(
-  host: Host,
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
   { plugin: wanted, ...change }: Input<'plugins.switch'>,
-): Promise<PluginStatus> {
-  const { plugin } = await host.plugin(wanted)
-  await applySwitches(host.homes, plugin, unwrap(plugin.files).parts, [change])
-  return statusAfterChange(host, plugin.id)
+): Promise<NextStep<PluginStatus>> {
+  const { plugin } = await findPluginState(workspace, wanted)
+  await applySwitches(homes, plugin, unwrap(plugin.files).parts, [change])
+  return statusAfterChange(plugin.id)
 }
 
 /** `parts` are those of the version that the user was looking at. */

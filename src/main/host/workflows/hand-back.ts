@@ -7,20 +7,21 @@ import { grokId, setPluginEnabled } from '../../plugins/enablement.ts'
 import { grokCopyFolder, restoreToGrok } from '../../plugins/grok-installs.ts'
 import { canonicalOrResolved, removeTree } from '../../storage/files.ts'
 import { placeOf } from '../../trust/views.ts'
-import type { Host } from '../host.ts'
+import type { Uses } from '../call.ts'
 import { findInstall, namesakesOf } from './plugin-lookup.ts'
-import { uninstall } from './uninstall.ts'
 
 /**
  * Returns an adopted plugin, in the version now in use, to the agent that it came from. That agent runs all of
  * a plugin or nothing, so it arrives switched on only if all of it was allowed here.
  */
-export async function handBack(host: Host, id: string): Promise<string> {
-  const { homes } = host
-  const { plugin, install, permit, except } = await findInstall(host, id)
+export async function handBack(
+  { homes, workspace, run }: Uses<'homes' | 'workspace' | 'run'>,
+  id: string,
+): Promise<string> {
+  const { plugin, install, permit, except } = await findInstall(workspace, id)
   const { adopted, name, key } = install
   if (!adopted) throw new GatehouseError('usage', msg('`{name}` was not adopted from an agent.', { name }))
-  const { config } = host.workspace
+  const { config } = workspace
   const { tree, manifest } = unwrap(plugin.files)
   const enabled = permit !== undefined && except.length === 0
   const toGrok = adopted.agent === 'grok'
@@ -38,12 +39,12 @@ export async function handBack(host: Host, id: string): Promise<string> {
     placeOf(homes, plugin).data,
     placeOf(homes, { ...plugin, ...returned, install: undefined }).data,
   )
-  await setPluginEnabled(homes, returned, enabled, namesakesOf(host, plugin))
+  await setPluginEnabled(homes, returned, enabled, namesakesOf(workspace, plugin))
   const copy = { root, name: known, version: plugin.version }
   await (toGrok
     ? restoreToGrok(homes, config, agentInstall.origin, copy)
     : restoreToClaude(homes, adopted, copy))
-  await uninstall(host, { plugin: id })
+  await run('plugins.uninstall', { plugin: id })
   const state = enabled ? '' : ', switched off, since not all of it was allowed to run here'
   return `Handed the plugin \`${name}\` back to ${toGrok ? 'Grok Build' : 'Claude Code'}${state}.`
 }

@@ -3,15 +3,15 @@ import { GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { readServers } from '../../agents/entry.ts'
 import { addServers, setToolEnabled } from '../../config/server-edits.ts'
-import type { Host } from '../host.ts'
+import type { Uses } from '../call.ts'
 import { findAgent } from './connect-agent.ts'
 
 /** Copies all of these servers into Grok's config, or none. What was switched off stays off. */
 export async function importFromAgent(
-  host: Host,
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
   { agent, servers }: Input<'agents.import'>,
 ): Promise<string[]> {
-  const { adapter, site, own } = await findAgent(host, agent)
+  const { adapter, site, own } = findAgent(workspace, agent)
   await readServers(adapter, site)
   const imports = [...new Set(servers)].map((wanted) => {
     const server = own.find(({ name }) => name === wanted)
@@ -30,10 +30,9 @@ export async function importFromAgent(
       disabledTools,
     }
   })
-  await addServers(host.homes, imports, false)
+  await addServers(homes, imports, false)
   for (const { name, disabledTools } of imports) {
-    for (const tool of disabledTools) await setToolEnabled(host.homes, name, tool, false)
+    for (const tool of disabledTools) await setToolEnabled(homes, name, tool, false)
   }
-  await host.refresh()
   return imports.map(({ name }) => name)
 }

@@ -9,8 +9,7 @@ import { folderName, type Install, registry } from '../../marketplace/registry.t
 import { addressOf, nameFromSource, parseSource, type Source } from '../../marketplace/source.ts'
 import { type Staged, type StageRequest, withStaged } from '../../marketplace/stage.ts'
 import type { Task } from '../../storage/task.ts'
-import type { Host } from '../host.ts'
-import { requiresPins } from './marketplaces.ts'
+import type { NextStep, Uses } from '../call.ts'
 import { statusAfterChange } from './plugin-lookup.ts'
 
 export type Order = StageRequest &
@@ -19,25 +18,27 @@ export type Order = StageRequest &
     direct?: Source
   }
 
+export type StagingParts = Uses<'homes' | 'workspace' | 'environment'>
+
 export function installId(name: string, marketplace: string | undefined): string {
   return `${name}@${marketplace ?? 'direct'}`
 }
 
 /** An install is neither enabled nor trusted. */
 export async function install(
-  host: Host,
+  context: StagingParts,
   { plugin, digest }: Input<'plugins.install'>,
   task: Task,
-): Promise<PluginStatus> {
-  const id = await addToStore(host, { ...(await orderFor(host, plugin)), digest }, task)
-  return statusAfterChange(host, id)
+): Promise<NextStep<PluginStatus>> {
+  const id = await addToStore(context, { ...(await orderFor(context, plugin)), digest }, task)
+  return statusAfterChange(id)
 }
 
 /** The record is written last, so an install that is cut short has not happened. */
-export function addToStore(host: Host, order: Order, task: Task): Promise<string> {
+export function addToStore(context: StagingParts, order: Order, task: Task): Promise<string> {
   const { marketplace, upstream, adopted } = order
-  return stage(host, order, task, ({ revision, moveIntoStore }) =>
-    registry(host.homes).update(async ({ installs }) => {
+  return stage(context, order, task, ({ revision, moveIntoStore }) =>
+    registry(context.homes).update(async ({ installs }) => {
       const { name } = revision
       const id = installId(name, marketplace)
       if (installs.some((other) => other.id === id)) {
@@ -64,23 +65,23 @@ export function addToStore(host: Host, order: Order, task: Task): Promise<string
 }
 
 export async function stage<T>(
-  host: Host,
+  { homes, workspace, environment }: StagingParts,
   order: Order,
   task: Task,
   use: (staged: Staged) => Promise<T>,
 ): Promise<T> {
-  if (order.direct) checkSourceAllowed(host.workspace.policy, order.direct)
+  if (order.direct) checkSourceAllowed(workspace.policy, order.direct)
   const remote = order.supply.kind === 'remote' ? order.supply.location : undefined
-  if (remote && requiresPins(host)) checkPinned(remote)
-  return withStaged({ homes: host.homes, env: remote ? await host.environment() : {} }, order, task, use)
+  if (remote && workspace.requiresPins) checkPinned(remote)
+  return withStaged({ homes, env: remote ? await environment() : {} }, order, task, use)
 }
 
-async function orderFor(host: Host, wanted: string): Promise<Order> {
+async function orderFor({ homes, workspace }: Uses<'homes' | 'workspace'>, wanted: string): Promise<Order> {
   // A plugin's name has no slash, colon or leading dot. A bare word is a folder only if no catalog offers it.
-  if (/[/\\:]|^[.~]/.test(wanted)) return orderFromSource(await parseSource(wanted, host.homes))
-  const offer = await attempt(() => findOffer(host.workspace.marketplaces, wanted))
+  if (/[/\\:]|^[.~]/.test(wanted)) return orderFromSource(await parseSource(wanted, homes))
+  const offer = await attempt(() => findOffer(workspace.marketplaces, wanted))
   if (offer.ok) return orderFromOffer(offer.value)
-  const source = offer.problem.code === 'not-found' && (await attempt(() => parseSource(wanted, host.homes)))
+  const source = offer.problem.code === 'not-found' && (await attempt(() => parseSource(wanted, homes)))
   if (source && source.ok) return orderFromSource(source.value)
   throw GatehouseError.from(offer.problem)
 }

@@ -2,7 +2,6 @@ import type { Input } from '#shared/contract.ts'
 import { GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { MarketplaceStatus } from '#shared/marketplaces.ts'
-import { flag } from '../../config/grok-config.ts'
 import { type Catalog, readCatalog } from '../../marketplace/catalog.ts'
 import { repositoryKey } from '../../marketplace/git-location.ts'
 import { checkSourceAllowed, type Marketplace, marketplaceStatus } from '../../marketplace/marketplace.ts'
@@ -10,18 +9,10 @@ import { Mirror } from '../../marketplace/mirror.ts'
 import { addressOf, nameFromSource, parseSource, sameSource } from '../../marketplace/source.ts'
 import { subscribe, unsubscribe } from '../../marketplace/subscriptions.ts'
 import type { Task } from '../../storage/task.ts'
-import type { Host } from '../host.ts'
+import { type NextStep, readBack, type Uses } from '../call.ts'
+import type { Workspace } from '../workspace/workspace.ts'
 
-/** Either the variable or the file turns it on; neither can turn the other off. */
-export function requiresPins(host: Host): boolean {
-  return (
-    host.workspace.config.marketplace.require_sha === true ||
-    flag(host.options.env.GROK_MARKETPLACE_REQUIRE_SHA, undefined, false)
-  )
-}
-
-export function findMarketplace(host: Host, wanted: string): Marketplace {
-  const { marketplaces } = host.workspace
+export function findMarketplace({ marketplaces }: Workspace, wanted: string): Marketplace {
   const found =
     marketplaces.find(({ name }) => name === wanted) ??
     marketplaces.find(
@@ -38,11 +29,11 @@ export function findMarketplace(host: Host, wanted: string): Marketplace {
 
 /** Nothing is recorded until the catalog has been read. Adding one twice only brings it up to date. */
 export async function addMarketplace(
-  host: Host,
+  { homes, workspace, environment }: Uses<'homes' | 'workspace' | 'environment'>,
   { source: written }: Input<'marketplaces.add'>,
   task: Task,
-): Promise<MarketplaceStatus> {
-  const source = await parseSource(written, host.homes)
+): Promise<NextStep<MarketplaceStatus>> {
+  const source = await parseSource(written, homes)
   if (source.kind === 'git' && source.location.subdir) {
     throw new GatehouseError(
       'usage',
@@ -50,15 +41,13 @@ export async function addMarketplace(
       'Leave out the #folder, or install it as a plugin.',
     )
   }
-  checkSourceAllowed(host.workspace.policy, source)
-  const known = host.workspace.marketplaces.find(({ subscription }) =>
-    sameSource(subscription.source, source),
-  )
-  if (known) return updateMarketplace(host, { marketplace: known.name }, task)
+  checkSourceAllowed(workspace.policy, source)
+  const known = workspace.marketplaces.find(({ subscription }) => sameSource(subscription.source, source))
+  if (known) return updateMarketplace({ homes, workspace, environment }, { marketplace: known.name }, task)
 
   const nameOf = (catalog: Catalog): string => catalog.name ?? nameFromSource(source)
   const checkName = (catalog: Catalog): void => {
-    const rival = host.workspace.marketplaces.find(({ name }) => name === nameOf(catalog))
+    const rival = workspace.marketplaces.find(({ name }) => name === nameOf(catalog))
     if (!rival) return
     const from = addressOf(rival.subscription.source)
     throw new GatehouseError(
@@ -69,36 +58,34 @@ export async function addMarketplace(
   }
   const catalog =
     source.kind === 'git'
-      ? await new Mirror(host.homes, source.location).fetch(await host.environment(), task, checkName)
+      ? await new Mirror(homes, source.location).fetch(await environment(), task, checkName)
       : await readCatalog(source.path)
   checkName(catalog)
-  await subscribe(host.homes, nameOf(catalog), source)
-  await host.refresh()
-  return marketplaceStatus(findMarketplace(host, addressOf(source)))
+  await subscribe(homes, nameOf(catalog), source)
+  return readBack((after) => marketplaceStatus(findMarketplace(after, addressOf(source))))
 }
 
 export async function updateMarketplace(
-  host: Host,
+  { homes, workspace, environment }: Uses<'homes' | 'workspace' | 'environment'>,
   { marketplace }: Input<'marketplaces.update'>,
   task: Task,
-): Promise<MarketplaceStatus> {
-  const { source } = findMarketplace(host, marketplace).subscription
-  checkSourceAllowed(host.workspace.policy, source)
-  if (source.kind === 'git')
-    await new Mirror(host.homes, source.location).fetch(await host.environment(), task)
-  await host.refresh()
-  const updated = findMarketplace(host, addressOf(source))
-  unwrap(updated.copy)
-  return marketplaceStatus(updated)
+): Promise<NextStep<MarketplaceStatus>> {
+  const { source } = findMarketplace(workspace, marketplace).subscription
+  checkSourceAllowed(workspace.policy, source)
+  if (source.kind === 'git') await new Mirror(homes, source.location).fetch(await environment(), task)
+  return readBack((after) => {
+    const updated = findMarketplace(after, addressOf(source))
+    unwrap(updated.copy)
+    return marketplaceStatus(updated)
+  })
 }
 
 /** Its plugins stay installed, and keep their provenance. */
 export async function removeMarketplace(
-  host: Host,
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
   { marketplace }: Input<'marketplaces.remove'>,
 ): Promise<void> {
-  const { subscription } = findMarketplace(host, marketplace)
-  await unsubscribe(host.homes, subscription)
-  if (subscription.source.kind === 'git') await new Mirror(host.homes, subscription.source.location).remove()
-  await host.refresh()
+  const { subscription } = findMarketplace(workspace, marketplace)
+  await unsubscribe(homes, subscription)
+  if (subscription.source.kind === 'git') await new Mirror(homes, subscription.source.location).remove()
 }

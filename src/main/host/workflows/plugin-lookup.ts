@@ -2,25 +2,36 @@ import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { type Install, registry } from '../../marketplace/registry.ts'
-import type { Plugin } from '../../plugins/plugin.ts'
-import type { Host } from '../host.ts'
+import { findPlugin, type Plugin } from '../../plugins/plugin.ts'
+import type { Homes } from '../../storage/homes.ts'
+import { type NextStep, readBack } from '../call.ts'
 import type { PluginState } from '../workspace/plugin-state.ts'
+import type { Workspace } from '../workspace/workspace.ts'
 
-export async function statusAfterChange(host: Host, id: string): Promise<PluginStatus> {
-  await host.refresh()
-  return (await host.plugin(id)).status
+export async function findPluginState({ plugins }: Workspace, wanted: string): Promise<PluginState> {
+  const found = await findPlugin(
+    plugins.map(({ plugin }) => plugin),
+    wanted,
+  )
+  return plugins.find(({ plugin }) => plugin === found) as PluginState
 }
 
-export function namesakesOf(host: Host, { id, name }: Plugin): Plugin[] {
-  return host.workspace.plugins
+export function statusAfterChange(id: string): NextStep<PluginStatus> {
+  return readBack(async (workspace) => (await findPluginState(workspace, id)).status)
+}
+
+export function namesakesOf(workspace: Workspace, { id, name }: Plugin): Plugin[] {
+  return workspace.plugins
     .map(({ plugin }) => plugin)
     .filter((other) => other.name === name && other.id !== id && !other.install)
 }
 
-/** One of our own installs, as the files say it is now. */
-export async function findInstall(host: Host, wanted: string): Promise<PluginState & { install: Install }> {
-  await host.refresh()
-  const state = await host.plugin(wanted)
+/** One of our own installs. */
+export async function findInstall(
+  workspace: Workspace,
+  wanted: string,
+): Promise<PluginState & { install: Install }> {
+  const state = await findPluginState(workspace, wanted)
   const { install, name, root, agentInstall } = state.plugin
   if (install) return { ...state, install }
   const hint = agentInstall
@@ -31,11 +42,11 @@ export async function findInstall(host: Host, wanted: string): Promise<PluginSta
 
 /** Changes an install's record, unless someone else has moved it to another version since `seen` was read. */
 export function changeInstall<T>(
-  host: Host,
+  homes: Homes,
   seen: Install,
   change: (record: Install, all: Install[]) => T | Promise<T>,
 ): Promise<T> {
-  return registry(host.homes).update(({ installs }) => {
+  return registry(homes).update(({ installs }) => {
     const record = installs.find(
       ({ id, current }) => id === seen.id && current.folder === seen.current.folder,
     )

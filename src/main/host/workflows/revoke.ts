@@ -6,13 +6,15 @@ import { revisionsOf, rootOf } from '../../marketplace/registry.ts'
 import { setPluginEnabled } from '../../plugins/enablement.ts'
 import { removeGrant } from '../../trust/grants.ts'
 import { setRevoked } from '../../trust/revocations.ts'
-import type { Host } from '../host.ts'
-import { namesakesOf, statusAfterChange } from './plugin-lookup.ts'
+import type { NextStep, Uses } from '../call.ts'
+import { findPluginState, namesakesOf, statusAfterChange } from './plugin-lookup.ts'
 
 /** Answers once the plugin's servers have ended and its view is gone. Each step is tried whatever became of the others. */
-export async function revoke(host: Host, { plugin: wanted }: Input<'plugins.revoke'>): Promise<PluginStatus> {
-  const { homes } = host
-  const { plugin, status } = await host.plugin(wanted)
+export async function revoke(
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
+  { plugin: wanted }: Input<'plugins.revoke'>,
+): Promise<NextStep<PluginStatus>> {
+  const { plugin, status } = await findPluginState(workspace, wanted)
   const roots = plugin.install
     ? revisionsOf(plugin.install).map((revision) => rootOf(homes, revision))
     : [plugin.root]
@@ -26,10 +28,9 @@ export async function revoke(host: Host, { plugin: wanted }: Input<'plugins.revo
   // An agent that finds the plugin by itself knows nothing of our grants, only of its own switch.
   const disabled = await attempt(
     async () =>
-      status.outlook.length > 0 && setPluginEnabled(homes, plugin, false, namesakesOf(host, plugin)),
+      status.outlook.length > 0 && setPluginEnabled(homes, plugin, false, namesakesOf(workspace, plugin)),
   )
 
-  const after = await statusAfterChange(host, plugin.id)
   if (!marked.ok && (plugin.ownWork || !removed.ok))
     throw new GatehouseError(
       marked.problem.code,
@@ -45,5 +46,5 @@ export async function revoke(host: Host, { plugin: wanted }: Input<'plugins.revo
       }),
       'Mend that, and revoke it again.',
     )
-  return after
+  return statusAfterChange(plugin.id)
 }

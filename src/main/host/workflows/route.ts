@@ -1,11 +1,15 @@
 import { GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { route, unroute } from '../../config/routed-servers.ts'
-import type { Host } from '../host.ts'
+import type { Uses } from '../call.ts'
+import type { ConfiguredServer } from '../workspace/server-specs.ts'
 
 /** Moves a server's definition from Grok's config into our home, or back. */
-export async function setRouted(host: Host, server: string, routed: boolean): Promise<void> {
-  const { claim, identity, secretOwner } = host.server(server)
+export async function setRouted(
+  { homes, keychain }: Uses<'homes' | 'keychain'>,
+  { claim, identity, key }: ConfiguredServer,
+  routed: boolean,
+): Promise<void> {
   const { name, source, definition } = claim
   if (identity.mode.routed === routed) return
   if (source.kind !== 'user') {
@@ -22,9 +26,9 @@ export async function setRouted(host: Host, server: string, routed: boolean): Pr
   }
   if (routed) {
     unwrap(definition)
-    await route(host.homes, name)
+    await route(homes, name)
   } else {
-    const secrets = Object.keys((await host.services.keychain.index())[secretOwner] ?? {})
+    const secrets = Object.keys((await keychain.index())[key] ?? {})
     if (secrets.length > 0) {
       throw new GatehouseError(
         'refused',
@@ -37,7 +41,6 @@ export async function setRouted(host: Host, server: string, routed: boolean): Pr
         }),
       )
     }
-    await unroute(host.homes, name)
+    await unroute(homes, name)
   }
-  await host.refresh()
 }

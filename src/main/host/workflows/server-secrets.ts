@@ -5,20 +5,19 @@ import type { ServerVariables } from '#shared/servers.ts'
 import { route } from '../../config/routed-servers.ts'
 import { describeEndpoint } from '../../config/server-definition.ts'
 import { variablesIn } from '../../config/variables.ts'
-import type { Host } from '../host.ts'
-
-const providedByUs = /^(GROK|CLAUDE)_PLUGIN_(ROOT|DATA)$|\./
+import { findServer } from '../../tools/caller-servers.ts'
+import { isPluginVariable } from '../../trust/plugin-variables.ts'
+import type { Uses } from '../call.ts'
 
 export async function variablesOf(
-  host: Host,
+  { workspace, keychain, environment }: Uses<'workspace' | 'keychain' | 'environment'>,
   { server }: Input<'servers.variables'>,
 ): Promise<ServerVariables> {
-  const { claim, secretOwner } = host.server(server)
-  const { keychain } = host.services
-  const kept = Object.keys((await keychain.index())[secretOwner] ?? {})
-  const env = await host.environment()
+  const { claim, key } = findServer(workspace.servers, server)
+  const kept = Object.keys((await keychain.index())[key] ?? {})
+  const env = await environment()
   const read = variablesIn(describeEndpoint(unwrap(claim.definition).endpoint)).filter(
-    (name) => !providedByUs.test(name),
+    (name) => !isPluginVariable(name),
   )
   return {
     keychainProblem: await keychain.problem(),
@@ -30,16 +29,14 @@ export async function variablesOf(
 }
 
 export async function setServerSecret(
-  host: Host,
+  { homes, workspace, keychain }: Uses<'homes' | 'workspace' | 'keychain'>,
   { server, name, value }: Input<'servers.setSecret'>,
 ): Promise<void> {
   if (!/^[A-Za-z_]\w*$/.test(name))
     throw new GatehouseError('usage', 'A variable is named with letters, digits and `_`.')
   if (value === '') throw new GatehouseError('usage', msg('The value for `{name}` is empty.', { name }))
-  const { claim, secretOwner } = host.server(server)
-  const { keychain } = host.services
-  await (value === null ? keychain.remove(secretOwner, name) : keychain.set(secretOwner, name, value))
+  const { claim, key } = findServer(workspace.servers, server)
+  await (value === null ? keychain.remove(key, name) : keychain.set(key, name, value))
   // Grok cannot read the keychain.
-  if (value !== null && claim.source.kind === 'user') await route(host.homes, claim.name)
-  await host.refresh()
+  if (value !== null && claim.source.kind === 'user') await route(homes, claim.name)
 }

@@ -9,55 +9,58 @@ import { offersOf } from '../../marketplace/offer.ts'
 import { type Install, sweepStore } from '../../marketplace/registry.ts'
 import { addressOf, parseSource } from '../../marketplace/source.ts'
 import type { Task } from '../../storage/task.ts'
-import type { Host } from '../host.ts'
-import { type Order, orderFromOffer, orderFromSource, stage } from './install.ts'
-import { findMarketplace, updateMarketplace } from './marketplaces.ts'
+import type { NextStep, Uses } from '../call.ts'
+import { type Order, orderFromOffer, orderFromSource, stage, type StagingParts } from './install.ts'
+import { findMarketplace } from './marketplaces.ts'
 import { changeInstall, findInstall, statusAfterChange } from './plugin-lookup.ts'
+
+type UpdateParts = StagingParts & Uses<'run'>
 
 /** Content decides whether there is an update: version numbers are often left as they were. */
 export async function checkUpdate(
-  host: Host,
+  context: UpdateParts,
   { plugin: wanted }: Input<'plugins.checkUpdate'>,
   task: Task,
-): Promise<PluginStatus> {
-  const { install, status } = await findInstall(host, wanted)
-  await stage(host, await newestOf(host, install, task), task, ({ revision, moveIntoStore }) =>
-    changeInstall(host, install, async (record) => {
+): Promise<NextStep<PluginStatus>> {
+  const { homes, workspace } = context
+  const { install, status } = await findInstall(workspace, wanted)
+  await stage(context, await newestOf(context, install), task, ({ revision, moveIntoStore }) =>
+    changeInstall(homes, install, async (record) => {
       // Against the files as they are, so that a damaged install can be mended by an update.
       const same = revision.provenance.digest === status.digest && revision.name === record.name
       if (!same) await moveIntoStore()
       record.pending = same ? undefined : revision
     }),
   )
-  await sweepStore(host.homes)
-  return statusAfterChange(host, install.id)
+  await sweepStore(homes)
+  return statusAfterChange(install.id)
 }
 
 export async function hasNewer(
-  host: Host,
+  context: UpdateParts,
   { plugin, digest }: Input<'plugins.hasNewer'>,
   task: Task,
 ): Promise<boolean> {
-  const { install } = await findInstall(host, plugin)
+  const { install } = await findInstall(context.workspace, plugin)
   return stage(
-    host,
-    await newestOf(host, install, task),
+    context,
+    await newestOf(context, install),
     task,
     async ({ revision }) => revision.provenance.digest !== digest,
   )
 }
 
 export async function skipUpdate(
-  host: Host,
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
   { plugin: wanted }: Input<'plugins.skipUpdate'>,
-): Promise<PluginStatus> {
-  const { install } = await findInstall(host, wanted)
-  await changeInstall(host, install, (record) => void (record.pending = undefined))
-  await sweepStore(host.homes)
-  return statusAfterChange(host, install.id)
+): Promise<NextStep<PluginStatus>> {
+  const { install } = await findInstall(workspace, wanted)
+  await changeInstall(homes, install, (record) => void (record.pending = undefined))
+  await sweepStore(homes)
+  return statusAfterChange(install.id)
 }
 
-async function newestOf(host: Host, { name, marketplace, upstream }: Install, task: Task): Promise<Order> {
+async function newestOf(context: UpdateParts, { name, marketplace, upstream }: Install): Promise<Order> {
   const { source, ref, subdir } = upstream
   if (marketplace === undefined) {
     const location = isAbsolute(source)
@@ -65,13 +68,13 @@ async function newestOf(host: Host, { name, marketplace, upstream }: Install, ta
       : gitLocation({ url: source, ref, subdir: relativePath(subdir ?? '') })
     return {
       ...orderFromSource(
-        location ? { kind: 'git', location } : await parseSource(join(source, subdir ?? ''), host.homes),
+        location ? { kind: 'git', location } : await parseSource(join(source, subdir ?? ''), context.homes),
       ),
       name,
     }
   }
   // By address: another marketplace may since have taken the name.
-  const known = host.workspace.marketplaces.find(
+  const known = context.workspace.marketplaces.find(
     ({ subscription }) => repositoryKey(addressOf(subscription.source)) === repositoryKey(source),
   )
   if (!known)
@@ -80,9 +83,9 @@ async function newestOf(host: Host, { name, marketplace, upstream }: Install, ta
       msg('The marketplace of `{name}` has been removed.', { name }),
       msg('Add {source} again to update it.', { source }),
     )
-  await updateMarketplace(host, { marketplace: known.name }, task)
+  await context.run('marketplaces.update', { marketplace: known.name })
 
-  const offers = offersOf(findMarketplace(host, source))
+  const offers = offersOf(findMarketplace(context.workspace, source))
   const renames = new Map(Object.entries(offers[0]?.copy.catalog.renames ?? {}))
   for (let current: string | null | undefined = name; current;) {
     const offer = offers.find(({ entry }) => entry.name === current)

@@ -6,9 +6,10 @@ import type { PluginStatus } from '#shared/plugins.ts'
 import { type Install, type Revision, rootOf, sweepStore } from '../../marketplace/registry.ts'
 import { readPluginFiles } from '../../plugins/plugin-files.ts'
 import type { Plugin, PluginFiles } from '../../plugins/plugin.ts'
+import type { Homes } from '../../storage/homes.ts'
 import { removeGrant, saveGrant } from '../../trust/grants.ts'
 import { setRootTrusted } from '../../trust/trusted-roots.ts'
-import type { Host } from '../host.ts'
+import { afterEffect, type NextStep, type Uses } from '../call.ts'
 import { applySwitches } from './grant.ts'
 import { installId } from './install.ts'
 import { changeInstall, findInstall, statusAfterChange } from './plugin-lookup.ts'
@@ -32,10 +33,10 @@ export function updateChanged(name: string): GatehouseError {
 
 /** Accepting the difference extends a grant to the new version. It never makes an untrusted plugin trusted. */
 export async function acceptUpdate(
-  host: Host,
+  { homes, workspace, hasher }: Uses<'homes' | 'workspace' | 'hasher'>,
   { plugin: wanted, digest, switches = [] }: Input<'plugins.acceptUpdate'>,
-): Promise<PluginStatus> {
-  const { install, plugin, gates } = await findInstall(host, wanted)
+): Promise<NextStep<PluginStatus>> {
+  const { install, plugin, gates } = await findInstall(workspace, wanted)
   const { pending } = install
   if (!pending)
     throw new GatehouseError(
@@ -43,17 +44,17 @@ export async function acceptUpdate(
       msg('No update of `{name}` is staged.', { name: install.name }),
       'Check for one first.',
     )
-  const files = await readPluginFiles(rootOf(host.homes, pending), pending, host.hasher)
+  const files = await readPluginFiles(rootOf(homes, pending), pending, hasher)
   if (files.seal?.digest !== digest || digest !== pending.provenance.digest) throw updateChanged(install.name)
-  return switchTo(host, plugin, install, { revision: pending, files, trusted: gates.trust.open, switches })
+  return switchTo(homes, plugin, install, { revision: pending, files, trusted: gates.trust.open, switches })
 }
 
 /** The earlier version returns with the grant it had, if the plugin is still trusted. What is off now stays off. */
 export async function rollback(
-  host: Host,
+  { homes, workspace, hasher }: Uses<'homes' | 'workspace' | 'hasher'>,
   { plugin: wanted, digest }: Input<'plugins.rollback'>,
-): Promise<PluginStatus> {
-  const { install, plugin, status } = await findInstall(host, wanted)
+): Promise<NextStep<PluginStatus>> {
+  const { install, plugin, status } = await findInstall(workspace, wanted)
   const { previous } = install
   if (!previous)
     throw new GatehouseError(
@@ -66,22 +67,21 @@ export async function rollback(
       msg('The earlier version of `{name}` is no longer the one shown.', { name: install.name }),
       'Look at it again.',
     )
-  const read = await attempt(() => readPluginFiles(rootOf(host.homes, previous), previous, host.hasher))
+  const read = await attempt(() => readPluginFiles(rootOf(homes, previous), previous, hasher))
   const files = read.ok ? read.value : undefined
   const trusted = status.previous?.trusted === true && files?.seal?.digest === status.previous.digest
-  return switchTo(host, plugin, install, { revision: previous, files, trusted, switches: [] })
+  return switchTo(homes, plugin, install, { revision: previous, files, trusted, switches: [] })
 }
 
 /** Switches and grant are written before the record, so that at every moment the version in use has those it should. */
 async function switchTo(
-  host: Host,
+  homes: Homes,
   plugin: Plugin,
   install: Install,
   { revision: next, files, trusted, switches }: Target,
-): Promise<PluginStatus> {
-  const { homes } = host
+): Promise<NextStep<PluginStatus>> {
   const id = next.name === install.name ? install.id : installId(next.name, install.marketplace)
-  await changeInstall(host, install, async (record, all) => {
+  await changeInstall(homes, install, async (record, all) => {
     const kept = [record.pending, record.previous].some((revision) => revision?.folder === next.folder)
     if (!kept)
       throw new GatehouseError(
@@ -109,9 +109,11 @@ async function switchTo(
       pending: undefined,
     })
   })
-  await host.refresh()
-  await setRootTrusted(homes, rootOf(homes, install.current), false)
-  if (install.previous && install.previous !== next) await removeGrant(homes, rootOf(homes, install.previous))
-  await sweepStore(homes)
-  return statusAfterChange(host, id)
+  return afterEffect(async () => {
+    await setRootTrusted(homes, rootOf(homes, install.current), false)
+    if (install.previous && install.previous !== next)
+      await removeGrant(homes, rootOf(homes, install.previous))
+    await sweepStore(homes)
+    return statusAfterChange(id)
+  })
 }

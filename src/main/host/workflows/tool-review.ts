@@ -1,31 +1,41 @@
 import type { Input } from '#shared/contract.ts'
 import type { ToolChange } from '#shared/tools.ts'
+import type { Instance } from '../../mcp/instance.ts'
+import type { Supervisor } from '../../mcp/supervisor.ts'
+import type { ServerName } from '../../tools/known-tools.ts'
 import type { Offers } from '../../tools/tool-changes.ts'
-import type { Host } from '../host.ts'
+import type { Uses } from '../call.ts'
+
+type Parts = Uses<'servers' | 'supervisor' | 'knownTools'>
 
 /** A server that is not ready lists nothing, which must not read as the removal of its tools. */
-async function offersOf(host: Host, server: string): Promise<{ id: string; offers: Offers | undefined }> {
-  const shared = host.supervisor.find(server)
-  await shared.settled()
-  const { id } = shared.spec.identity
-  const perClient = host.supervisor.privateInstances(id).flatMap(({ offer }) => offer ?? [])
-  return { id, offers: shared.offer && { shared: shared.offer, perClient } }
+async function offersOf(supervisor: Supervisor, instance: Instance): Promise<Offers | undefined> {
+  await instance.settled()
+  const others = supervisor
+    .startedInstancesOf(instance.spec)
+    .flatMap((other) => (other !== instance && other.offer) || [])
+  return instance.offer && { shared: instance.offer, others }
+}
+
+function nameOf({ spec }: Instance): ServerName {
+  return { key: spec.key, name: spec.identity.name }
 }
 
 export async function toolChanges(
-  host: Host,
+  { servers, supervisor, knownTools }: Parts,
   { server }: Input<'servers.toolChanges'>,
 ): Promise<ToolChange[]> {
-  const { id, offers } = await offersOf(host, server)
-  return offers ? host.services.knownTools.changes(id, offers) : []
+  const instance = servers.find(server)
+  const offers = await offersOf(supervisor, instance)
+  return offers ? knownTools.changes(nameOf(instance), offers) : []
 }
 
 export async function acceptTools(
-  host: Host,
+  { servers, supervisor, knownTools }: Parts,
   { server, fingerprints }: Input<'servers.acceptTools'>,
 ): Promise<void> {
-  const { id, offers } = await offersOf(host, server)
-  if (!offers) throw host.supervisor.find(server).whyNotReady()
-  await host.services.knownTools.accept(id, offers, fingerprints)
-  await host.refresh()
+  const instance = servers.find(server)
+  const offers = await offersOf(supervisor, instance)
+  if (!offers) throw instance.whyNotReady()
+  await knownTools.accept(nameOf(instance), offers, fingerprints)
 }

@@ -4,6 +4,7 @@ import { attempt, descriptionOf } from '#shared/errors.ts'
 import { inEnglish, msg, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
 import type { Adapter, DeliveredPlugin, Site } from '../../agents/adapter.ts'
 import { flagOf, isConnected, readServers } from '../../agents/entry.ts'
+import { isTrustedIn } from '../../agents/folder-trust.ts'
 import { adapters } from '../../agents/known-agents.ts'
 import { type OwnServer, ownServers } from '../../agents/own-servers.ts'
 import { type AgentRecord, agentStore } from '../../agents/records.ts'
@@ -18,6 +19,7 @@ import type { Permit } from '../../trust/gates.ts'
 import { isBuiltFor } from '../../trust/views.ts'
 import { type Delivery, deliveryFor, type Offer, offerOf } from './deliveries.ts'
 import type { PluginState } from './plugin-state.ts'
+import type { OpenProject } from './project-state.ts'
 import type { ConfiguredServer } from './server-specs.ts'
 
 export interface AgentState {
@@ -29,6 +31,8 @@ export interface AgentState {
   /** Whether a view that is registered with it is missing, or was built for other switches. */
   lacksViews: boolean
   own: OwnServer[]
+  /** Whether its own records trust the project. */
+  trustsProject: boolean
   status: AgentStatus
 }
 
@@ -36,7 +40,7 @@ interface Sources {
   homes: Homes
   env: Variables
   config: GrokConfig
-  project: { trusted: boolean } | undefined
+  project: OpenProject | undefined
   tracker: ReadTracker
   plugins: readonly PluginState[]
   servers: readonly ConfiguredServer[]
@@ -117,7 +121,19 @@ async function loadAgent(
     ]),
     problem,
   }
-  return { adapter, site, record, plugins, lacksViews: present.length < loaded.length, own, status }
+  const trustsProject =
+    sources.project !== undefined &&
+    (await isTrustedIn(adapter, site, sources.project, { homes, cache: tracker.cache }))
+  return {
+    adapter,
+    site,
+    record,
+    trustsProject,
+    plugins,
+    lacksViews: present.length < loaded.length,
+    own,
+    status,
+  }
 }
 
 async function isInstalled({ marks }: Adapter, { folder, file }: Site): Promise<boolean> {

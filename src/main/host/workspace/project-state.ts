@@ -5,66 +5,83 @@ import { maskForReview, writtenSecretsOf } from '../../config/masking.ts'
 import { type Approval, projectStore } from '../../config/project-store.ts'
 import { findProject, type Project } from '../../config/project.ts'
 import { describeEndpoint } from '../../config/server-definition.ts'
-import type { ServerEntry } from '../../config/server-sources.ts'
 import { statIfPresent } from '../../storage/files.ts'
 import { fingerprint } from '../../storage/hash.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { ReadTracker } from '../../storage/read-tracker.ts'
+import { type Claim, gateHold } from './holds.ts'
 
 export type OpenProject = Project & { trusted: boolean; recorded: boolean; decidedAt?: number }
 
-/** Opens `folder`, or else the project that the window last had open. */
+/** Opens `folder`, or else the project that the window last had open. `missing` is a folder that is not there. */
 export async function openProject(
   homes: Homes,
   folder: string | undefined,
   tracker: ReadTracker,
-): Promise<OpenProject | undefined> {
+): Promise<{ project?: OpenProject; missing?: string }> {
   const path = folder ?? (await tracker.stored(projectStore(homes)))?.open
-  const project =
-    path === undefined ? undefined : await tracker.read([], () => findProject(path, homes, tracker))
-  if (!project) return undefined
+  if (path === undefined) return {}
+  const project = await tracker.read([], () => findProject(path, homes, tracker))
+  if (!project) return { missing: path }
   const trust = await tracker.read(folderTrustFile(homes), () => readFolderTrust(homes, project.root))
-  return { ...project, trusted: false, recorded: false, ...trust }
+  return { project: { ...project, trusted: false, recorded: false, ...trust } }
 }
 
-/** Says of each command that the project wants to run whether the user has seen it as it is now. */
+/**
+ * Says of each command that the project wants to run whether the user has seen it as it is now, and which server
+ * gets its name once it is approved. `claims` come highest first.
+ */
 export async function reviewProject(
   homes: Homes,
   project: OpenProject,
-  entries: readonly ServerEntry[],
+  claims: readonly Claim[],
   tracker: ReadTracker,
-): Promise<ProjectStatus> {
+): Promise<{ status: ProjectStatus; saveApprovals: (() => Promise<void>) | undefined }> {
   const { folder, root, trusted } = project
-  const commands = entries.flatMap(({ name, source: { kind, file }, definition }) => {
-    if (kind !== 'project' || !definition.ok) return []
+  const contenders = groupBy(
+    claims.filter((claim) => claim.source.kind === 'project' || !gateHold(claim, undefined)),
+    ({ name }) => name,
+  )
+  const commands = claims.flatMap((claim) => {
+    const { name, source, definition } = claim
+    if (source.kind !== 'project' || !definition.ok) return []
     const { endpoint, setup } = definition.value
-    const runs = maskForReview(describeEndpoint(endpoint), writtenSecretsOf(endpoint))
-    return { name, file, runs, fingerprint: fingerprint([file, name, endpoint, setup]) }
+    const [winner, ...losers] = contenders.get(name) ?? []
+    return {
+      name,
+      file: source.file,
+      runs: maskForReview(describeEndpoint(endpoint), writtenSecretsOf(endpoint)),
+      fingerprint: fingerprint([source.file, name, endpoint, setup]),
+      overriddenBy: winner === claim ? undefined : winner?.source,
+      overrides: winner === claim ? losers.map((loser) => loser.source) : [],
+    }
   })
-  const approved =
-    (await tracker.read(projectStore(homes).file, () => approvalsOf(homes, project, commands))) ?? []
-  const byName = groupBy(approved, ({ name }) => name)
+  const store = projectStore(homes)
+  const stored = await tracker.stored(store)
+  const recorded = stored?.approved[root]
+  const inherited = stored && !recorded ? await inheritApprovals(project, commands) : undefined
+  const byName = groupBy(recorded ?? inherited ?? [], ({ name }) => name)
   const servers = commands.map((command) => {
     const seen = byName.get(command.name)?.find(({ file }) => file === command.file)
     const review = seen?.fingerprint === command.fingerprint ? 'approved' : seen ? 'changed' : 'new'
     return { ...command, review } as const
   })
-  return { folder, root, trusted, servers }
+  return {
+    status: { folder, root, trusted, servers },
+    saveApprovals: inherited && (() => store.update(({ approved }) => void (approved[root] ??= inherited))),
+  }
 }
 
 /** Someone who trusted the folder in Grok has approved what stood in its files at the time, and nothing later. */
-async function approvalsOf(
-  homes: Homes,
-  { root, decidedAt }: OpenProject,
+async function inheritApprovals(
+  { decidedAt }: OpenProject,
   commands: readonly Approval[],
-): Promise<Approval[]> {
-  const store = projectStore(homes)
-  const recorded = (await store.read()).approved[root]
-  if (recorded || decidedAt === undefined || commands.length === 0) return recorded ?? []
+): Promise<Approval[] | undefined> {
+  if (decidedAt === undefined || commands.length === 0) return undefined
   const inherited: Approval[] = []
   for (const { file, name, fingerprint: print } of commands) {
     if (((await statIfPresent(file))?.ctimeMs ?? Infinity) <= decidedAt)
       inherited.push({ file, name, fingerprint: print })
   }
-  return store.update(({ approved }) => (approved[root] ??= inherited))
+  return inherited
 }

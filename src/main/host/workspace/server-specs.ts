@@ -1,13 +1,11 @@
-import { join } from 'node:path'
-import { groupBy } from '#shared/collections.ts'
 import { because, msg } from '#shared/i18n/translatable.ts'
 import type { Hold, ProjectStatus, ServerMode, SetupQuestion } from '#shared/servers.ts'
 import { flag, type GrokConfig } from '../../config/grok-config.ts'
 import { mask, writtenSecretsOf } from '../../config/masking.ts'
-import { serverId } from '../../config/names.ts'
 import { serverRefusal } from '../../config/policy/servers.ts'
 import type { Policy } from '../../config/policy/sources.ts'
 import {
+  describeEndpoint,
   type Endpoint,
   mapEndpoint,
   type ServerDefinition,
@@ -15,21 +13,21 @@ import {
 } from '../../config/server-definition.ts'
 import type { ServerModes } from '../../config/server-modes.ts'
 import { applySetup, type Preferences } from '../../config/server-setup.ts'
-import { toEntries } from '../../config/server-sources.ts'
 import { expand, type Variables, variablesIn } from '../../config/variables.ts'
-import type { Accepted, Recipe, ServerSpec } from '../../mcp/server-spec.ts'
 import { optionEnvironmentName, optionVariable } from '../../plugins/options.ts'
+import type { Accepted, LaunchTemplate, ServerRecord } from '../../scope/server-spec.ts'
 import { fingerprint } from '../../storage/hash.ts'
-import { type Claim, gateHold, optionsHold } from './holds.ts'
-import type { PluginState } from './plugin-state.ts'
-import { pluginOwner, type SecretIndex, serverOwner } from './secret-owners.ts'
+import { isPluginVariable } from '../../trust/plugin-variables.ts'
+import { gateHold, optionsHold } from './holds.ts'
+import { pluginOwner, type SecretIndex } from './secret-owners.ts'
+import type { NamedClaim } from './server-names.ts'
 
 const defaultStartupSec = 30
 const defaultToolSec = 6000
 
-export type ConfiguredServer = ServerSpec & { claim: Claim; secretOwner: string }
+export type ConfiguredServer = ServerRecord & Pick<NamedClaim, 'claim' | 'switchNames'>
 
-interface Rules {
+export interface Rules {
   env: Variables
   config: GrokConfig
   /** Set while the user's switches cannot be read, when nothing may start. */
@@ -38,57 +36,32 @@ interface Rules {
   preferences: Preferences | undefined
   project: ProjectStatus | undefined
   secrets: SecretIndex
-  modes: ServerModes
+  modes: ServerModes | undefined
   acceptedTools: ReadonlyMap<string, Accepted>
 }
 
-export async function pluginClaims(plugins: readonly PluginState[]): Promise<Claim[]> {
-  const claims: Claim[] = []
-  for (const owner of plugins) {
-    const { id, name, root, files } = owner.plugin
-    for (const { component, definition } of files.ok ? files.value.parts : []) {
-      if (component.kind !== 'mcpServers') continue
-      const source = {
-        kind: 'plugin',
-        label: `Plugin ${name}`,
-        file: join(root, component.file),
-        pluginId: id,
-      } as const
-      claims.push(
-        ...(await toEntries({ [component.name]: definition }, source, root)).map((entry) => ({
-          ...entry,
-          owner,
-        })),
-      )
-    }
-  }
-  return claims
-}
-
-/** Gives each name to one of `claims`, which come highest first, and decides whether that one may run. */
-export function configureServers(claims: readonly Claim[], rules: Rules): ConfiguredServer[] {
-  return [...groupBy(claims, ({ name }) => name).values()].flatMap((rivals) => {
-    const claim = rivals.find((rival) => !gateHold(rival, rules.project)) ?? rivals[0]
-    const overrides = rivals.filter((rival) => rival !== claim).map(({ source }) => source.label)
-    return claim ? configure(claim, overrides, rules) : []
-  })
-}
-
-function configure(claim: Claim, overrides: string[], rules: Rules): ConfiguredServer {
+/** Decides whether a server may run, and how it is started. */
+export function configureServer(named: NamedClaim, rules: Rules): ConfiguredServer {
+  const { claim, key, id, overrides, overridden, switchNames } = named
   const { name, source, definition, owner } = claim
-  const { config } = rules
-  const enabled = !config.disabled_mcp_servers.includes(name) && (!definition.ok || definition.value.enabled)
-  const base = { id: serverId(name), name, source, overrides, enabled, mode: modeOf(claim, rules.modes) }
-  const disabled = Object.hasOwn(config.disabled_mcp_tools, name)
-    ? (config.disabled_mcp_tools[name] ?? [])
-    : []
-  const secretOwner = serverOwner(name, source, owner?.plugin)
+  const { disabled_mcp_servers: offServers, disabled_mcp_tools: offTools } = rules.config
+  const enabled =
+    !switchNames.some((each) => offServers.includes(each)) && (!definition.ok || definition.value.enabled)
+  const base = { id, name, source, overrides, enabled, mode: modeOf(named, rules.modes) }
   const toolRules = {
-    disabled,
-    accepted: rules.acceptedTools.get(base.id) ?? {},
+    disabled: switchNames.flatMap((each) => (Object.hasOwn(offTools, each) && offTools[each]) || []),
+    accepted: rules.acceptedTools.get(key) ?? {},
     holdChanges: base.mode.holdChanges,
   }
-  const server = { claim, toolRules, secretOwner }
+  const server = {
+    claim,
+    key,
+    pluginKey: owner?.plugin.key,
+    overridden,
+    switchNames,
+    toolRules,
+    variables: [],
+  }
   const off: Hold | undefined = enabled ? undefined : { kind: 'off', ...because('It is switched off.') }
   const early = rules.blocked ?? gateHold(claim, rules.project) ?? off
   if (!definition.ok) {
@@ -102,36 +75,42 @@ function configure(claim: Claim, overrides: string[], rules: Rules): ConfiguredS
   const target = mask(targetOf(endpoint), writtenSecretsOf(endpoint))
   const identity = { ...base, transport: endpoint.transport, target, setup: question }
   if (early) return { ...server, identity, plan: { kind: 'held', hold: early } }
-  const recipe = recipeOf(claim, { ...definition.value, endpoint }, secretOwner, rules)
-  const hold = policyHold(recipe, rules) ?? settingsHold(endpoint, question) ?? optionsHold(claim)
-  return { ...server, identity, plan: hold ? { kind: 'held', hold } : { kind: 'run', recipe } }
+  const launch = templateOf(named, { ...definition.value, endpoint }, rules)
+  const hold = policyHold(launch, rules) ?? settingsHold(endpoint, question) ?? optionsHold(claim)
+  if (hold) return { ...server, identity, plan: { kind: 'held', hold } }
+  const variables = variablesIn(describeEndpoint(endpoint)).filter(
+    (variable) => !(owner && isPluginVariable(variable)) && !isInKeychain(variable, launch, rules.secrets),
+  )
+  return { ...server, identity, variables, plan: { kind: 'run', launch } }
 }
 
-function modeOf({ name, source, definition, routed = false }: Claim, modes: ServerModes): ServerMode {
+function modeOf({ claim, key, id }: NamedClaim, modes: ServerModes | undefined): ServerMode {
+  const { source, definition, routed = false } = claim
   const local = definition.ok && definition.value.endpoint.transport === 'stdio'
   return {
     routed: routed || source.kind === 'plugin',
     onDemand: false,
     // These are written for one agent in one folder, and may keep state or read that folder.
     perClient: local && (source.kind === 'plugin' || source.kind === 'project'),
+    shared: false,
     holdChanges: false,
-    ...modes[serverId(name)],
+    ...modes?.byId[id],
+    ...modes?.servers[key],
   }
 }
 
+function isInKeychain(variable: string, { secretOwners }: LaunchTemplate, secrets: SecretIndex): boolean {
+  return secretOwners.some((owner) => secrets[owner]?.[variable] !== undefined)
+}
+
 /** Values from the keychain, the login shell or a plugin's view are known only at the start, which checks again. */
-function policyHold(
-  { endpoint, variables, secretOwners, refusal }: Recipe,
-  { env, secrets }: Rules,
-): Hold | undefined {
-  const values = { ...env, ...variables }
+function policyHold(launch: LaunchTemplate, { env, secrets }: Rules): Hold | undefined {
+  const { endpoint, options, refusal } = launch
+  const values = { ...env, ...options }
   const target = targetOf(endpoint)
   const unknown =
     target.startsWith('~') ||
-    variablesIn(target).some(
-      (name) =>
-        values[name] === undefined || secretOwners.some((owner) => secrets[owner]?.[name] !== undefined),
-    )
+    variablesIn(target).some((name) => values[name] === undefined || isInKeychain(name, launch, secrets))
   const reason = refusal(unknown ? undefined : mapEndpoint(endpoint, (text) => expand(text, values)))
   return reason === undefined ? undefined : { kind: 'policy', ...because(reason) }
 }
@@ -144,40 +123,42 @@ function settingsHold(endpoint: Endpoint, question: SetupQuestion | undefined): 
     : undefined
 }
 
-function recipeOf(
-  { name, source, folder, owner }: Claim,
+function templateOf(
+  { claim: { name, source, folder, owner }, key }: NamedClaim,
   definition: ServerDefinition,
-  secretOwner: string,
   { env, config, secrets, policy }: Rules,
-): Recipe {
+): LaunchTemplate {
   const { endpoint, toolTimeouts } = definition
   const permit = owner?.permit
   const fromProject = source.kind === 'project'
-  const options = owner?.status.options ?? []
-  const variables = Object.fromEntries(
-    options.map(({ key, value }) => [optionVariable(key), value ?? env[optionEnvironmentName(key)] ?? '']),
+  const options = Object.fromEntries(
+    (owner?.status.options ?? []).map((option) => [
+      optionVariable(option.key),
+      option.value ?? env[optionEnvironmentName(option.key)] ?? '',
+    ]),
   )
-  const secretOwners = owner ? [pluginOwner(owner.plugin), secretOwner] : [secretOwner]
+  const secretOwners = owner ? [pluginOwner(owner.plugin), key] : [key]
   const fromEnvironment =
     Number(env.MCP_TIMEOUT) / 1000 || Number(env.GROK_MCP_STARTUP_TIMEOUT_SECS) || undefined
   const startupSec =
     definition.startupTimeoutSec ?? fromEnvironment ?? config.mcp.startup_timeout_sec ?? defaultStartupSec
   // A view is rebuilt when its plugin or the switches change, and a process must not outlive the view it runs in.
-  const ground = permit ? [permit.plugin.root, permit.files.seal?.digest, owner.except] : folder
+  const view = permit && [permit.plugin.root, permit.files.seal?.digest, owner.except]
   return {
     fingerprint: fingerprint([
       endpoint,
-      ground,
-      variables,
+      view,
+      options,
       secretOwners.map((each) => secrets[each]),
       definition.startupTimeoutSec,
       // Only a start can judge such a server in full, so a change of policy has to start it again.
       /[$~]/.test(targetOf(endpoint)) && policy,
     ]),
     endpoint,
-    ground: permit ? { kind: 'plugin', permit } : { kind: 'folder', path: folder, reviewed: fromProject },
+    permit,
+    reviewedFolder: fromProject ? folder : undefined,
     refusal: (started) => serverRefusal(policy, { name, fromProject, written: endpoint, started, env }),
-    variables,
+    options,
     secretOwners,
     startupTimeoutMs: timerMs(startupSec),
     toolTimeoutMs: (tool) =>

@@ -1,19 +1,21 @@
+import { join } from 'node:path'
 import { because, msg } from '#shared/i18n/translatable.ts'
 import type { ProjectStatus } from '#shared/servers.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
-import { serverId } from '../../config/names.ts'
 import type { Policy } from '../../config/policy/sources.ts'
 import { modeStore } from '../../config/server-modes.ts'
 import { preferencesFile, readPreferences } from '../../config/server-setup.ts'
-import { findServerEntries } from '../../config/server-sources.ts'
+import { findServerEntries, toEntries } from '../../config/server-sources.ts'
 import type { Variables } from '../../config/variables.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { ReadTracker } from '../../storage/read-tracker.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
+import { type Claim, gateHold } from './holds.ts'
 import type { PluginState } from './plugin-state.ts'
 import { type OpenProject, reviewProject } from './project-state.ts'
 import type { SecretIndex } from './secret-owners.ts'
-import { type ConfiguredServer, configureServers, pluginClaims } from './server-specs.ts'
+import { nameServers } from './server-names.ts'
+import { type ConfiguredServer, configureServer, type Rules } from './server-specs.ts'
 
 interface Sources {
   homes: Homes
@@ -29,17 +31,23 @@ interface Sources {
   tracker: ReadTracker
 }
 
+interface ServerState {
+  servers: ConfiguredServer[]
+  projectStatus: ProjectStatus | undefined
+  /** Records the approvals that the project has inherited from Grok, if there are any. */
+  saveApprovals: (() => Promise<void>) | undefined
+}
+
 /** Reads every server that is defined for one folder, and what the project's review says of its own. */
-export async function loadServers(
-  sources: Sources,
-): Promise<{ servers: ConfiguredServer[]; projectStatus: ProjectStatus | undefined }> {
+export async function loadServers(sources: Sources): Promise<ServerState> {
   const { homes, env, config, policy, project, secrets, tracker } = sources
   const { abovePlugins, belowPlugins } = await findServerEntries(sources)
-  const claims = [...abovePlugins, ...(await pluginClaims(sources.plugins)), ...belowPlugins]
-  const projectStatus = project && (await reviewProject(homes, project, claims, tracker))
+  const claims: Claim[] = [...abovePlugins, ...(await pluginClaims(sources.plugins)), ...belowPlugins]
+  const review = project && (await reviewProject(homes, project, claims, tracker))
+  const named = nameServers(claims, (claim) => !gateHold(claim, review?.status))
   const modes = await tracker.stored(modeStore(homes))
   const unreadable = !sources.configKnown ? msg("Grok's config") : !modes && modeStore(homes).file
-  const servers = configureServers(claims, {
+  const rules: Rules = {
     env,
     config,
     blocked: unreadable
@@ -50,13 +58,36 @@ export async function loadServers(
       : undefined,
     policy,
     preferences: await tracker.read(preferencesFile(homes), () => readPreferences(homes)),
-    project: projectStatus,
+    project: review?.status,
     secrets,
-    modes: modes?.servers ?? {},
+    modes,
     acceptedTools: await sources.knownTools.accepted(
-      claims.map(({ name }) => serverId(name)),
+      named.map(({ key, claim }) => ({ key, name: claim.name })),
       tracker,
     ),
-  })
-  return { servers, projectStatus }
+  }
+  return {
+    servers: named.map((each) => configureServer(each, rules)),
+    projectStatus: review?.status,
+    saveApprovals: review?.saveApprovals,
+  }
+}
+
+async function pluginClaims(plugins: readonly PluginState[]): Promise<Claim[]> {
+  const claims: Claim[] = []
+  for (const owner of plugins) {
+    const { id, name, root, files } = owner.plugin
+    for (const { component, definition } of files.ok ? files.value.parts : []) {
+      if (component.kind !== 'mcpServers') continue
+      const source = {
+        kind: 'plugin',
+        label: `Plugin ${name}`,
+        file: join(root, component.file),
+        pluginId: id,
+      } as const
+      const entries = await toEntries({ [component.name]: definition }, source, root)
+      claims.push(...entries.map((entry) => ({ ...entry, owner })))
+    }
+  }
+  return claims
 }

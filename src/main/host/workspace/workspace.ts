@@ -3,8 +3,7 @@ import { attempt, type Problem, withHint } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { type CredentialFile, credentialsFile } from '../../auth/credential-file.ts'
 import type { Keychain } from '../../auth/keychain.ts'
-import { folderTrustFile } from '../../config/folder-trust.ts'
-import { configLayers, emptyConfig, type GrokConfig, readGrokConfig } from '../../config/grok-config.ts'
+import { configLayers, emptyConfig, flag, type GrokConfig, readGrokConfig } from '../../config/grok-config.ts'
 import { type Policy, readPolicy } from '../../config/policy/sources.ts'
 import { type SystemFolders, systemFolders } from '../../config/policy/system-folders.ts'
 import { defaultSettings, settingsStore } from '../../config/settings.ts'
@@ -33,6 +32,8 @@ export interface Workspace {
   /** Set while Grok's config cannot be read. */
   configProblem: Problem | undefined
   policy: Policy
+  /** Whether a remote plugin must name its commit. The variable or the file turns it on; neither turns the other off. */
+  requiresPins: boolean
   project: OpenProject | undefined
   marketplaces: Marketplace[]
   plugins: PluginState[]
@@ -88,9 +89,7 @@ export class WorkspaceLoader {
     const tracker = new ReadTracker(this.#files)
     const { config, configProblem } = await this.#readConfig(system, tracker)
     const policy = await readPolicy(homes, system, tracker)
-    const project = await openProject(homes, folder, tracker)
-    // The gateway's clients have folders of their own, whichever project is open.
-    tracker.watch([folderTrustFile(homes)])
+    const { project, missing } = await openProject(homes, folder, tracker)
     const sources = { homes, env, config, project, tracker }
 
     const secrets = (await tracker.read(keychain.indexFile, () => keychain.index())) ?? {}
@@ -102,7 +101,7 @@ export class WorkspaceLoader {
         this.#plugins.load({ ...sources, claude, pluginDirs }, secrets),
       ),
     ])
-    const { servers, projectStatus } = await loadServers({
+    const { servers, projectStatus, saveApprovals } = await loadServers({
       ...sources,
       configKnown: this.#lastGoodConfig !== undefined,
       policy,
@@ -117,6 +116,7 @@ export class WorkspaceLoader {
       marketplaces: marketplaces.map(marketplaceStatus),
       suggestions: suggestMarketplaces(resources, marketplaces),
       project: projectStatus,
+      missingProject: missing,
       agents: agents.map((agent) => agent.status),
       settings: { ...defaultSettings, ...(await tracker.stored(settingsStore(homes)))?.settings },
       grantNotices: (await tracker.stored(grantNoticeStore(homes)))?.notices,
@@ -126,6 +126,8 @@ export class WorkspaceLoader {
       config,
       configProblem,
       policy,
+      requiresPins:
+        config.marketplace.require_sha === true || flag(env.GROK_MARKETPLACE_REQUIRE_SHA, undefined, false),
       project,
       marketplaces,
       plugins,
@@ -134,7 +136,10 @@ export class WorkspaceLoader {
       status,
       paths: tracker.paths,
       folders: tracker.folders,
-      saveFindings: () => this.#plugins.saveFindings(),
+      saveFindings: async () => {
+        await attempt(() => saveApprovals?.())
+        return this.#plugins.saveFindings()
+      },
     }
   }
 

@@ -7,11 +7,36 @@ const projectFile =
 /** With these a tool runs the project in its working folder, as in `npm start` and `node .`. */
 const projectWords = new Set(['.', 'run', 'start', 'task', 'exec', 'make'])
 
+const dataFile = /\.(?:db|sqlite3?|duckdb|jsonc?|jsonl|ya?ml|toml|ini|env|csv|txt|md)$/i
+
+/** The first word of a command line that means something else in each working folder. */
+export function findRelativePath({ command, args, cwd }: StdioEndpoint): string | undefined {
+  if (cwd) return isAnchored(cwd) ? undefined : cwd
+  if (/[\\/]/.test(command) && !isAnchored(command)) return command
+  // An argument that is a full path may hold spaces. Any other may be a line for a shell, or `--flag=value`.
+  return args
+    .map((arg) => arg.replace(/^--?[\w-]+=/, ''))
+    .flatMap((arg) => (isAnchored(arg) ? [] : (arg.match(/"[^"]*"|'[^']*'|[^\s=,;&|'"()]+/g) ?? [])))
+    .map((word) => word.replace(/^["']|["']$/g, ''))
+    .find((word) => !isAnchored(word) && looksLikePath(word))
+}
+
+/** Whether it starts from the root, the home folder, a drive, a URL's scheme or a variable without a value. */
+function isAnchored(path: string): boolean {
+  return win32.isAbsolute(path) || /^(?:[~$]|[\w+.-]+:\/\/)/.test(path)
+}
+
+/** A bare word, `@scope/name` and `owner/image` may as well name a package. */
+function looksLikePath(word: string): boolean {
+  if (/^\.\.?(?:$|[\\/:])/.test(word)) return true
+  return /^[\w.][\w./\\-]*$/.test(word) && (programFile.test(word) || dataFile.test(word))
+}
+
 /**
  * Whether what a plugin's command line runs depends on its working folder. `root` is the text that stands for the
  * plugin's own folder in it, and `files` are the plugin's.
  */
-export function namesRelativeFile(
+export function namesPluginFile(
   { command, args, env }: StdioEndpoint,
   root: string,
   files: readonly string[],

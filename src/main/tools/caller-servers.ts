@@ -1,0 +1,161 @@
+import { randomUUID } from 'node:crypto'
+import type { ClientCapabilities } from '@modelcontextprotocol/client'
+import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
+import type { Instance } from '../mcp/instance.ts'
+import type { Demand, Supervisor } from '../mcp/supervisor.ts'
+import { forOneClient, type Records, resolve, type Scope } from '../scope/resolve.ts'
+import type { ServerRecord, ServerSpec } from '../scope/server-spec.ts'
+import type { ToolRegistry } from './registry.ts'
+
+export interface CallerServersParts {
+  supervisor: Supervisor
+  /** Callers that see the same tools share an index of them. */
+  tools: ToolRegistry
+  /** Has the supervisor follow the demands of every caller, since this one's have changed. */
+  reconcile: () => void
+  onClosed: (caller: CallerServers) => void
+}
+
+/** Which of a folder's servers a caller is offered. */
+export type Selection = (records: Records) => readonly ServerRecord[]
+
+export const everyServer: Selection = ({ servers }) => servers.filter(({ overridden }) => !overridden)
+
+interface Entry {
+  spec: ServerSpec
+  shared?: Instance
+  /** Present once the caller has asked for a process of its own. */
+  own?: { spec: ServerSpec; instance?: Instance }
+}
+
+/** The servers that one caller has in its scope, and the processes that serve it. */
+export class CallerServers {
+  readonly tools: ToolRegistry
+  scope: Scope
+  /** What the caller calls itself. Absent for the window's own scope, and once the caller has gone. */
+  name: string | undefined
+  /** As the caller last declared them. */
+  capabilities: ClientCapabilities = {}
+  readonly #id = randomUUID()
+  readonly #parts: CallerServersParts
+  readonly #selection: Selection
+  #records: Records | undefined
+  #entries: Entry[] = []
+  #use: 'when-needed' | 'at-once' | 'closed' = 'when-needed'
+
+  constructor(parts: CallerServersParts, scope: Scope, selection: Selection) {
+    this.#parts = parts
+    this.scope = scope
+    this.#selection = selection
+    this.tools = parts.tools.over(() => this.instances())
+  }
+
+  get projectFolder(): string | undefined {
+    return this.#records?.project?.folder
+  }
+
+  /** One for each server. Until its own process of a server is ready, the shared one speaks for it. */
+  instances(): Instance[] {
+    return this.#entries.flatMap(
+      ({ shared, own }) => (own?.instance?.connection.state === 'ready' ? own.instance : shared) ?? [],
+    )
+  }
+
+  /** The instances that do its work, or will. */
+  instancesInUse(): Instance[] {
+    return this.#entries.flatMap(({ shared, own }) => own?.instance ?? shared ?? [])
+  }
+
+  /** By id, or by the name that the id is an alias of. */
+  find(wanted: string): Instance {
+    const specs = this.#entries.map(({ spec }) => spec)
+    return this.#entries[specs.indexOf(findServer(specs, wanted))]?.shared ?? hostStopped()
+  }
+
+  /** The instance that does this caller's work: for a per-client server, its own. */
+  ownInstance(instance: Instance): Instance {
+    if (!instance.spec.identity.mode.perClient || this.#use === 'closed') return instance
+    const entry = this.#entries.find(({ spec }) => spec.key === instance.spec.key)
+    if (entry?.spec.plan.kind !== 'run') return instance
+    if (!entry.own) {
+      entry.own = { spec: this.#ownSpec(entry.spec) }
+      this.#parts.reconcile()
+    }
+    const own = entry.own.instance ?? instance
+    if (['unavailable', 'needs-auth'].includes(own.connection.state)) own.restart('Needed for a request')
+    return own
+  }
+
+  /** From now on its servers start without waiting to be needed. `agent` counts if the scope named none. */
+  start(agent?: string): void {
+    if (this.#use !== 'when-needed') return
+    this.#use = 'at-once'
+    this.scope = { ...this.scope, agent: this.scope.agent ?? agent }
+    if (this.#records) this.update(this.#records)
+    this.#parts.reconcile()
+  }
+
+  close(): void {
+    if (this.#use === 'closed') return
+    this.#use = 'closed'
+    this.name = undefined
+    for (const entry of this.#entries) entry.own = undefined
+    this.#parts.onClosed(this)
+  }
+
+  /** Takes in a new reading of the files. The supervisor follows at the next `reconcile`. */
+  update(records: Records): void {
+    const before = new Map(this.#entries.map((entry) => [entry.spec.key, entry]))
+    this.#records = records
+    this.#entries = resolve({ ...records, servers: this.#selection(records) }, this.scope).map((spec) => {
+      const { shared, own } = before.get(spec.key) ?? {}
+      const kept = own && spec.identity.mode.perClient ? { ...own, spec: this.#ownSpec(spec) } : undefined
+      return { spec, shared, own: kept }
+    })
+  }
+
+  demands(): Demand[] {
+    return this.#entries.flatMap(({ spec, shared, own }) => [
+      { spec, start: this.#use === 'at-once', previous: shared },
+      ...(own ? [{ spec: own.spec, start: false, previous: own.instance }] : []),
+    ])
+  }
+
+  /** Looks up the instances that the supervisor has for its demands. */
+  bind(): void {
+    const { supervisor } = this.#parts
+    for (const entry of this.#entries) {
+      entry.shared = supervisor.get(entry.spec)
+      if (entry.own) entry.own.instance = supervisor.get(entry.own.spec)
+    }
+  }
+
+  #ownSpec(spec: ServerSpec): ServerSpec {
+    return forOneClient(spec, { id: this.#id, env: this.scope.env, capabilities: this.capabilities })
+  }
+}
+
+/** By id, or by the name that the id is an alias of. */
+export function findServer<Server extends Pick<ServerRecord, 'identity'>>(
+  servers: readonly Server[],
+  wanted: string,
+): Server {
+  const server =
+    servers.find(({ identity }) => identity.id === wanted) ??
+    servers.find(({ identity }) => identity.name === wanted)
+  if (server) return server
+  throw noSuchServer(wanted)
+}
+
+export function noSuchServer(wanted: string): GatehouseError {
+  return new GatehouseError(
+    'not-found',
+    msg('There is no server named `{wanted}`.', { wanted }),
+    'See `gatehouse mcp list`.',
+  )
+}
+
+function hostStopped(): never {
+  throw new GatehouseError('host', 'The host stopped before it answered.', 'Try again.')
+}

@@ -1,0 +1,17 @@
+import type { Variables } from '../config/variables.ts'
+import type { Place } from './views.ts'
+
+/** The variables by which a plugin's commands find its files and its data. */
+export function pluginVariables({ root, data }: Place): Variables {
+  return {
+    GROK_PLUGIN_ROOT: root,
+    CLAUDE_PLUGIN_ROOT: root,
+    GROK_PLUGIN_DATA: data,
+    CLAUDE_PLUGIN_DATA: data,
+  }
+}
+
+/** Those, and a plugin's options, whose names hold a dot. */
+export function isPluginVariable(name: string): boolean {
+  return /^(?:GROK|CLAUDE)_PLUGIN_(?:ROOT|DATA)$|\./.test(name)
+}
