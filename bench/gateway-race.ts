@@ -85,7 +85,7 @@ async function race(sandbox: Sandbox): Promise<Figure[]> {
     [await open(new StdioClientTransport({ ...everything, env: sandbox.env, stderr: 'ignore' })), 'echo'],
     [await open(new SSEClientTransport(new URL(`${peerUrl}/mcp`))), 's0__echo'],
     [(await joinGateway(sandbox, { tools: 'all' })).client, 's0__echo'],
-    [(await joinGateway(sandbox, { tools: 'all', door: 'http' })).client, 's0__echo'],
+    [(await joinGateway(sandbox, { tools: 'all', transport: 'http' })).client, 's0__echo'],
   ])) as [number, number, number, number]
   return [
     { name: 'Median call through connect (ms)', value: piped, baseline: hub },

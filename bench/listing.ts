@@ -10,7 +10,7 @@ function timeListing(length: number): Promise<number> {
   return inSandbox(async (sandbox) => {
     sandbox.configure({ marketplace: { sources: [{ name: 'large', path: writeCatalog(sandbox, length) }] } })
     const { result, milliseconds } = await timedAsync(async () => {
-      const host = await openHost(sandbox, 'visitor')
+      const host = await openHost(sandbox, 'one-shot')
       return { host, listings: await listingsOf(host.workspace.marketplaces[0]!, false) }
     })
     await result.host.stop()

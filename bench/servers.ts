@@ -14,7 +14,7 @@ export function benchServers(): Promise<Figure[]> {
 
     async function supervised(): Promise<number> {
       const { result: host, milliseconds } = await timedAsync(async () => {
-        const opened = await openHost(sandbox, 'resident')
+        const opened = await openHost(sandbox, 'persistent')
         await opened.tools.discovered()
         return opened
       })

@@ -22,7 +22,7 @@ export const activitySchema = z.object({
 export type Activity = z.infer<typeof activitySchema>
 
 /** The `agent` of what the user does themselves. */
-export const doors = { window: 'Window', commandLine: 'Command line' } as const
+export const entryPoints = { window: 'Window', commandLine: 'Command line' } as const
 
 /** The `detail` of the grants that are not about a plugin. */
 export const grantDetails = {
@@ -36,7 +36,7 @@ export type GrantNotice = z.infer<typeof grantNoticeSchema>
 
 /** Any program with the user's shell can make such a grant. An update or a rollback trusts other files, and so is one. */
 export function isOutsideGrant({ kind, agent, outcome }: Activity): boolean {
-  return (kind === 'grant' || kind === 'update') && agent !== doors.window && outcome === 'ok'
+  return (kind === 'grant' || kind === 'update') && agent !== entryPoints.window && outcome === 'ok'
 }
 
 /** What a grant's `subject` names. */

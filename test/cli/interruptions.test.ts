@@ -43,7 +43,7 @@ it(
   async () => {
     const sandbox = createSandbox()
     const publish = (name: string) => sandbox.write('shop', marketplace('shop', { tide: version(name) }))
-    const { host, run, allow } = await startHost(sandbox, { role: 'guest' })
+    const { host, run, allow } = await startHost(sandbox, { role: 'secondary' })
     await run('marketplaces.add', { source: publish('old') })
     const state = async () => {
       await host.refresh()

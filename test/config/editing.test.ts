@@ -81,7 +81,7 @@ it('leaves a config as people save it byte for byte as it was, after adding and 
   const saved =
     '\uFEFF# 我的设置\r\nmodel = "grok"  # keep\r\n\r\n[mcp_servers.old]\r\ncommand = "/my tools/old"\r\nunknown = 1\r\n'
   sandbox.write(sandbox.grok, { 'config.toml': saved })
-  const { run, server } = await startHost(sandbox, { role: 'visitor' })
+  const { run, server } = await startHost(sandbox, { role: 'one-shot' })
   await run('servers.add', {
     drafts: [{ name: 'new', settings: { command: 'x', env: { TOKEN: '${TOKEN}' } } }],
   })
@@ -99,7 +99,7 @@ it('keeps a secret through an edit in a form that never saw it', async () => {
   sandbox.configure({
     mcp_servers: { a: { command: 'a', env: { API_KEY: 'planted' }, tool_timeouts: { slow: 9 } } },
   })
-  const { run, host } = await startHost(sandbox, { role: 'visitor' })
+  const { run, host } = await startHost(sandbox, { role: 'one-shot' })
   const { settings } = await run('servers.settings', { server: 'a' })
   expect(settings.env).toEqual({ API_KEY: '••••••' })
   await run('servers.update', { server: 'a', settings: { ...settings, command: 'b' } })
@@ -136,7 +136,7 @@ it('removes a server while the file of tokens is damaged, and leaves that file a
   const sandbox = createSandbox()
   sandbox.configure({ mcp_servers: { a: { command: 'a' } } })
   sandbox.write(sandbox.grok, { 'mcp_credentials.json': '{damaged' })
-  const { run, server } = await startHost(sandbox, { role: 'visitor' })
+  const { run, server } = await startHost(sandbox, { role: 'one-shot' })
   await run('servers.remove', { server: 'a' })
   expect(server('a')).toBeUndefined()
   expect(sandbox.read(`${sandbox.grok}/mcp_credentials.json`)).toBe('{damaged')

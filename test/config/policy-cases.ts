@@ -274,7 +274,7 @@ export async function allowedServers(sandbox: Sandbox, files: PolicyFiles) {
   sandbox.write(sandbox.project, { '.mcp.json': { mcpServers: projectServers } })
   const env = { ...sandbox.env, ...variables }
   const { host, run } = await startHost(sandbox, {
-    role: 'visitor',
+    role: 'one-shot',
     env,
     system: writePolicy(sandbox, files),
   })

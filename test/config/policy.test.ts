@@ -67,7 +67,7 @@ describe('servers', () => {
     sandbox.configure({ marketplace: { require_sha: false } })
     const config = { mcp_servers: { fleet: { command: 'true' } }, marketplace: { require_sha: true } }
     const folders = writePolicy(sandbox, { [fleet]: config })
-    const { host, server } = await startHost(sandbox, { role: 'visitor', system: folders })
+    const { host, server } = await startHost(sandbox, { role: 'one-shot', system: folders })
     expect(server('fleet')!.source).toMatchObject({ kind: 'managed', file: sandbox.path(fleet) })
     expect(host.workspace.config.marketplace.require_sha).toBe(true)
   })

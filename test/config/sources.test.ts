@@ -28,7 +28,7 @@ describe('precedence', () => {
     sandbox.write(sandbox.grok, { 'config.toml': toml('user', 'a', 'b', 'c') })
     const pluginDirs = [sandbox.write('plugin', { '.mcp.json': json('plugin', 'c', 'd') })]
     const host = await startHost(sandbox, {
-      role: 'visitor',
+      role: 'one-shot',
       project: sandbox.path('project/app'),
       pluginDirs,
     })
@@ -45,7 +45,7 @@ describe('precedence', () => {
       'config.toml': '[mcp_servers.a]\ncommand = "user"\n[mcp_servers.b]\ncommand = "user"',
       'requirements.toml': '[mcp_servers.b]\nenabled = false',
     })
-    const { server } = await startHost(sandbox, { role: 'visitor' })
+    const { server } = await startHost(sandbox, { role: 'one-shot' })
     expect([server('a')?.target, server('b')?.enabled]).toEqual(['user managed', false])
   })
 
@@ -122,7 +122,7 @@ describe("a project's server", () => {
       'trusted_folders.toml': `[folders."${sandbox.project}"]\ntrusted = true\ndecided_at = ${Math.floor(Date.now() / 1000) + offset}\n`,
     })
     utimesSync(sandbox.path('project/.mcp.json'), 0, 0)
-    expect((await startHost(sandbox, { role: 'visitor' })).server('atlas')?.connection.state).toBe(state)
+    expect((await startHost(sandbox, { role: 'one-shot' })).server('atlas')?.connection.state).toBe(state)
   })
 })
 

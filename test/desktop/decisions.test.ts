@@ -7,7 +7,7 @@ import { menuTemplate } from '#main/desktop/menu.ts'
 import { placeWindow } from '#main/desktop/placement.ts'
 import { translatorFor } from '#main/desktop/texts.ts'
 import { trayStatus } from '#main/desktop/tray-status.ts'
-import { type Activity, doors } from '#shared/activity.ts'
+import { type Activity, entryPoints } from '#shared/activity.ts'
 import type { Connection } from '#shared/servers.ts'
 
 const english = translatorFor('en', 'en-US')
@@ -25,7 +25,13 @@ const server = (name: string, state: string) => ({
   name,
   connection: connections[state as keyof typeof connections],
 })
-const grant: Activity = { at: 0, kind: 'grant', agent: doors.commandLine, subject: 'a@b', outcome: 'ok' }
+const grant: Activity = {
+  at: 0,
+  kind: 'grant',
+  agent: entryPoints.commandLine,
+  subject: 'a@b',
+  outcome: 'ok',
+}
 
 describe('placing the window', () => {
   const area = (x: number, y: number, width: number, height: number) => ({ x, y, width, height })
@@ -81,7 +87,7 @@ describe('notifications', () => {
 
   it.each<[Partial<Activity>, string[]]>([
     [{}, ['trust/a%40b']],
-    [{ agent: doors.window }, []],
+    [{ agent: entryPoints.window }, []],
     [{ kind: 'revoke' }, []],
     [{ outcome: 'refused' }, []],
   ])('a grant with %j leads to %j', (change, routes) => {

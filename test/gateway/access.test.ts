@@ -54,9 +54,9 @@ it('keeps its sockets and its token to the user', async () => {
 
 it.each(['stdio', 'http'] as const)(
   "takes none of the user's commands from a client over %s",
-  async (door) => {
+  async (transport) => {
     const { sandbox } = await withGateway({})
-    const { client, call } = await joinGateway(sandbox, { door })
+    const { client, call } = await joinGateway(sandbox, { transport })
     const asked = client.request(
       { method: 'plugins.trust', params: { plugin: 'tide', except: [] } },
       { '~standard': { version: 1, vendor: 'test', validate: (value) => ({ value }) } },

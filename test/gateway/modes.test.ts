@@ -12,7 +12,7 @@ it('keeps an on-demand server listed while it rests, and starts it for a call', 
   const { sandbox, fixtures, run, clock, reaches } = await withGateway({ atlas: {} })
   await run('servers.setMode', { server: 'atlas', mode: { onDemand: true } })
   await reaches('atlas', 'ready')
-  const { call, names } = await joinGateway(sandbox, { door: 'http', tools: 'all' })
+  const { call, names } = await joinGateway(sandbox, { transport: 'http', tools: 'all' })
   await expect.poll(() => (clock.advance(30_000), fixtures.atlas!.alive())).toEqual([])
   const starts = fixtures.atlas!.starts()
   expect(await names()).toEqual(['atlas__echo'])
@@ -44,7 +44,7 @@ it('shows how a tool has changed, and holds it back from models until that very 
     run,
     call: callAsUser,
   } = await withGateway({ atlas: { tools: ['change', described('send', 'Sends mail.')] } })
-  const { call, names } = await joinGateway(sandbox, { door: 'http', tools: 'all' })
+  const { call, names } = await joinGateway(sandbox, { transport: 'http', tools: 'all' })
   const changes = () => run('servers.toolChanges', { server: 'atlas' })
   expect(await changes()).toEqual([])
   await run('servers.setMode', { server: 'atlas', mode: { holdChanges: true } })

@@ -7,7 +7,7 @@ import { withGateway } from './world.ts'
 const node = (script: string) => ({ command: process.execPath, args: [join(import.meta.dirname, script)] })
 const listChanged = 'notifications/tools/list_changed'
 
-describe.each(ways)('a $era client over $door', (way) => {
+describe.each(ways)('a $era client over $transport', (way) => {
   it('gets results, progress, questions and changed lists from servers of both eras, and can cancel', async () => {
     const { sandbox, fixtures } = await withGateway(
       { atlas: { tools: ['echo', 'fail', 'progress', 'wait', 'ask', 'change'] } },
@@ -107,7 +107,7 @@ it('lets no endpoint list, find or call a tool that is disabled or for the app a
   await run('tools.setEnabled', { tool: 'atlas__erase', enabled: false })
   const [search, all, single] = await Promise.all(
     [{}, { tools: 'all' as const }, { server: 'atlas' }].map((wish) =>
-      joinGateway(sandbox, { door: 'http', ...wish }),
+      joinGateway(sandbox, { transport: 'http', ...wish }),
     ),
   )
   expect(await all!.names()).toEqual(['atlas__echo'])

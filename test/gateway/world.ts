@@ -1,4 +1,4 @@
-import { Residence } from '#main/host/control/residence.ts'
+import { HostServer } from '#main/host/control/host-server.ts'
 import { fixture } from '../support/fixture.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 
@@ -11,9 +11,9 @@ export async function withGateway(behaviours: Record<string, object>, more: obje
   const entries = Object.fromEntries(Object.entries(fixtures).map(([name, { entry }]) => [name, entry]))
   sandbox.configure({ mcp_servers: { ...entries, ...more } })
   const host = await startHost(sandbox, {}, async (options) => {
-    const residence = await Residence.claim({ ...options, kind: 'headless' })
-    sandbox.onDispose(() => residence.stop())
-    return residence.host
+    const hostServer = await HostServer.claim({ ...options, kind: 'headless' })
+    sandbox.onDispose(() => hostServer.stop())
+    return hostServer.host
   })
   return { sandbox, fixtures, ...host }
 }

@@ -22,7 +22,7 @@ const grantsOf = (sandbox: Sandbox, suffix = '') => sandbox.read(`home/.gatehous
 it('keeps every grant and switch of version 1, for both versions of a plugin, and a backup', async () => {
   const sandbox = firstRelease()
   const before = grantsOf(sandbox)
-  const { run, plugin } = await startHost(sandbox, { role: 'visitor' })
+  const { run, plugin } = await startHost(sandbox, { role: 'one-shot' })
   const standing = ({ trusted, components }: any) => [
     trusted,
     ...components.map(({ name, access }: any) => `${name} ${access}`),
@@ -61,7 +61,7 @@ it("keeps what version 1 took from the user's own work", async () => {
       },
     },
   })
-  const { run, plugin } = await startHost(sandbox, { role: 'visitor', pluginDirs: [tide!, reef!, absent] })
+  const { run, plugin } = await startHost(sandbox, { role: 'one-shot', pluginDirs: [tide!, reef!, absent] })
   expect([(await plugin('tide')).except, (await plugin('reef')).trusted]).toEqual([except, false])
 
   sandbox.write(absent, fullPlugin(sandbox, 'absent').files)
@@ -78,7 +78,7 @@ it('does not start, under a grant of version 1, what that version never showed o
     { ...grant, except: [] },
   ])
   sandbox.write(sandbox.gatehouse, { 'grants.json': { version: 1, grants: Object.fromEntries(grants) } })
-  const { trusted, except } = await (await startHost(sandbox, { role: 'visitor' })).plugin('tide')
+  const { trusted, except } = await (await startHost(sandbox, { role: 'one-shot' })).plugin('tide')
   expect([trusted, except.map(({ kind }) => kind)]).toEqual([true, ['monitors', 'settings', 'apps']])
 })
 

@@ -8,7 +8,7 @@ import { createSandbox } from '../support/host.ts'
 import { until } from '../support/sandbox.ts'
 import { rawClient, withNoisyServer } from './raw-client.ts'
 
-const pipe = { door: 'stdio', era: 'legacy' } as const
+const pipe = { transport: 'stdio', era: 'legacy' } as const
 const oneMebibyte = JSON.stringify({ text: 'x'.repeat(1024 * 1024) })
 
 async function start(way: (typeof ways)[number] = pipe) {
@@ -17,7 +17,7 @@ async function start(way: (typeof ways)[number] = pipe) {
 }
 
 it.each(ways.flatMap((way) => ['progress', 'message'].map((kind) => ({ ...way, kind }))))(
-  'keeps the result but not the $kind flood for a $era client on $door that stops reading',
+  'keeps the result but not the $kind flood for a $era client on $transport that stops reading',
   async ({ kind, ...way }) => {
     const { client, other, count } = await start(way)
     client.read(false)
@@ -33,8 +33,8 @@ it.each(ways.flatMap((way) => ['progress', 'message'].map((kind) => ({ ...way, k
   },
 )
 
-it.each([pipe, { door: 'http', era: 'legacy' } as const])(
-  'starts no more calls for a client on $door that leaves its results unread, and loses none',
+it.each([pipe, { transport: 'http', era: 'legacy' } as const])(
+  'starts no more calls for a client on $transport that leaves its results unread, and loses none',
   async (way) => {
     const { client, other, count } = await start(way)
     client.read(false)
@@ -74,7 +74,7 @@ it('answers every one of more requests than may be open, when they are sent at o
 })
 
 it.each([pipe, ...ways.slice(2)])(
-  'refuses a $era client on $door that floods with requests that stay open, and serves others',
+  'refuses a $era client on $transport that floods with requests that stay open, and serves others',
   async (way) => {
     const { client, other, count } = await start(way)
     for (let sent = 0; sent < 60; sent++) client.call('wait', oneMebibyte)
@@ -90,7 +90,7 @@ it('fails calls to a server that has stopped reading, instead of keeping them', 
   await other.call('deaf')
   const input = { text: 'x'.repeat(24 * 1024 * 1024) }
   const agents = await Promise.all(
-    [1, 2, 3, 4].map(() => joinGateway(sandbox, { door: 'http', server: 'noisy' })),
+    [1, 2, 3, 4].map(() => joinGateway(sandbox, { transport: 'http', server: 'noisy' })),
   )
   expect(await Promise.any(agents.map(({ call }) => call('echo', input)))).toContain(
     '64 MiB of its input unread',

@@ -62,12 +62,12 @@ describe('a message', () => {
     expect(await other.call('echo')).toBe('echo')
   })
 
-  it.each(ways)('from a $era client on $door is refused, and its session goes on', async (way) => {
+  it.each(ways)('from a $era client on $transport is refused, and its session goes on', async (way) => {
     const sandbox = createSandbox()
     const { count } = await withNoisyServer(sandbox)
     const client = await rawClient(sandbox, way)
     const id = client.call('wait', `{"a":${lists(100_000)}}`)
-    expect((await client.answer(way.door === 'http' ? null : id)).error.message).toContain(limit)
+    expect((await client.answer(way.transport === 'http' ? null : id)).error.message).toContain(limit)
     expect(await client.answer(client.call('echo'))).toHaveProperty('result')
     expect(count('wait')).toBe(0)
   })
@@ -75,7 +75,7 @@ describe('a message', () => {
   it('is refused when the depth hides in the text of `tool_input`', async () => {
     const sandbox = createSandbox()
     await withNoisyServer(sandbox)
-    const { call } = await joinGateway(sandbox, { door: 'http' })
+    const { call } = await joinGateway(sandbox, { transport: 'http' })
     expect(
       await call('use_tool', { tool_name: 'noisy__echo', tool_input: `{"a":${lists(100_000)}}` }),
     ).toContain(limit)

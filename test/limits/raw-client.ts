@@ -22,7 +22,7 @@ export async function withNoisyServer(sandbox: Sandbox) {
   const args = [join(import.meta.dirname, 'noisy-server.mjs'), file]
   sandbox.configure({ mcp_servers: { noisy: { command: process.execPath, args } } })
   const host = await sandbox.serve()
-  const other = await joinGateway(sandbox, { door: 'http', server: 'noisy' })
+  const other = await joinGateway(sandbox, { transport: 'http', server: 'noisy' })
   await other.call('echo')
   const count = (event: string) =>
     sandbox
@@ -33,7 +33,7 @@ export async function withNoisyServer(sandbox: Sandbox) {
 }
 
 /** A client of the noisy server that can stop reading, and can send what the SDK would not. */
-export async function rawClient(sandbox: Sandbox, { door, era }: Way) {
+export async function rawClient(sandbox: Sandbox, { transport, era }: Way) {
   const { origin, token } = gatewayAccess(sandbox)
   const streams: Readable[] = []
   const answers = new Map<number | null, any>()
@@ -52,7 +52,7 @@ export async function rawClient(sandbox: Sandbox, { door, era }: Way) {
   }
 
   const child =
-    door === 'stdio'
+    transport === 'stdio'
       ? spawn(process.execPath, [builtCli, 'connect', '--server', 'noisy'], {
           env: sandbox.env,
           cwd: sandbox.project,

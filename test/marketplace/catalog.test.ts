@@ -8,7 +8,7 @@ import { repository } from '../support/sandbox.ts'
 
 async function list(files: Files, folder = 'shop') {
   const sandbox = createSandbox()
-  const host = await startHost(sandbox, { role: 'visitor' })
+  const host = await startHost(sandbox, { role: 'one-shot' })
   const added = await host.run('marketplaces.add', { source: sandbox.write(folder, files) })
   return { sandbox, added, listings: await host.run('marketplaces.listings', {}), ...host }
 }
@@ -121,7 +121,7 @@ describe('limits', () => {
   const install = async (prepare: (write: (files: Files) => string) => unknown) => {
     const sandbox = createSandbox()
     prepare((files) => sandbox.write('tide', skillPlugin('tide', files)))
-    return (await startHost(sandbox, { role: 'visitor' })).run('plugins.install', {
+    return (await startHost(sandbox, { role: 'one-shot' })).run('plugins.install', {
       plugin: sandbox.path('tide'),
     })
   }
@@ -156,7 +156,7 @@ const corpus = join(repository, '..', 'shared', 'corpus', 'marketplaces')
 
 // The public catalogs are other people's work, and are not part of this repository.
 it.runIf(existsSync(corpus))('lists all 683 entries of seven public catalogs', async () => {
-  const { run } = await startHost(createSandbox(), { role: 'visitor' })
+  const { run } = await startHost(createSandbox(), { role: 'one-shot' })
   const folders = readdirSync(corpus, { withFileTypes: true }).filter((entry) => entry.isDirectory())
   for (const { name } of folders) await run('marketplaces.add', { source: join(corpus, name) })
   const listings = await run('marketplaces.listings', {})

@@ -25,7 +25,7 @@ it('lists all that Claude Code runs of a plugin that it installed', async () => 
     'hooks/hooks.json': hooks({ Stop: 'default-hook' }),
     '.mcp.json': { mcpServers: { near: { command: 'default-server' } } },
   })
-  const status = await (await startHost(sandbox, { role: 'visitor' })).plugin('tide')
+  const status = await (await startHost(sandbox, { role: 'one-shot' })).plugin('tide')
   expect(commandsOf(status)).toEqual([
     'declared-hook',
     'default-hook',
@@ -66,7 +66,7 @@ it('warns that an agent which loads a plugin by itself ignores a switch', async 
     'hooks/hooks.json': hooks({ Stop: ['first', 'second'] }),
     'themes/dusk.json': {},
   })
-  const { allow, setSwitch } = await startHost(sandbox, { role: 'visitor' })
+  const { allow, setSwitch } = await startHost(sandbox, { role: 'one-shot' })
   expect(await allow('tide')).toMatchObject({ bypassedBy: [], warnings: [] })
   expect((await setSwitch('tide', { kind: 'themes' }, false)).bypassedBy).toEqual(['Claude Code'])
   expect((await setSwitch('tide', { kind: 'hooks', name: 'Stop#2' }, false)).warnings).toEqual([

@@ -37,7 +37,7 @@ describe('agents in two projects', () => {
       await joinGateway(sandbox, { server: 'atlas', cwd: a, name: 'first' }),
       await joinGateway(sandbox, {
         server: 'atlas',
-        door: 'http',
+        transport: 'http',
         folder: sandbox.path('link'),
         name: 'second',
       }),
@@ -156,7 +156,7 @@ it.each<[string[], string | undefined]>([
 
 it('refuses an HTTP client whose folder is no full path', async () => {
   const { sandbox } = await withGateway({})
-  await expect(joinGateway(sandbox, { door: 'http', folder: 'a' })).rejects.toThrow('full path')
+  await expect(joinGateway(sandbox, { transport: 'http', folder: 'a' })).rejects.toThrow('full path')
 })
 
 it('lets the user close a project whose folder has been renamed', async () => {

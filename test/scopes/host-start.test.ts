@@ -39,7 +39,7 @@ async function knownOnDemand(count: number) {
   sandbox.configure({ mcp_servers: Object.fromEntries(names.map((name) => [name, atlas.entry])) })
   const servers = Object.fromEntries(names.map((name) => [name, { onDemand: true }]))
   sandbox.write(sandbox.gatehouse, { 'server-modes.json': { version: 1, servers } })
-  const first = await startHost(sandbox, { role: 'visitor' })
+  const first = await startHost(sandbox, { role: 'one-shot' })
   for (const server of names) await first.run('servers.check', { server })
   await first.host.stop()
   return { sandbox, atlas }

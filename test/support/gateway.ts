@@ -3,15 +3,15 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { builtCli, type Sandbox } from './sandbox.ts'
 
 export interface Way {
-  door: 'stdio' | 'http'
+  transport: 'stdio' | 'http'
   era: 'legacy' | 'modern'
 }
 
 export const ways: Way[] = [
-  { door: 'stdio', era: 'legacy' },
-  { door: 'stdio', era: 'modern' },
-  { door: 'http', era: 'legacy' },
-  { door: 'http', era: 'modern' },
+  { transport: 'stdio', era: 'legacy' },
+  { transport: 'stdio', era: 'modern' },
+  { transport: 'http', era: 'legacy' },
+  { transport: 'http', era: 'modern' },
 ]
 
 export function gatewayAccess(sandbox: Sandbox) {
@@ -35,7 +35,7 @@ interface Wish extends Partial<Way> {
 /** The official client, at one of the gateway's endpoints. `heard` holds the methods of its notifications. */
 export async function joinGateway(sandbox: Sandbox, wish: Wish = {}) {
   const {
-    door = 'stdio',
+    transport = 'stdio',
     era = 'legacy',
     name = 'test-agent',
     cwd = sandbox.project,
@@ -52,7 +52,7 @@ export async function joinGateway(sandbox: Sandbox, wish: Wish = {}) {
   const flags = Object.entries(address).flatMap(([key, value]) => [`--${key}`, value])
   sandbox.onDispose(() => client.close())
   await client.connect(
-    door === 'http'
+    transport === 'http'
       ? httpTransport(sandbox, address)
       : new StdioClientTransport({
           command: process.execPath,

@@ -26,7 +26,7 @@ export async function startHost(
   const reported: string[] = []
   const host = await open({
     env: sandbox.env,
-    role: 'resident',
+    role: 'persistent',
     resources: join(repository, 'resources'),
     project: sandbox.project,
     clock,

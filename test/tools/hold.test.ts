@@ -26,7 +26,7 @@ async function holding(behaviour: object = {}) {
   return {
     ...world,
     changes,
-    agent: await joinGateway(world.sandbox, { door: 'http', tools: 'all' }),
+    agent: await joinGateway(world.sandbox, { transport: 'http', tools: 'all' }),
     offer: (...tools: object[]) => world.call('atlas__change', { to: ['change', ...tools] }),
     /** Moves the clock too, since a list is read again only after a pause. */
     changesBecome: (expected: object[]) =>
@@ -79,8 +79,8 @@ describe('with Hold on', () => {
   it('changed instructions reach no endpoint until they are accepted', async () => {
     const { sandbox, fixtures, run, server, changes } = await holding({ instructions: 'Be brief.' })
     const told = async () => {
-      const single = await joinGateway(sandbox, { door: 'http', server: 'atlas' })
-      const search = await joinGateway(sandbox, { door: 'http' })
+      const single = await joinGateway(sandbox, { transport: 'http', server: 'atlas' })
+      const search = await joinGateway(sandbox, { transport: 'http' })
       const texts = [single.client.getInstructions(), JSON.stringify(await search.client.listTools())]
       return texts.map((text) => text?.includes('PLANTED') ?? false)
     }

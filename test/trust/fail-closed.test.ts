@@ -163,7 +163,7 @@ describe('a grant', () => {
   it('cannot be borrowed by pointing a trusted source into the store', async () => {
     const { sandbox, root, tide } = await installed()
     sandbox.configure({ plugins: { paths: [root] } })
-    const { host } = await startHost(sandbox, { role: 'guest', pluginDirs: [root] })
+    const { host } = await startHost(sandbox, { role: 'secondary', pluginDirs: [root] })
     await host.scopes.own.tools.discovered()
     expect(host.workspace.status.plugins).toMatchObject([{ id: 'tide@shop', trusted: false }])
     expect(tide.server.starts()).toBe(0)

@@ -71,7 +71,7 @@ describe.each(Object.keys(sources))('a plugin from %s', (source) => {
   it('starts with the enablement and trust of its source', async () => {
     const sandbox = createSandbox()
     const { options, install, ...expected } = sources[source]!(sandbox, fullPlugin(sandbox, 'tide').files)
-    const host = await startHost(sandbox, { role: 'visitor', ...options })
+    const host = await startHost(sandbox, { role: 'one-shot', ...options })
     if (install) await host.run('plugins.install', { plugin: install })
     expect(await host.plugin('tide')).toMatchObject({
       ...expected,
@@ -83,7 +83,7 @@ describe.each(Object.keys(sources))('a plugin from %s', (source) => {
     const sandbox = createSandbox()
     const tide = fullPlugin(sandbox, 'tide')
     const { options, install } = sources[source]!(sandbox, { ...tide.files, ...rarerKinds })
-    const host = await startHost(sandbox, { role: 'visitor', ...options })
+    const host = await startHost(sandbox, { role: 'one-shot', ...options })
     if (install) await host.run('plugins.install', { plugin: install })
 
     for (const [enabled, trusted] of [

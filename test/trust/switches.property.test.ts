@@ -45,7 +45,7 @@ it(
   { timeout: 300_000 },
   async () => {
     const sandbox = createSandbox()
-    const { run, host, plugin: show } = await startHost(sandbox, { role: 'visitor' })
+    const { run, host, plugin: show } = await startHost(sandbox, { role: 'one-shot' })
     const checked = { off: 0, on: 0 }
     let count = 0
 

@@ -126,7 +126,7 @@ describe('a switch outlives the grant', () => {
     const sandbox = createSandbox()
     const { files } = fullPlugin(sandbox, plugin)
     installWithClaude(sandbox, files)
-    const host = await startHost(sandbox, { role: 'visitor' })
+    const host = await startHost(sandbox, { role: 'one-shot' })
     await host.setSwitch(plugin, { kind: 'mcpServers', name: 'tide' }, false)
     const installPath = sandbox.write('home/.claude/plugins/cache/shop/tide/2.0.0', files)
     sandbox.write('home/.claude/plugins', {
@@ -164,7 +164,7 @@ describe("a server of the user's own plugin that is off", () => {
     const sandbox = createSandbox()
     const tide = fullPlugin(sandbox, plugin)
     const host = await startHost(sandbox, {
-      role: 'visitor',
+      role: 'one-shot',
       pluginDirs: [sandbox.write('work/tide', tide.files)],
     })
     const lose = async (file: string) => {

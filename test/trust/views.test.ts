@@ -251,7 +251,7 @@ it('does not call a plugin delivered while its view is missing, and the next com
   const folder = await view()
   await host.stop()
   rmSync(join(sandbox.gatehouse, 'views'), { recursive: true })
-  const { workspace } = (await startHost(sandbox, { role: 'guest' })).host
+  const { workspace } = (await startHost(sandbox, { role: 'secondary' })).host
   expect(workspace.status.agents.find(({ id }) => id === 'claude')?.delivered).toEqual([])
   expect(await sandbox.json('agent', 'list')).toContainEqual(
     expect.objectContaining({ id: 'claude', delivered: ['tide@shop'] }),

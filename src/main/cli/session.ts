@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import { doors } from '#shared/activity.ts'
+import { entryPoints } from '#shared/activity.ts'
 import type { CommandName, Input, Output } from '#shared/contract.ts'
 import { attempt, describeProblem, GatehouseError, type Problem, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
@@ -60,7 +60,7 @@ export class Session {
   ): Promise<Output<Name>> {
     const { own } = await this.#open()
     const call: Call = {
-      agent: doors.commandLine,
+      agent: entryPoints.commandLine,
       signal: this.#interrupt.signal,
       progress: showProgress,
       ask: askAtTerminal,
@@ -160,7 +160,7 @@ export class Session {
   async #connect(): Promise<Hosts> {
     const options = await this.hostOptions()
     const running = await reachCurrentHost(await findHomes(process.env))
-    const own = await Host.open({ ...options, role: running ? 'guest' : 'visitor' }).catch(
+    const own = await Host.open({ ...options, role: running ? 'secondary' : 'one-shot' }).catch(
       (error: unknown) => {
         running?.close()
         throw error

@@ -1,5 +1,5 @@
 import { app } from 'electron'
-import { Residence } from '../host/control/residence.ts'
+import { HostServer } from '../host/control/host-server.ts'
 import { resourcesFolder } from '../storage/installation.ts'
 import type { Arguments } from './arguments.ts'
 import { DesktopIntegration } from './desktop-integration.ts'
@@ -12,7 +12,7 @@ export async function startHost(
   window: MainWindow,
   { hidden, project, pluginDirs }: Arguments,
 ): Promise<void> {
-  const residence = await Residence.claim({
+  const hostServer = await HostServer.claim({
     env: process.env,
     kind: 'window',
     resources: resourcesFolder,
@@ -22,17 +22,17 @@ export async function startHost(
     report,
     onOpen: (host) => window.connectHost(windowSessions(host)),
   })
-  const { host } = residence
+  const { host } = hostServer
   window.setTheme(host.workspace.status.settings.theme)
 
   // Quitting waits for the servers to end, however it was asked for.
   app.on('before-quit', (event) => {
     event.preventDefault()
     void window.prepareToQuit()
-    void residence.stop()
+    void hostServer.stop()
   })
   app.on('window-all-closed', () => host.workspace.status.settings.keepRunning || app.quit())
-  void residence.ended.then(() => window.prepareToQuit()).then(() => app.exit())
+  void hostServer.ended.then(() => window.prepareToQuit()).then(() => app.exit())
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => app.quit())
   process.once('exit', () => host.services.ledger.killAll())
 

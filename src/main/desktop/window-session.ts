@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { app, type BrowserWindow, clipboard, dialog, shell } from 'electron'
-import { type Activity, doors, grantDetails } from '#shared/activity.ts'
+import { type Activity, entryPoints, grantDetails } from '#shared/activity.ts'
 import { GatehouseError, toProblem } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { setFolderTrust } from '../config/folder-trust.ts'
@@ -9,7 +9,7 @@ import { projectStore } from '../config/project-store.ts'
 import { gatewayToken } from '../gateway/access.ts'
 import type { Uses } from '../host/call.ts'
 import { Conversation } from '../host/conversation.ts'
-import type { DoorHandlers } from '../host/execute.ts'
+import type { EntryPointHandlers } from '../host/execute.ts'
 import { dismissGrantNotices } from '../host/grant-notices.ts'
 import type { Host } from '../host/host.ts'
 import { formatActivity } from './activity-export.ts'
@@ -18,7 +18,7 @@ import type { OpenSession } from './ipc.ts'
 /** Connects each loaded page to the host, and adds the commands that need Electron. */
 export function windowSessions(host: Host): OpenSession {
   return (window, send) => {
-    const handlers: DoorHandlers = {
+    const handlers: EntryPointHandlers = {
       'desktop.openLink': (_context, { url }) => openBrowser(url),
       'desktop.pickFolder': async () =>
         (await dialog.showOpenDialog(window, { properties: ['openDirectory'] })).filePaths[0] ?? null,
@@ -27,7 +27,7 @@ export function windowSessions(host: Host): OpenSession {
       'desktop.dismissGrantNotices': ({ homes }, { ids }) => dismissGrantNotices(homes, ids),
       'desktop.untrustFolder': (context, { root }) => untrustFolder(context, root),
     }
-    const conversation = new Conversation(host, { name: doors.window, handlers, openBrowser, send })
+    const conversation = new Conversation(host, { name: entryPoints.window, handlers, openBrowser, send })
     // The page begins with a snapshot, and need not draw again for what happened before it.
     host.feed.flush()
     const unsubscribe = host.feed.subscribe((events) => send({ type: 'events', events }))
@@ -45,7 +45,7 @@ async function untrustFolder({ homes, activity }: Uses<'homes' | 'activity'>, ro
   await setFolderTrust(homes, root, false)
   await projectStore(homes).update(({ approved }) => delete approved[root])
   const detail = grantDetails.folder
-  activity.record({ kind: 'revoke', agent: doors.window, subject: root, detail, outcome: 'ok' })
+  activity.record({ kind: 'revoke', agent: entryPoints.window, subject: root, detail, outcome: 'ok' })
 }
 
 async function openBrowser(url: string): Promise<void> {

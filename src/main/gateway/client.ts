@@ -7,9 +7,9 @@ import type { Instance } from '../mcp/instance.ts'
 import type { CallParts } from '../tools/call.ts'
 import type { CallerServers } from '../tools/caller-servers.ts'
 import { Pacer } from './pacer.ts'
-import { Parking } from './parking.ts'
 import { ResourceOwners } from './resource-owners.ts'
 import { describeServers } from './summary.ts'
+import { SuspendedCalls } from './suspended-calls.ts'
 import type { Address } from './wire.ts'
 
 /** Some agents list tools once and never again, and give up on a server after ten seconds. */
@@ -24,10 +24,10 @@ export class GatewayClient {
   readonly address: Address
   readonly servers: CallerServers
   readonly activity: CallParts['activity']
-  readonly parking: Parking
+  readonly suspendedCalls: SuspendedCalls
   readonly pacer = new Pacer()
   readonly resourceOwners = new ResourceOwners()
-  /** Set by the door that it came through. */
+  /** Set by the entry point that it came through. */
   announce: (announcement: Announcement) => void = () => undefined
   /** Requests that wait for a server. */
   running = 0
@@ -46,7 +46,7 @@ export class GatewayClient {
     this.servers = servers
     this.activity = activity
     this.#onClosed = onClosed
-    this.parking = new Parking(clock)
+    this.suspendedCalls = new SuspendedCalls(clock)
     this.#offered = this.#offer()
   }
 
@@ -93,7 +93,7 @@ export class GatewayClient {
   close(): void {
     this.announce = () => undefined
     for (const uri of this.#watches.keys()) this.unwatch(uri)
-    this.parking.close()
+    this.suspendedCalls.close()
     this.servers.close()
     this.#onClosed()
   }

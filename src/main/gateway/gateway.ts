@@ -12,8 +12,8 @@ import type { CallParts } from '../tools/call.ts'
 import { type CallerServers, noSuchServer, type Selection } from '../tools/caller-servers.ts'
 import { accessFile } from './access.ts'
 import { GatewayClient } from './client.ts'
-import { HttpDoor } from './http-door.ts'
-import { admitPipe } from './pipe-door.ts'
+import { HttpListener } from './http-listener.ts'
+import { admitPipe } from './pipe-hello.ts'
 import { selectionOf } from './selection.ts'
 import { type Address, leavingMethod } from './wire.ts'
 
@@ -36,7 +36,7 @@ export class Gateway {
   readonly #parts: GatewayParts
   readonly #clients = new Set<GatewayClient>()
   readonly #pipes = new Set<Socket>()
-  readonly #http = new HttpDoor((address) => this.#openClient(address))
+  readonly #http = new HttpListener((address) => this.#openClient(address))
   readonly #announcements: Coalescer<() => void>
   #lastPipeClosed = -Infinity
 

@@ -16,7 +16,7 @@ import type { JsonObject } from '#shared/tools.ts'
 import type { Caller, Relay } from '../mcp/callers.ts'
 import { ServerRefusal } from '../mcp/link-errors.ts'
 import { type GatewayClient, unnamedClient } from './client.ts'
-import type { OpenCall } from './parking.ts'
+import type { OpenCall } from './suspended-calls.ts'
 
 /** A person may take their time over a question. */
 const answerWithinMs = 10 * 60_000
@@ -52,7 +52,7 @@ export async function relayed<T extends Result>(
   const { signal, inputResponses, requestState } = context.mcpReq
   const serve = async (): Promise<T> =>
     modern
-      ? ((await client.parking.run(
+      ? ((await client.suspendedCalls.run(
           { context, signal, inputResponses, requestState: requestState() },
           run,
         )) as T)

@@ -4,30 +4,30 @@ import type { Answer, Question } from '#shared/tools.ts'
 import { coalescingMs } from '../mcp/coalescer.ts'
 import type { CallerServers } from '../tools/caller-servers.ts'
 import type { Call } from './call.ts'
-import { type DoorHandlers, execute } from './execute.ts'
+import { type EntryPointHandlers, execute } from './execute.ts'
 import type { Host } from './host.ts'
 
-export interface Door {
+export interface EntryPoint {
   name: string
   send: (message: HostMessage) => void
-  handlers: DoorHandlers
+  handlers: EntryPointHandlers
   /** Without it, the client is asked to open the address itself. */
   openBrowser?: (url: string) => Promise<void>
 }
 
-/** One client's dealings with the host, whichever door it came through. */
+/** One client's dealings with the host, whichever entry point it came through. */
 export class Conversation {
   /** Set once the client has said where it runs. */
   servers: CallerServers | undefined
   readonly #host: Host
-  readonly #door: Door
+  readonly #entryPoint: EntryPoint
   readonly #calls = new Map<number, { command: string; abort: AbortController; done: Promise<void> }>()
   readonly #questions = new Map<number, (answer: Answer) => void>()
   #lastQuestion = 0
 
-  constructor(host: Host, door: Door) {
+  constructor(host: Host, entryPoint: EntryPoint) {
     this.#host = host
-    this.#door = door
+    this.#entryPoint = entryPoint
   }
 
   /** Returns whether it was a message at all. */
@@ -53,12 +53,12 @@ export class Conversation {
   }
 
   #begin({ id, command, input }: Extract<ClientMessage, { type: 'call' }>): void {
-    const { send, handlers, openBrowser } = this.#door
+    const { send, handlers, openBrowser } = this.#entryPoint
     const abort = new AbortController()
     const ask = (question: Question): Promise<Answer> => this.#ask(id, question, abort.signal)
     let lastProgress = -Infinity
     const call: Call = {
-      agent: this.#door.name,
+      agent: this.#entryPoint.name,
       servers: this.servers,
       signal: abort.signal,
       ask,
@@ -87,7 +87,7 @@ export class Conversation {
     return new Promise<Answer>((resolve) => {
       this.#questions.set(question, resolve)
       signal.addEventListener('abort', () => resolve({ action: 'cancel' }), { once: true })
-      this.#door.send({ type: 'question', id, question, asked })
+      this.#entryPoint.send({ type: 'question', id, question, asked })
     }).finally(() => this.#questions.delete(question))
   }
 }

@@ -14,9 +14,9 @@ import { toolHandlers } from './handlers/tools.ts'
 import type { Host } from './host.ts'
 
 /** Commands that only some entry points can carry out. */
-export type DoorHandlers = Partial<Handlers<'desktop.' | 'host.stop' | 'host.setScope'>>
+export type EntryPointHandlers = Partial<Handlers<'desktop.' | 'host.stop' | 'host.setScope'>>
 
-function handlersOf(host: Host): Omit<Handlers<''>, keyof DoorHandlers> {
+function handlersOf(host: Host): Omit<Handlers<''>, keyof EntryPointHandlers> {
   return {
     'host.snapshot': ({ feed, servers }) => feed.snapshot(servers),
     'host.refresh': ({ feed }) => {
@@ -40,13 +40,13 @@ function handlersOf(host: Host): Omit<Handlers<''>, keyof DoorHandlers> {
 /** Checks a command against the contract, and carries it out. */
 export async function execute(
   host: Host,
-  door: DoorHandlers,
+  entryPoint: EntryPointHandlers,
   name: string,
   input: unknown,
   call: Call,
 ): Promise<unknown> {
   const handler = Object.hasOwn(commands, name)
-    ? { ...handlersOf(host), ...door }[name as CommandName]
+    ? { ...handlersOf(host), ...entryPoint }[name as CommandName]
     : undefined
   if (!handler) throw new GatehouseError('usage', msg('This host has no command `{name}`.', { name }))
   const { input: schema, changesFiles } = commands[name as CommandName]

@@ -24,10 +24,10 @@ import { loadWorkspaces, type Workspaces } from './workspace/workspaces.ts'
 export interface HostOptions extends WorkspaceOptions {
   env: NodeJS.ProcessEnv
   /**
-   * A `resident` keeps servers running and follows the files. The others serve one command, and start only what
-   * it needs; a `guest` does so beside a resident, and leaves the views to it.
+   * A `persistent` keeps servers running and follows the files. The others serve one command, and start only what
+   * it needs; a `secondary` does so beside a persistent, and leaves the views to it.
    */
-  role: 'resident' | 'visitor' | 'guest'
+  role: 'persistent' | 'one-shot' | 'secondary'
   /** Set where nobody uses the host's own scope, whose servers then need not start. */
   servesAgentsOnly?: boolean
   clock?: Clock
@@ -75,17 +75,17 @@ export class Host {
   ) {
     const { clock = systemClock, role } = options
     const { homes } = services
-    const resident = role === 'resident'
+    const persistent = role === 'persistent'
     this.options = options
     this.services = services
     this.homes = homes
     this.hasher = hasher
     this.#env = options.env
-    this.#views = new ViewKeeper(homes, resident ? () => this.#live.markStale() : undefined)
+    this.#views = new ViewKeeper(homes, persistent ? () => this.#live.markStale() : undefined)
     this.supervisor = new Supervisor({
       ...services,
       clock,
-      supervised: resident,
+      supervised: persistent,
       // The files are read once more first, since a change to them has had to wait as well.
       startAfter: options.startAfter?.then(() => attempt(() => this.reload())),
       reread: () => this.reload(),
@@ -122,10 +122,10 @@ export class Host {
     this.#live = new LiveWorkspace(first, {
       load: () => load(this.#env, this.scopes.folders()),
       onLoaded: (workspaces) => this.#apply(workspaces),
-      onStale: resident ? () => this.#inBackground(() => this.refresh()) : undefined,
+      onStale: persistent ? () => this.#inBackground(() => this.refresh()) : undefined,
     })
     this.#apply(first)
-    if (!resident) return
+    if (!persistent) return
     if (!options.servesAgentsOnly) this.scopes.own.start()
     this.#inBackground(() => writeLauncher(homes))
     this.#inBackground(() => this.environment().then(() => this.refresh()))
@@ -155,8 +155,8 @@ export class Host {
   async refresh(): Promise<void> {
     await this.reload()
     await this.supervisor.drained()
-    if (this.options.role === 'guest') await this.workspace.saveFindings()
-    if (this.options.role === 'guest' || this.#stopped) return
+    if (this.options.role === 'secondary') await this.workspace.saveFindings()
+    if (this.options.role === 'secondary' || this.#stopped) return
     // Reload before releasing the queue, or the next caller would see the old views.
     const tidied = this.#tidying.then(async () => {
       const { own, others } = this.#live.current
@@ -199,7 +199,7 @@ export class Host {
   }
 
   #noticeAccount(instance: Instance): void {
-    if (this.options.role === 'resident' && !instance.unstarted) void this.accounts.notice(instance)
+    if (this.options.role === 'persistent' && !instance.unstarted) void this.accounts.notice(instance)
   }
 
   #inBackground(work: () => Promise<void>): void {

@@ -1,5 +1,5 @@
 import { Ban, CircleCheck, CircleSlash, ShieldX, TriangleAlert } from 'lucide-react'
-import type { Activity, doors } from '#shared/activity.ts'
+import type { Activity, entryPoints } from '#shared/activity.ts'
 import { type Label, t } from '../i18n/translate.ts'
 import type { Look } from '../widgets/status.tsx'
 
@@ -23,11 +23,11 @@ export const outcomeLooks: Record<Activity['outcome'], Look> = {
 }
 
 // Written out, since importing the values would bring the schema library into the window.
-const ownDoors: (typeof doors)[keyof typeof doors][] = ['Window', 'Command line']
+const ownEntryPoints: (typeof entryPoints)[keyof typeof entryPoints][] = ['Window', 'Command line']
 
 export function agentLabel(agent: string): string {
-  const door = ownDoors.find((own) => own === agent)
-  return door ? t(door) : agent
+  const entryPoint = ownEntryPoints.find((own) => own === agent)
+  return entryPoint ? t(entryPoint) : agent
 }
 
 export function durationOf(ms: number): string {

@@ -3,7 +3,7 @@ import type { GatewayStatus } from '#shared/agents.ts'
 import { describeProblem, GatehouseError, unwrap } from '#shared/errors.ts'
 import { plural } from '#shared/text.ts'
 import { reachHost } from '../../host/control/client.ts'
-import { Residence } from '../../host/control/residence.ts'
+import { HostServer } from '../../host/control/host-server.ts'
 import { ProcessLedger } from '../../mcp/process-ledger.ts'
 import { findHomes } from '../../storage/homes.ts'
 import { portNumber } from '../options.ts'
@@ -31,9 +31,9 @@ export function addHostVerbs(program: Command, session: Session): void {
       const kind = untilIdle ? 'transient' : 'headless'
       const claiming = session.hostOptions().then((options) =>
         // A host that an agent starts has no folder of its own.
-        Residence.claim({ ...options, project: untilIdle ? undefined : options.project, kind, port }),
+        HostServer.claim({ ...options, project: untilIdle ? undefined : options.project, kind, port }),
       )
-      const stop = (): void => void Promise.allSettled([claiming.then((residence) => residence.stop())])
+      const stop = (): void => void Promise.allSettled([claiming.then((hostServer) => hostServer.stop())])
       for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop)
       const { host, ended } = await claiming
       process.once('exit', () => host.services.ledger.killAll())

@@ -14,7 +14,7 @@ import type { Address } from './wire.ts'
 const tendEveryMs = 30_000
 
 /** The gateway's port on the loopback address. */
-export class HttpDoor {
+export class HttpListener {
   url: string | undefined
   /** Why it is not where clients last found it. */
   problem: Problem | undefined

@@ -4,7 +4,7 @@ import { GatehouseError } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/tools.ts'
 import type { Cancel, Clock } from '../mcp/clock.ts'
 
-const statePrefix = 'gatehouse-parked:'
+const statePrefix = 'gatehouse-suspended:'
 const answerWithinMs = 10 * 60_000
 
 /** One request of a stateless client. A call that asks questions spans several. */
@@ -46,7 +46,7 @@ export class OpenCall<Context> {
   }
 }
 
-interface Parked {
+interface Suspended {
   call: OpenCall<unknown>
   result: Promise<Result>
   cancelExpiry?: Cancel
@@ -56,9 +56,9 @@ interface Parked {
  * A stateless client takes a question as a result, and repeats its request with the answer. That repeat must
  * not run the tool again, so it is joined to the call that is still open.
  */
-export class Parking {
+export class SuspendedCalls {
   readonly #clock: Clock
-  readonly #parked = new Map<string, Parked>()
+  readonly #suspended = new Map<string, Suspended>()
 
   constructor(clock: Clock) {
     this.#clock = clock
@@ -68,10 +68,10 @@ export class Parking {
     round: Round<Context>,
     start: (call: OpenCall<Context>) => Promise<Result>,
   ): Promise<Result> {
-    const parked = round.requestState?.startsWith(statePrefix)
+    const suspended = round.requestState?.startsWith(statePrefix)
       ? this.#take(round.requestState)
       : begin(round, start)
-    const { call, result } = parked
+    const { call, result } = suspended
     const cancel = (): void => call.abort.abort()
     call.context = round.context
     round.signal.addEventListener('abort', cancel)
@@ -81,36 +81,36 @@ export class Parking {
       const next = await Promise.race([result.then((value) => ({ value })), asked])
       return 'value' in next
         ? next.value
-        : { resultType: 'input_required', ...next, requestState: this.#park(parked) }
+        : { resultType: 'input_required', ...next, requestState: this.#suspend(suspended) }
     } finally {
       round.signal.removeEventListener('abort', cancel)
     }
   }
 
   close(): void {
-    for (const state of this.#parked.keys()) this.#take(state).call.abort.abort()
+    for (const state of this.#suspended.keys()) this.#take(state).call.abort.abort()
   }
 
-  #park(parked: Parked): string {
+  #suspend(suspended: Suspended): string {
     const state = statePrefix + randomUUID()
-    parked.cancelExpiry = this.#clock.after(answerWithinMs, () => this.#take(state).call.abort.abort())
-    this.#parked.set(state, parked)
+    suspended.cancelExpiry = this.#clock.after(answerWithinMs, () => this.#take(state).call.abort.abort())
+    this.#suspended.set(state, suspended)
     return state
   }
 
-  #take(state: string): Parked {
-    const parked = this.#parked.get(state)
-    if (!parked) throw new GatehouseError('usage', 'The call that this answer belongs to has ended.')
-    this.#parked.delete(state)
-    parked.cancelExpiry?.()
-    return parked
+  #take(state: string): Suspended {
+    const suspended = this.#suspended.get(state)
+    if (!suspended) throw new GatehouseError('usage', 'The call that this answer belongs to has ended.')
+    this.#suspended.delete(state)
+    suspended.cancelExpiry?.()
+    return suspended
   }
 }
 
 function begin<Context>(
   { context }: Round<Context>,
   start: (call: OpenCall<Context>) => Promise<Result>,
-): Parked {
+): Suspended {
   const call = new OpenCall(context)
   return { call, result: start(call) }
 }

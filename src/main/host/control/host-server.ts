@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { chmod, rm } from 'node:fs/promises'
 import { createServer, type Server, type Socket } from 'node:net'
 import { dirname, join } from 'node:path'
-import { doors } from '#shared/activity.ts'
+import { entryPoints } from '#shared/activity.ts'
 import { attempt, GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { makeFolder } from '../../storage/files.ts'
@@ -19,16 +19,16 @@ import { controlProtocol, type Greeting, greetingSchema, maxControlLine } from '
 
 const idleMs = 15_000
 
-interface ResidenceOptions extends Omit<HostOptions, 'role'> {
+interface HostServerOptions extends Omit<HostOptions, 'role'> {
   kind: Greeting['kind']
   /** For the gateway's HTTP endpoints. Without it, the last one is used again. */
   port?: number
-  /** Called before the sockets listen, for a door that need not wait for them. */
+  /** Called before the sockets listen, for an entry point that need not wait for them. */
   onOpen?: (host: Host) => void
 }
 
 /** The one host of a Gatehouse home, and the sockets at which commands and agents reach it. */
-export class Residence {
+export class HostServer {
   readonly host: Host
   /** Resolves once the servers are gone and the sockets are closed, whoever asked for that. */
   readonly ended: Promise<unknown>
@@ -38,7 +38,7 @@ export class Residence {
   #stopping = false
 
   /** A host takes over from one of a lesser kind, once that one's running calls have ended. */
-  static async claim(options: ResidenceOptions): Promise<Residence> {
+  static async claim(options: HostServerOptions): Promise<HostServer> {
     const homes = await findHomes(options.env)
     const rank = ({ kind }: Pick<Greeting, 'kind'>): number => greetingSchema.shape.kind.options.indexOf(kind)
     return withLock(join(homes.gatehouse, 'run', 'host'), async () => {
@@ -55,21 +55,21 @@ export class Residence {
 
       const host = await Host.open({
         ...options,
-        role: 'resident',
+        role: 'persistent',
         servesAgentsOnly: options.kind === 'transient',
       })
-      const residence = new Residence(host, options.kind)
+      const hostServer = new HostServer(host, options.kind)
       try {
-        options.onOpen?.(residence.host)
-        await residence.host.gateway.listen(options.port)
-        await residence.#listen('gateway')
-        await residence.#listen('host')
+        options.onOpen?.(hostServer.host)
+        await hostServer.host.gateway.listen(options.port)
+        await hostServer.#listen('gateway')
+        await hostServer.#listen('host')
       } catch (error) {
-        await residence.stop()
+        await hostServer.stop()
         throw error
       }
-      if (options.kind === 'transient') residence.#stopWhenIdle()
-      return residence
+      if (options.kind === 'transient') hostServer.#stopWhenIdle()
+      return hostServer
     })
   }
 
@@ -132,12 +132,12 @@ export class Residence {
       if (socket.writable) socket.write(`${JSON.stringify(message)}\n`)
     }
     const conversation: Conversation = new Conversation(this.host, {
-      name: doors.commandLine,
+      name: entryPoints.commandLine,
       send,
       handlers: {
         'host.setScope': async (_context, scope) => {
           const servers = await this.host.openScope(scope, everyServer)
-          servers.name = doors.commandLine
+          servers.name = entryPoints.commandLine
           conversation.servers?.close()
           conversation.servers = servers
           if (socket.destroyed) servers.close()
