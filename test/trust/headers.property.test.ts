@@ -89,10 +89,10 @@ it(
         const { permit } = evaluateGates(plugin, {
           ok: true,
           value: {
-            roots: new Set([root]),
-            grants: { [root]: { ...files.seal!, grantedAt: 0 } },
-            isRevoked: () => false,
-            switches: { [root]: { ...allOn, kindsOff: hooksOn ? [] : ['hooks'] } },
+            listed: true,
+            revoked: false,
+            grant: { ...files.seal!, grantedAt: 0 },
+            switches: { ...allOn, kindsOff: hooksOn ? [] : ['hooks'] },
           },
         })
         const [skill, ...hooks] = permit!.allowed.map(({ component }) => component)

@@ -173,7 +173,6 @@ export class Session {
         .filter((problem) => this.tolerant || problem !== configProblem)
         .map((problem) => `Warning: ${describeProblem(problem)}`),
     )
-    await own.workspace.saveFindings()
     // With no host to notice it, a plugin whose files have changed is withdrawn by the next command.
     if (!running)
       await attempt(() =>

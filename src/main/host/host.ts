@@ -3,7 +3,6 @@ import { msg } from '#shared/i18n/translatable.ts'
 import { writeLauncher } from '../config/launcher.ts'
 import type { Variables } from '../config/variables.ts'
 import { Gateway } from '../gateway/gateway.ts'
-import type { Hasher } from '../manifest/digest.ts'
 import { type Clock, systemClock } from '../mcp/clock.ts'
 import type { Change } from '../mcp/instance.ts'
 import { Supervisor } from '../mcp/supervisor.ts'
@@ -39,7 +38,6 @@ export interface HostOptions extends WorkspaceOptions {
 export class Host {
   readonly homes: Homes
   readonly services: Services
-  readonly hasher: Hasher
   readonly supervisor: Supervisor
   readonly tools: ToolRegistry
   readonly accounts: Accounts
@@ -58,7 +56,10 @@ export class Host {
   static async open(options: HostOptions): Promise<Host> {
     const services = await createServices(options.env)
     const loader = new WorkspaceLoader(services)
-    return new Host(options, services, loader, await loader.load(options, options.env))
+    const first = await loader.load(options, options.env)
+    // A resident does this with its first refresh, which waits for the window.
+    if (options.role !== 'resident') await first.saveFindings()
+    return new Host(options, services, loader, first)
   }
 
   private constructor(options: HostOptions, services: Services, loader: WorkspaceLoader, first: Workspace) {
@@ -67,7 +68,6 @@ export class Host {
     this.options = options
     this.services = services
     this.homes = services.homes
-    this.hasher = loader.hasher
     this.#env = options.env
     this.#views = new ViewKeeper(services.homes, resident ? () => this.#live.markStale() : undefined)
     this.supervisor = new Supervisor({

@@ -120,6 +120,7 @@ export async function claudeMarketplacePlugins(
   }
   const switches = await projectSwitches(project, tracker)
   for (const key of Object.keys(claude.enabledPlugins)) {
+    if (isDelivered(homes, claude.extraKnownMarketplaces, key)) continue
     const folder = catalogs.folderOf(marketplaceOf(key))
     const path = folder && (await pluginIn(folder, key))
     if (!path) continue

@@ -5,6 +5,7 @@ import { slug } from '../manifest/manifest.ts'
 import { folderName } from '../marketplace/registry.ts'
 import { canonicalOrResolved, isWithin } from '../storage/files.ts'
 import { enablementOf, grokId } from './enablement.ts'
+import { fileOptionsOf } from './plugin-files.ts'
 import type { PluginReader } from './plugin-reader.ts'
 import type { Candidate, Plugin } from './plugin.ts'
 import { findCandidates, type PluginSources } from './sources.ts'
@@ -32,11 +33,7 @@ async function readCandidate(
 ): Promise<Plugin> {
   const { scope, origin, install, agentInstall } = candidate
   const ownWork = candidate.ownWork?.(root) ?? false
-  const options = {
-    declared: install?.current.declared ?? agentInstall?.declared,
-    loadedByClaude: agentInstall?.agent === 'claude',
-    ownWork,
-  }
+  const options = fileOptionsOf({ install, agentInstall, ownWork })
   const read = await attempt(() => reader.read(root, options, sources.tracker))
   if (!read.ok) sources.tracker.watch([root, join(root, '.claude-plugin'), join(root, '.grok-plugin')])
   const files: Plugin['files'] = read.ok ? { ok: true, value: read.value.value } : read

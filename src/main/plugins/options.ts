@@ -10,6 +10,7 @@ import { Store } from '../storage/store.ts'
 import type { Plugin } from './plugin.ts'
 
 const prefix = 'user_config.'
+const environmentPrefix = 'CLAUDE_PLUGIN_OPTION_'
 const schema = z.object({ plugins: z.record(z.string(), z.record(z.string(), z.string())).default({}) })
 
 /** The values that are not sensitive, by plugin key. */
@@ -24,10 +25,15 @@ export function optionVariable(key: string): string {
 
 /** Where there is no keychain, a sensitive value comes from here. Claude Code uses the same name. */
 export function optionEnvironmentName(key: string): string {
-  return `CLAUDE_PLUGIN_OPTION_${key.toUpperCase()}`
+  return environmentPrefix + key.toUpperCase()
 }
 
-interface Answers {
+/** The only variables that matter to `optionsOf`. */
+export function optionEnvironment(env: Variables): Variables {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith(environmentPrefix)))
+}
+
+export interface Answers {
   values: Readonly<Record<string, string>>
   /** The names of the plugin's keychain entries. */
   kept: readonly string[]

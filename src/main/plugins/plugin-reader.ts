@@ -11,7 +11,7 @@ const systemError = /\bE[A-Z]{2,}: /
 
 /** Reads a plugin only if one of its files or folders has changed since any Gatehouse process last did. */
 export class PluginReader {
-  readonly hasher = new Hasher()
+  readonly #hasher = new Hasher()
   readonly #cache: FolderCache<PluginFiles>
 
   constructor(homes: Homes) {
@@ -33,10 +33,10 @@ export class PluginReader {
 
   async #readAgain(key: string, root: string, options: PluginFileOptions): Promise<Reading<PluginFiles>> {
     const since = Date.now()
-    const value = await readPluginFiles(root, options, this.hasher)
+    const value = await readPluginFiles(root, options, this.#hasher)
     const reading = { value, stamps: FolderStamps.take(root, pathsRead(value), value.tree.folders, since) }
     if (!value.warnings.some((warning) => systemError.test(warning))) this.#cache.set(key, reading)
-    this.hasher.keepOnly(new Set(this.#cache.roots()))
+    this.#hasher.keepOnly(new Set(this.#cache.roots()))
     return reading
   }
 }

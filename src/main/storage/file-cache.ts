@@ -1,20 +1,32 @@
 import { statSync } from 'node:fs'
+import { readText } from './files.ts'
 import { isSameStamp, isSettled, type Stamp, stampOf } from './stamp.ts'
 
-/** What single files were last read as. Each use costs one `stat`, so a write is seen without any watcher. */
-export class FileCache {
-  readonly #known = new Map<string, { stamp: Stamp; value: unknown }>()
+interface Entry {
+  /** Absent if it would prove nothing, in which case the text is compared. */
+  stamp: Stamp | undefined
+  text: string | undefined
+  value: unknown
+}
 
-  /** The value is shared, and must not be changed. `purpose` tells apart two ways of reading one file. */
-  async read<T>(file: string, read: () => Promise<T>, purpose = ''): Promise<T> {
-    const key = purpose + file
+/** What single files were last parsed as. Each use costs one `stat`, so a write is seen without any watcher. */
+export class FileCache {
+  readonly #known = new Map<string, Entry>()
+
+  /** The value is shared, and must not be changed. One file must always be parsed in the same way. */
+  async read<T>(file: string, parse: (text: string | undefined) => T | Promise<T>): Promise<T> {
     const since = Date.now()
     const stamp = stampIfReadable(file)
-    if (stamp === undefined) return read()
-    const known = this.#known.get(key)
-    if (known && isSameStamp(known.stamp, stamp)) return known.value as T
-    const value = await read()
-    if (isSettled(stamp, since)) this.#known.set(key, { stamp, value })
+    const known = this.#known.get(file)
+    if (known?.stamp !== undefined && stamp !== undefined && isSameStamp(known.stamp, stamp))
+      return known.value as T
+    const text = await readText(file)
+    const value = known && known.text === text ? (known.value as T) : await parse(text)
+    this.#known.set(file, {
+      stamp: stamp !== undefined && isSettled(stamp, since) ? stamp : undefined,
+      text,
+      value,
+    })
     return value
   }
 }
@@ -23,7 +35,7 @@ function stampIfReadable(file: string): Stamp | undefined {
   try {
     return stampOf(statSync(file, { throwIfNoEntry: false }))
   } catch {
-    // The reader meets the same error, and reports it.
+    // Reading it meets the same error, and reports it.
     return undefined
   }
 }

@@ -27,7 +27,7 @@ export class ReadTracker {
 
   /** The data is shared with later passes, and must not be changed. */
   stored<Data extends object>(store: Store<Data>): Promise<Data | undefined> {
-    return this.read(store.file, () => this.cache.read(store.file, () => store.read()))
+    return this.read(store.file, () => store.read(this.cache))
   }
 
   watch(paths: string | string[]): void {

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { msg } from '#shared/i18n/translatable.ts'
 import { check, parseJson, type Table } from './documents.ts'
+import type { FileCache } from './file-cache.ts'
 import { invalidFile, readText, writeAtomically } from './files.ts'
 import { withLock } from './lock.ts'
 
@@ -36,9 +37,10 @@ export class Store<Data extends object> {
     this.#version = migrations.length + 1
   }
 
-  /** A file of an earlier version is migrated in memory, and left as it is. */
-  async read(): Promise<Data> {
-    return this.#dataOf(await this.#load())
+  /** A file of an earlier version is migrated in memory, and left as it is. Data from `cache` must not be changed. */
+  async read(cache?: FileCache): Promise<Data> {
+    const parse = (text: string | undefined): Promise<Data> => this.#dataOf(this.#parse(text))
+    return cache ? cache.read(this.file, parse) : parse(await readText(this.file))
   }
 
   /**
@@ -47,7 +49,7 @@ export class Store<Data extends object> {
    */
   update<Result>(change: (data: Data) => Result | Promise<Result>): Promise<Result> {
     return withLock(this.file, async () => {
-      const saved = await this.#load()
+      const saved = this.#parse(await readText(this.file))
       const data = await this.#dataOf(saved)
       const isOld = saved !== undefined && saved.version < this.#version
       const before = JSON.stringify(data)
@@ -58,8 +60,7 @@ export class Store<Data extends object> {
     })
   }
 
-  async #load(): Promise<Saved | undefined> {
-    const text = await readText(this.file)
+  #parse(text: string | undefined): Saved | undefined {
     if (text === undefined) return undefined
     const { version, ...content } = check(versioned, parseJson(text, this.file), this.file)
     if (version > this.#version)

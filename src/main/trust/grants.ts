@@ -10,7 +10,7 @@ import { migrateGrantsFromV1 } from './grants-v1.ts'
 import { readRevocations, revocationsFolder, setRevoked } from './revocations.ts'
 import { switchKeys, switchStore } from './switch-store.ts'
 import { allOff, allOn, type Switches, switchesSchema } from './switches.ts'
-import { readTrustedRoots, setRootTrusted, trustedRootsFile } from './trusted-roots.ts'
+import { parseTrustedRoots, setRootTrusted, trustedRootsFile } from './trusted-roots.ts'
 
 const grantSchema = z.object({
   digest: z.string(),
@@ -76,9 +76,9 @@ export async function readTrustRecords(homes: Homes, tracker: ReadTracker): Prom
   const { cache } = tracker
   tracker.watch([store.file, switchesFile, revocationsFolder(homes), trustedRootsFile(homes)])
   const records = await attempt(async () => {
-    const roots = await cache.read(trustedRootsFile(homes), () => readTrustedRoots(homes))
-    const { grants, switched, toMove } = await cache.read(store.file, () => store.read())
-    const saved = await cache.read(switchesFile, () => switchStore(homes).read())
+    const roots = await cache.read(trustedRootsFile(homes), parseTrustedRoots)
+    const { grants, switched, toMove } = await store.read(cache)
+    const saved = await switchStore(homes).read(cache)
     const plugins = { ...saved.plugins, ...toMove?.switches }
     const lost = switched.filter((key) => !Object.hasOwn(plugins, key))
     if (lost.length > 0)

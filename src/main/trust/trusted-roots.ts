@@ -11,7 +11,11 @@ export function trustedRootsFile(homes: Homes): string {
 }
 
 export async function readTrustedRoots(homes: Homes): Promise<Set<string>> {
-  const lines = ((await readText(trustedRootsFile(homes))) ?? '').split('\n').map(pathOn)
+  return parseTrustedRoots(await readText(trustedRootsFile(homes)))
+}
+
+export function parseTrustedRoots(text = ''): Set<string> {
+  const lines = text.split('\n').map(pathOn)
   return new Set(lines.filter((line) => line !== '' && !line.startsWith('#')))
 }
 

@@ -75,7 +75,7 @@ async function refuseIfChanged(permit: Permit): Promise<void> {
 /** Whether `view` has been built for this plan. It may have drifted since. */
 export async function isBuiltFor(view: string, plan: string, cache: FileCache): Promise<boolean> {
   const file = view + sep + stampFile
-  const stamp = await attempt(() => cache.read(file, () => readText(file)))
+  const stamp = await attempt(() => cache.read(file, (text) => text))
   return stamp.ok && stamp.value?.includes(plan) === true
 }
 

@@ -31,7 +31,7 @@ export async function diffFile(
   if (!install?.pending)
     throw new GatehouseError('not-found', msg('No update of `{name}` is staged.', { name }))
   if (install.pending.provenance.digest !== digest) throw updateChanged(name)
-  const staged = await readPluginFiles(rootOf(host.homes, install.pending), install.pending, host.hasher)
+  const staged = await readPluginFiles(rootOf(host.homes, install.pending), install.pending)
   const sides = [files.ok ? files.value.tree : undefined, staged.tree].map((tree) => ({
     tree,
     file: tree && find(tree, path),

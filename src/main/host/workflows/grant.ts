@@ -1,9 +1,10 @@
 import type { SwitchChange } from '#shared/components.ts'
 import type { Input } from '#shared/contract.ts'
-import { GatehouseError, hintOf, messageOf, unwrap } from '#shared/errors.ts'
+import { attempt, GatehouseError, hintOf, messageOf, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import type { Part } from '../../manifest/part.ts'
+import { fileOptionsOf, readPluginFiles } from '../../plugins/plugin-files.ts'
 import type { Plugin } from '../../plugins/plugin.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { checkChanges, findSwitch, onlyOff } from '../../trust/exceptions.ts'
@@ -20,7 +21,9 @@ export async function grant(
 ): Promise<PluginStatus> {
   await host.refresh()
   const { plugin, status } = await host.plugin(wanted)
-  const { id, name, root, files } = plugin
+  const { id, name, root } = plugin
+  // A consent rests on the files themselves, never on a cache.
+  const files = await attempt(() => readPluginFiles(root, fileOptionsOf(plugin)))
   if (!files.ok)
     throw new GatehouseError(
       files.problem.code,

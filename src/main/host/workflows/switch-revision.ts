@@ -43,7 +43,7 @@ export async function acceptUpdate(
       msg('No update of `{name}` is staged.', { name: install.name }),
       'Check for one first.',
     )
-  const files = await readPluginFiles(rootOf(host.homes, pending), pending, host.hasher)
+  const files = await readPluginFiles(rootOf(host.homes, pending), pending)
   if (files.seal?.digest !== digest || digest !== pending.provenance.digest) throw updateChanged(install.name)
   return switchTo(host, plugin, install, { revision: pending, files, trusted: gates.trust.open, switches })
 }
@@ -66,7 +66,7 @@ export async function rollback(
       msg('The earlier version of `{name}` is no longer the one shown.', { name: install.name }),
       'Look at it again.',
     )
-  const read = await attempt(() => readPluginFiles(rootOf(host.homes, previous), previous, host.hasher))
+  const read = await attempt(() => readPluginFiles(rootOf(host.homes, previous), previous))
   const files = read.ok ? read.value : undefined
   const trusted = status.previous?.trusted === true && files?.seal?.digest === status.previous.digest
   return switchTo(host, plugin, install, { revision: previous, files, trusted, switches: [] })

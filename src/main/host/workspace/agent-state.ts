@@ -68,7 +68,7 @@ async function loadAgent(
   const { id, name, deliverer } = adapter
   const site = record?.site ?? (await adapter.locate({ homes, env, platform: process.platform }))
   tracker.watch([site.file, ...(deliverer?.files?.(site) ?? [])])
-  const read = await attempt(() => tracker.cache.read(site.file, () => readServers(adapter, site), id))
+  const read = await attempt(() => readServers(adapter, site))
   const entries = read.ok ? read.value : {}
   const connected = read.ok ? isConnected(homes, entries) : record?.site !== undefined
   const own = await ownServers(homes, adapter, site.file, entries)

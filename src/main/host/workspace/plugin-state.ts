@@ -3,7 +3,7 @@ import { attempt, type Outcome } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { rootOf } from '../../marketplace/registry.ts'
 import { discoverPlugins } from '../../plugins/discovery.ts'
-import { optionsOf, optionStore } from '../../plugins/options.ts'
+import { type Answers, optionEnvironment, optionsOf, optionStore } from '../../plugins/options.ts'
 import { PluginReader } from '../../plugins/plugin-reader.ts'
 import type { Plugin, PluginFiles } from '../../plugins/plugin.ts'
 import type { PluginSources } from '../../plugins/sources.ts'
@@ -27,9 +27,10 @@ import { pluginOwner, type SecretIndex } from './secret-owners.ts'
 export type PluginState = Verdict & { status: PluginStatus }
 
 /** All that one plugin's state is made from. */
-interface Facts extends Pick<PluginStatus, 'outlook' | 'options' | 'previous'> {
+interface Facts extends Pick<PluginStatus, 'outlook' | 'previous'> {
   plugin: Plugin
   record: Outcome<TrustRecord>
+  answers: Answers
   /** The plugins that lose their name to it. */
   losers: Plugin[]
   /** The files of its pending update. */
@@ -38,7 +39,7 @@ interface Facts extends Pick<PluginStatus, 'outlook' | 'options' | 'previous'> {
 
 /** Loads the plugins of any number of folders. A plugin whose facts are as before keeps its very state object. */
 export class PluginLoader {
-  readonly reader: PluginReader
+  readonly #reader: PluginReader
   readonly #homes: Homes
   readonly #states = new Memo<PluginState>()
   readonly #suspensions: Suspensions
@@ -46,13 +47,14 @@ export class PluginLoader {
 
   constructor(homes: Homes) {
     this.#homes = homes
-    this.reader = new PluginReader(homes)
+    this.#reader = new PluginReader(homes)
     this.#suspensions = new Suspensions(homes)
   }
 
   async load(sources: PluginSources, secrets: SecretIndex): Promise<PluginState[]> {
-    const { homes, env, claude, project, tracker } = sources
-    const plugins = await discoverPlugins(sources, this.reader)
+    const { homes, claude, project, tracker } = sources
+    const env = optionEnvironment(sources.env)
+    const plugins = await discoverPlugins(sources, this.#reader)
     const staged = await this.#readStaged(plugins, tracker)
     const values = (await tracker.stored(optionStore(homes)))?.plugins ?? {}
     const read = await readTrustRecords(homes, tracker)
@@ -72,11 +74,11 @@ export class PluginLoader {
         losers: namesakes.filter(({ losesTo }) => losesTo?.id === plugin.id),
         staged: staged.get(plugin),
         outlook: outlookOf(plugin, { homes, claude, project, namesakes, trustedRoots }),
-        options: optionsOf(plugin, {
+        answers: {
           values: values[plugin.key] ?? {},
           kept: Object.keys(secrets[pluginOwner(plugin)] ?? {}),
           env,
-        }),
+        },
         previous: previousOf(homes, plugin, known),
       }
       const state = this.#states.get(plugin.stamps ?? plugin, facts, stateOf)
@@ -87,7 +89,7 @@ export class PluginLoader {
 
   /** Writes what loading has found. Returns whether the next load will show something else for it. */
   async saveFindings(): Promise<boolean> {
-    await this.reader.save()
+    await this.#reader.save()
     // If it fails, the old file still says the same, and the next change of a grant reports the cause.
     if (this.#grantsNeedUpgrade) await attempt(() => upgradeGrants(this.#homes))
     return this.#suspensions.save()
@@ -99,20 +101,20 @@ export class PluginLoader {
     for (const plugin of plugins) {
       const pending = plugin.install?.pending
       const read =
-        pending && (await attempt(() => this.reader.read(rootOf(this.#homes, pending), pending, tracker)))
+        pending && (await attempt(() => this.#reader.read(rootOf(this.#homes, pending), pending, tracker)))
       if (read?.ok) staged.set(plugin, read.value.value)
     }
     return staged
   }
 }
 
-function stateOf({ plugin, record, losers, staged, outlook, options, previous }: Facts): PluginState {
+function stateOf({ plugin, record, losers, staged, outlook, answers, previous }: Facts): PluginState {
   const { files, install } = plugin
   const verdict = evaluateGates(plugin, record)
   const current = files.ok ? files.value : undefined
   const status = pluginStatus(verdict, losers, {
     outlook,
-    options,
+    options: optionsOf(plugin, answers),
     update: staged && install?.pending && describeUpdate(current, staged, install.pending, verdict.switches),
     previous: previous && { ...previous, trusted: previous.trusted && verdict.gates.trust.open },
   })

@@ -9,7 +9,6 @@ import { type Policy, readPolicy } from '../../config/policy/sources.ts'
 import { type SystemFolders, systemFolders } from '../../config/policy/system-folders.ts'
 import { defaultSettings, settingsStore } from '../../config/settings.ts'
 import type { Variables } from '../../config/variables.ts'
-import type { Hasher } from '../../manifest/digest.ts'
 import { CatalogCache } from '../../marketplace/catalog-cache.ts'
 import { loadMarketplaces, type Marketplace, marketplaceStatus } from '../../marketplace/marketplace.ts'
 import { suggestMarketplaces } from '../../marketplace/suggestions.ts'
@@ -67,7 +66,6 @@ interface LoaderParts {
 }
 
 export class WorkspaceLoader {
-  readonly hasher: Hasher
   readonly #parts: LoaderParts
   readonly #plugins: PluginLoader
   readonly #files = new FileCache()
@@ -77,7 +75,6 @@ export class WorkspaceLoader {
   constructor(parts: LoaderParts) {
     this.#parts = parts
     this.#plugins = new PluginLoader(parts.homes)
-    this.hasher = this.#plugins.reader.hasher
   }
 
   async load(
