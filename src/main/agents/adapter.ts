@@ -32,8 +32,8 @@ export interface DeliveredPlugin {
 
 /** How one agent is given plugins. */
 export interface PluginDeliverer {
-  /** The files that `loaded` depends on, other than the site's own. */
-  files?: (site: Site) => string[]
+  /** The files that `loaded` depends on. */
+  files: (site: Site) => string[]
   /** Those of `plugins` that are registered with the agent, and not switched off there. */
   loaded: (homes: Homes, site: Site, plugins: readonly DeliveredPlugin[]) => Promise<DeliveredPlugin[]>
   /** The edits after which these are registered, and no other view is. */

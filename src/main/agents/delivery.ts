@@ -38,11 +38,12 @@ export async function deliver(homes: Homes, round: Round, earlier?: Problem): Pr
     const site = record.site ?? round.site
     const servers = await attempt(() => readServers(round.adapter, site))
     // While its file cannot be read, an agent gets nothing new, but still loses what it may no longer have.
+    const connected = servers.ok && isConnected(homes, servers.value)
     const plugins = round.plugins.filter(({ name }) =>
-      servers.ok ? isConnected(homes, servers.value) : Object.hasOwn(record.delivered, name),
+      servers.ok ? connected : Object.hasOwn(record.delivered, name),
     )
     const outcome = await attempt(() => exchange(homes, record, { ...round, site, plugins }))
-    const left = servers.ok && outcome.ok && !isConnected(homes, servers.value)
+    const left = servers.ok && outcome.ok && !connected
     Object.assign(record, {
       site: left ? undefined : site,
       problem: outcome.ok ? earlier : outcome.problem,

@@ -113,9 +113,12 @@ async function fromClaude({ homes, env, config, project, tracker }: Sources): Pr
   if (config.claude_compat.imported || !flag(env.GROK_CLAUDE_MCPS_ENABLED, config.compat.claude.mcps, true))
     return []
   const file = join(homes.user, '.claude.json')
-  const document = await tracker.read(file, () => readJson(file, claudeFileSchema))
-  const table = { ...document?.mcpServers, ...(project && document?.projects[project.folder]?.mcpServers) }
-  return toEntries(table, { kind: 'agent', label: 'Claude Code', file }, homes.user)
+  const table = await tracker.readExcerpt(file, async () => {
+    const document = await readJson(file, claudeFileSchema)
+    return { ...document?.mcpServers, ...(project && document?.projects[project.folder]?.mcpServers) }
+  })
+  if (!table.ok) tracker.report(table.problem)
+  return toEntries(table.ok ? table.value : {}, { kind: 'agent', label: 'Claude Code', file }, homes.user)
 }
 
 async function fromCursor({ homes, env, config, project, tracker }: Sources): Promise<ServerEntry[]> {

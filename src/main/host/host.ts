@@ -102,7 +102,10 @@ export class Host {
     this.#live = new LiveWorkspace(first, {
       load: () => loader.load(options, this.#env),
       onLoaded: (workspace) => this.#apply(workspace),
-      onStale: resident ? () => this.#inBackground(() => this.refresh()) : undefined,
+      // Updating the views changes files too, and one refresh after its end covers them all.
+      onStale: resident
+        ? () => this.#inBackground(() => this.#tidying.then(() => this.refresh()))
+        : undefined,
     })
     this.#apply(first)
     if (resident) this.#inBackground(() => writeLauncher(this.homes))
@@ -119,6 +122,7 @@ export class Host {
 
   /** Reads the files again. Resolves once what may no longer run has ended, and its view is gone. */
   async refresh(): Promise<void> {
+    this.#live.cancelStale()
     await this.#live.reload()
     await this.supervisor.drained()
     if (this.options.role === 'guest') await this.workspace.saveFindings()

@@ -17,8 +17,10 @@ export class LiveWorkspace {
   current: Workspace
   readonly #hooks: Hooks
   #watcher: PathWatcher | undefined
+  readonly #excerptWatcher = new PathWatcher(() => this.#checkExcerpts())
   #followed: ReadonlySet<FolderStamps> = new Set()
   #timer: NodeJS.Timeout | undefined
+  #excerptTimer: NodeJS.Timeout | undefined
   #running: Promise<unknown> = Promise.resolve()
   #queued: Promise<void> | undefined
 
@@ -43,6 +45,8 @@ export class LiveWorkspace {
 
   async close(): Promise<void> {
     clearTimeout(this.#timer)
+    clearTimeout(this.#excerptTimer)
+    this.#excerptWatcher.close()
     this.#watcher?.close()
     this.#watcher = undefined
     this.#follow(new Set())
@@ -52,7 +56,19 @@ export class LiveWorkspace {
   #watch(): void {
     if (!this.#watcher) return
     if (this.#watcher.watch(this.current.paths)) this.markStale()
+    if (this.#excerptWatcher.watch(this.current.excerpts.map(({ file }) => file))) this.#checkExcerpts()
     this.#follow(this.current.folders)
+  }
+
+  #checkExcerpts(): void {
+    const check = async (): Promise<void> => {
+      this.#excerptTimer = undefined
+      // A reading under way may have seen the file between two saves, so it is the one to compare with.
+      await this.#running
+      const current = await Promise.all(this.current.excerpts.map(({ isCurrent }) => isCurrent()))
+      if (this.#watcher && current.includes(false)) this.markStale()
+    }
+    this.#excerptTimer ??= setTimeout(() => void check(), settleMs)
   }
 
   /** Workspaces that have a plugin in common share its watchers. */
@@ -60,6 +76,12 @@ export class LiveWorkspace {
     for (const folder of folders) if (!this.#followed.has(folder)) folder.follow(this.markStale)
     for (const folder of this.#followed) if (!folders.has(folder)) folder.unfollow(this.markStale)
     this.#followed = folders
+  }
+
+  /** For a caller that is about to do what `onStale` would, and so covers every change noticed so far. */
+  cancelStale(): void {
+    clearTimeout(this.#timer)
+    this.#timer = undefined
   }
 
   /** For a change that was noticed elsewhere too, such as in a view. */

@@ -2,7 +2,7 @@ import { basename, join } from 'node:path'
 import { groupBy } from '#shared/collections.ts'
 import { attempt } from '#shared/errors.ts'
 import { slug } from '../manifest/manifest.ts'
-import { folderName } from '../marketplace/registry.ts'
+import { folderName, type Install } from '../marketplace/registry.ts'
 import { canonicalOrResolved, isWithin } from '../storage/files.ts'
 import { enablementOf, grokId } from './enablement.ts'
 import { fileOptionsOf } from './plugin-files.ts'
@@ -11,7 +11,11 @@ import type { Candidate, Plugin } from './plugin.ts'
 import { findCandidates, type PluginSources } from './sources.ts'
 
 /** Every plugin that is present, highest source first. Nothing of theirs runs. */
-export async function discoverPlugins(sources: PluginSources, reader: PluginReader): Promise<Plugin[]> {
+export async function discoverPlugins(
+  sources: PluginSources,
+  reader: PluginReader,
+  knownInstalls: WeakMap<Install, Plugin>,
+): Promise<Plugin[]> {
   const { homes, tracker } = sources
   const plugins = new Map<string, Plugin>()
   for (const candidate of await findCandidates(sources)) {
@@ -20,7 +24,12 @@ export async function discoverPlugins(sources: PluginSources, reader: PluginRead
     if (root === undefined || plugins.has(root)) continue
     // No other source may reach into our store or views, and so lend them its trust.
     if (!install && isWithin(homes.gatehouse, root)) continue
-    plugins.set(root, await readCandidate(candidate, root, sources, reader))
+    // One of our installs depends on nothing but its record and its files.
+    const known = install && knownInstalls.get(install)
+    const plugin = known?.stamps?.hold() ? known : await readCandidate(candidate, root, sources, reader)
+    if (install) knownInstalls.set(install, plugin)
+    if (plugin.stamps) tracker.folders.add(plugin.stamps)
+    plugins.set(root, plugin)
   }
   return settleConflicts([...plugins.values()])
 }
@@ -34,7 +43,7 @@ async function readCandidate(
   const { scope, origin, install, agentInstall } = candidate
   const ownWork = candidate.ownWork?.(root) ?? false
   const options = fileOptionsOf({ install, agentInstall, ownWork })
-  const read = await attempt(() => reader.read(root, options, sources.tracker))
+  const read = await attempt(() => reader.read(root, options))
   if (!read.ok) sources.tracker.watch([root, join(root, '.claude-plugin'), join(root, '.grok-plugin')])
   const files: Plugin['files'] = read.ok ? { ok: true, value: read.value.value } : read
   const stamps = read.ok ? read.value.stamps : undefined

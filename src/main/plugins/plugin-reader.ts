@@ -2,7 +2,6 @@ import { Hasher } from '../manifest/digest.ts'
 import { FolderCache, type Reading } from '../storage/folder-cache.ts'
 import { FolderStamps } from '../storage/folder-stamps.ts'
 import type { Homes } from '../storage/homes.ts'
-import type { ReadTracker } from '../storage/read-tracker.ts'
 import { type PluginFileOptions, readPluginFiles } from './plugin-files.ts'
 import type { PluginFiles } from './plugin.ts'
 
@@ -19,12 +18,11 @@ export class PluginReader {
   }
 
   /** Gives the same object for as long as the plugin stays the same. */
-  async read(root: string, options: PluginFileOptions, tracker: ReadTracker): Promise<Reading<PluginFiles>> {
+  async read(root: string, options: PluginFileOptions): Promise<Reading<PluginFiles>> {
     const key = JSON.stringify([root, options.declared, options.loadedByClaude, options.ownWork])
     const last = this.#cache.last(key)
-    const reading = last?.stamps.hold() ? last : await this.#readAgain(key, root, options)
-    tracker.folders.add(reading.stamps)
-    return reading
+    // We only ever make or remove such a folder whole, so this sees our own writes before a watcher has reported them.
+    return last?.stamps.hold() && last.stamps.isSameRoot() ? last : this.#readAgain(key, root, options)
   }
 
   save(): Promise<void> {
@@ -34,8 +32,10 @@ export class PluginReader {
   async #readAgain(key: string, root: string, options: PluginFileOptions): Promise<Reading<PluginFiles>> {
     const since = Date.now()
     const value = await readPluginFiles(root, options, this.#hasher)
-    const reading = { value, stamps: FolderStamps.take(root, pathsRead(value), value.tree.folders, since) }
-    if (!value.warnings.some((warning) => systemError.test(warning))) this.#cache.set(key, reading)
+    const stamps = FolderStamps.take(root, pathsRead(value), value.tree.folders, since)
+    const reading = { value, stamps }
+    if (value.warnings.some((warning) => systemError.test(warning))) stamps.saved.settled = false
+    this.#cache.set(key, reading)
     this.#hasher.keepOnly(new Set(this.#cache.roots()))
     return reading
   }

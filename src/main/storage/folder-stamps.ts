@@ -44,9 +44,14 @@ export class FolderStamps {
     return this.saved.settled && (Date.now() < this.#believedUntil || this.#watchAndCompare())
   }
 
-  /** The same, without taking a watcher's word for it. Followers hear of a change that is found. */
+  /** Whether the root itself is as it was. Its entries are not looked at. */
+  isSameRoot(): boolean {
+    return this.#matches(this.saved.stamps.filter(([path]) => path === ''))
+  }
+
+  /** Like `hold`, without taking a watcher's word for it. Followers hear of a change that is found. */
   verify(): boolean {
-    if (this.#compare()) return this.saved.settled
+    if (this.#matches(this.saved.stamps)) return this.saved.settled
     this.#onChange()
     return false
   }
@@ -65,13 +70,13 @@ export class FolderStamps {
   /** The watchers open first, so that no change falls between the two. */
   #watchAndCompare(): boolean {
     const allWatched = this.#listeners.size > 0 && this.#openWatchers()
-    const same = this.#compare()
+    const same = this.#matches(this.saved.stamps)
     this.#believedUntil = allWatched && same ? Date.now() + watchersBelievedForMs : 0
     return same
   }
 
-  #compare(): boolean {
-    const { root, realRoot, stamps } = this.saved
+  #matches(stamps: SavedStamps['stamps']): boolean {
+    const { root, realRoot } = this.saved
     try {
       return (
         realpathSync.native(root) === realRoot &&

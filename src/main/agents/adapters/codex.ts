@@ -23,6 +23,7 @@ function versionOf({ permit }: DeliveredPlugin): string {
 
 /** Codex loads a copy in its cache, and follows no link there. */
 const deliverer: PluginDeliverer = {
+  files: ({ file }) => [file],
   copies,
 
   async loaded(_homes, { file }, plugins) {

@@ -17,6 +17,8 @@ function lock(homes: Homes): Lock {
 
 /** Views go in `[plugins] paths`. Grok would copy over or delete one that was in its registry. */
 const deliverer: PluginDeliverer = {
+  files: ({ file }) => [file],
+
   async loaded(homes, _site, plugins) {
     const { paths, disabled } = (await readGrokConfig(homes)).plugins
     return plugins.filter(

@@ -32,6 +32,8 @@ export async function grant(
     )
   const { seal, parts } = files.value
   if (seal && seal.digest !== digest) {
+    // If no watcher reported the change, the next review would show the old files again.
+    plugin.stamps?.verify()
     throw new GatehouseError(
       'refused',
       msg('The files of `{name}` changed after the review was shown.', { name }),

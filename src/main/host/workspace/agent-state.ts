@@ -67,8 +67,9 @@ async function loadAgent(
   const { homes, env, tracker, servers, built } = sources
   const { id, name, deliverer } = adapter
   const site = record?.site ?? (await adapter.locate({ homes, env, platform: process.platform }))
-  tracker.watch([site.file, ...(deliverer?.files?.(site) ?? [])])
-  const read = await attempt(() => readServers(adapter, site))
+  tracker.watch(deliverer?.files(site) ?? [])
+  const read = await tracker.readExcerpt(site.file, () => readServers(adapter, site))
+  const installed = await tracker.readExcerpt(site.file, () => isInstalled(adapter, site))
   const entries = read.ok ? read.value : {}
   const connected = read.ok ? isConnected(homes, entries) : record?.site !== undefined
   const own = await ownServers(homes, adapter, site.file, entries)
@@ -88,7 +89,7 @@ async function loadAgent(
   const status: AgentStatus = {
     id,
     name,
-    detected: await isInstalled(adapter, site),
+    detected: installed.ok && installed.value,
     connected,
     tools: connected ? (flagOf(entries[gatewayName], '--tools') === 'all' ? 'all' : 'search') : undefined,
     file: site.file,

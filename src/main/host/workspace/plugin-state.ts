@@ -1,7 +1,7 @@
 import { groupBy } from '#shared/collections.ts'
 import { attempt, type Outcome } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
-import { rootOf } from '../../marketplace/registry.ts'
+import { type Install, rootOf } from '../../marketplace/registry.ts'
 import { discoverPlugins } from '../../plugins/discovery.ts'
 import { type Answers, optionEnvironment, optionsOf, optionStore } from '../../plugins/options.ts'
 import { PluginReader } from '../../plugins/plugin-reader.ts'
@@ -41,6 +41,7 @@ interface Facts extends Pick<PluginStatus, 'outlook' | 'previous'> {
 export class PluginLoader {
   readonly #reader: PluginReader
   readonly #homes: Homes
+  readonly #installs = new WeakMap<Install, Plugin>()
   readonly #states = new Memo<PluginState>()
   readonly #suspensions: Suspensions
   #grantsNeedUpgrade = false
@@ -54,7 +55,7 @@ export class PluginLoader {
   async load(sources: PluginSources, secrets: SecretIndex): Promise<PluginState[]> {
     const { homes, claude, project, tracker } = sources
     const env = optionEnvironment(sources.env)
-    const plugins = await discoverPlugins(sources, this.#reader)
+    const plugins = await discoverPlugins(sources, this.#reader, this.#installs)
     const staged = await this.#readStaged(plugins, tracker)
     const values = (await tracker.stored(optionStore(homes)))?.plugins ?? {}
     const read = await readTrustRecords(homes, tracker)
@@ -100,9 +101,10 @@ export class PluginLoader {
     const staged = new Map<Plugin, PluginFiles>()
     for (const plugin of plugins) {
       const pending = plugin.install?.pending
-      const read =
-        pending && (await attempt(() => this.#reader.read(rootOf(this.#homes, pending), pending, tracker)))
-      if (read?.ok) staged.set(plugin, read.value.value)
+      const read = pending && (await attempt(() => this.#reader.read(rootOf(this.#homes, pending), pending)))
+      if (!read?.ok) continue
+      tracker.folders.add(read.value.stamps)
+      staged.set(plugin, read.value.value)
     }
     return staged
   }

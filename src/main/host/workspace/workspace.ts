@@ -16,7 +16,7 @@ import { readClaudeSettings } from '../../plugins/claude-installs.ts'
 import { FileCache } from '../../storage/file-cache.ts'
 import type { FolderStamps } from '../../storage/folder-stamps.ts'
 import type { Homes } from '../../storage/homes.ts'
-import { ReadTracker } from '../../storage/read-tracker.ts'
+import { type Excerpt, ReadTracker } from '../../storage/read-tracker.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
 import { grantNoticeStore } from '../grant-notices.ts'
 import { type AgentState, loadAgents } from './agent-state.ts'
@@ -38,8 +38,9 @@ export interface Workspace {
   servers: ConfiguredServer[]
   agents: AgentState[]
   status: WorkspaceStatus
-  /** What it was read from: single files and folders, and the folders of plugins. */
+  /** What it was read from: single files and folders, parts of files, and the folders of plugins. */
   paths: Set<string>
+  excerpts: Excerpt[]
   folders: Set<FolderStamps>
   /**
    * Loading writes nothing, so this does what it has found due, for any folder: it suspends the grants of changed
@@ -130,6 +131,7 @@ export class WorkspaceLoader {
       agents,
       status,
       paths: tracker.paths,
+      excerpts: tracker.excerpts,
       folders: tracker.folders,
       saveFindings: () => this.#plugins.saveFindings(),
     }
