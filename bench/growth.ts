@@ -12,14 +12,16 @@ import { seedPlugins } from './seed-plugins.ts'
 
 const [few, many] = [20, 200]
 const starts = 5
-const rounds = 15
+/** Rounds that do not count, since they compile code that has not run yet. */
+const warmUp = 2
+const rounds = 9
 /** Longer than any wait between a change and the host's reaction to it. */
-const quietMs = 250
+const quietMs = 150
 
 /** A headless host of the built command, in a process of its own. */
 type MeasuredHost = Awaited<ReturnType<typeof startHost>>
 
-/** Each is done, and on the next round undone. */
+/** A round does each and undoes it, and counts the mean of the two. */
 const changes: Record<string, { atMost?: number; make: (host: MeasuredHost, on: boolean) => unknown }> = {
   'switching a plugin on or off': {
     atMost: 1.5,
@@ -57,10 +59,13 @@ export function benchGrowth(): Promise<Figure[]> {
 
       const hosts = [await startHost(small), await startHost(large)] as const
       for (const [name, { make, atMost }] of Object.entries(changes)) {
-        const costs = await inTurns(rounds, hosts, async (host, round) => {
+        const costs = await inTurns(rounds, hosts, async (host) => {
           const before = cpuMs(host.pid)
-          await make(host, round % 2 === 1)
-          return (await cpuMsOnceIdle(host.pid)) - before
+          for (const on of [false, true]) {
+            await make(host, on)
+            await untilIdle(host.pid)
+          }
+          return (cpuMs(host.pid) - before) / 2
         })
         figures.push(...compare(name, costs, atMost))
       }
@@ -82,7 +87,7 @@ async function prepare(sandbox: Sandbox, count: number): Promise<number> {
   const { delivered } = await host.run('agents.connect', { agent: 'claude' })
   if (delivered.length !== count)
     throw new Error(`Only ${delivered.length} of ${count} plugins were delivered.`)
-  await cpuMsOnceIdle(host.pid)
+  await untilIdle(host.pid)
   await host.stop()
   return host.startMs
 }
@@ -100,7 +105,8 @@ async function startHost(sandbox: Sandbox) {
     process.kill(pid)
     await ended
   }
-  return { sandbox, pid, run, stop, startMs: await cpuMsOnceIdle(pid) }
+  await untilIdle(pid)
+  return { sandbox, pid, run, stop, startMs: cpuMs(pid) }
 }
 
 /** As Claude Code does it: the whole file, by a rename. */
@@ -115,15 +121,14 @@ function saveClaudeState({ home }: Sandbox): void {
 async function inTurns<Subject>(
   count: number,
   [small, large]: readonly [Subject, Subject],
-  measure: (subject: Subject, round: number) => Promise<number>,
+  measure: (subject: Subject) => Promise<number>,
 ): Promise<[number, number]> {
   const costs: [number[], number[]] = [[], []]
-  // One round more than counts, since the first compiles code that has not run yet.
-  for (let round = 0; round <= count; round++) {
-    costs[0].push(await measure(small, round))
-    costs[1].push(await measure(large, round))
+  for (let round = 0; round < warmUp + count; round++) {
+    costs[0].push(await measure(small))
+    costs[1].push(await measure(large))
   }
-  return [median(costs[0].slice(1)), median(costs[1].slice(1))]
+  return [median(costs[0].slice(warmUp)), median(costs[1].slice(warmUp))]
 }
 
 function compare(name: string, [baseline, value]: readonly [number, number], atMost?: number): Figure[] {
@@ -141,12 +146,11 @@ function cpuMs(pid: number): number {
 }
 
 /** So that what the host does after it has answered counts too. */
-async function cpuMsOnceIdle(pid: number): Promise<number> {
+async function untilIdle(pid: number): Promise<void> {
   for (;;) {
     const before = cpuMs(pid)
     await sleep(quietMs)
-    const after = cpuMs(pid)
-    if (after - before < 0.5) return after
+    if (cpuMs(pid) - before < 0.5) return
   }
 }
 
