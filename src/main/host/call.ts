@@ -1,6 +1,5 @@
 import type { CommandName, Input, Output } from '#shared/contract.ts'
 import type { Answer, Question } from '#shared/tools.ts'
-import type { Hasher } from '../manifest/digest.ts'
 import type { Supervisor } from '../mcp/supervisor.ts'
 import type { Task } from '../storage/task.ts'
 import type { CallerServers } from '../tools/caller-servers.ts'
@@ -26,7 +25,6 @@ export interface Context extends Omit<Services, 'close'> {
   readonly workspace: Workspace
   servers: CallerServers
   supervisor: Supervisor
-  hasher: Hasher
   accounts: Accounts
   activity: ActivityLog
   feed: StatusFeed

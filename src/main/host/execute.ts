@@ -80,7 +80,7 @@ async function applyChange(host: Host, context: Context, start: () => unknown): 
 }
 
 function contextOf(host: Host, call: Call): Context {
-  const { scopes, supervisor, hasher, accounts, activity, feed } = host
+  const { scopes, supervisor, accounts, activity, feed } = host
   const { servers = scopes.own } = call
   return {
     ...host.services,
@@ -90,7 +90,6 @@ function contextOf(host: Host, call: Call): Context {
     },
     servers,
     supervisor,
-    hasher,
     accounts,
     activity,
     feed,

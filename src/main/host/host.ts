@@ -2,7 +2,6 @@ import { attempt, type Problem } from '#shared/errors.ts'
 import { writeLauncher } from '../config/launcher.ts'
 import type { Variables } from '../config/variables.ts'
 import { Gateway } from '../gateway/gateway.ts'
-import type { Hasher } from '../manifest/digest.ts'
 import { type Clock, systemClock } from '../mcp/clock.ts'
 import type { Change } from '../mcp/instance-status.ts'
 import type { Instance } from '../mcp/instance.ts'
@@ -24,8 +23,8 @@ import { loadWorkspaces, type Workspaces } from './workspace/workspaces.ts'
 export interface HostOptions extends WorkspaceOptions {
   env: NodeJS.ProcessEnv
   /**
-   * A `persistent` keeps servers running and follows the files. The others serve one command, and start only what
-   * it needs; a `secondary` does so beside a persistent, and leaves the views to it.
+   * A `persistent` host keeps servers running and follows the files. The others serve one command, and start only what
+   * it needs; a `secondary` one does so beside a persistent host, and leaves the views to it.
    */
   role: 'persistent' | 'one-shot' | 'secondary'
   /** Set where nobody uses the host's own scope, whose servers then need not start. */
@@ -43,7 +42,6 @@ type Load = (env: Variables, folders: readonly string[]) => Promise<Workspaces>
 export class Host {
   readonly homes: Homes
   readonly services: Services
-  readonly hasher: Hasher
   readonly supervisor: Supervisor
   readonly scopes: Scopes
   readonly accounts: Accounts
@@ -63,23 +61,19 @@ export class Host {
     const loader = new WorkspaceLoader(services)
     const load: Load = (env, folders) =>
       loadWorkspaces((project = options.project) => loader.load({ ...options, project }, env), folders)
-    return new Host(options, services, loader.hasher, load, await load(options.env, []))
+    const first = await load(options.env, [])
+    // A persistent host does this with its first refresh, which waits for the window.
+    if (options.role !== 'persistent') await first.own.saveFindings()
+    return new Host(options, services, load, first)
   }
 
-  private constructor(
-    options: HostOptions,
-    services: Services,
-    hasher: Hasher,
-    load: Load,
-    first: Workspaces,
-  ) {
+  private constructor(options: HostOptions, services: Services, load: Load, first: Workspaces) {
     const { clock = systemClock, role } = options
     const { homes } = services
     const persistent = role === 'persistent'
     this.options = options
     this.services = services
     this.homes = homes
-    this.hasher = hasher
     this.#env = options.env
     this.#views = new ViewKeeper(homes, persistent ? () => this.#live.markStale() : undefined)
     this.supervisor = new Supervisor({
@@ -122,7 +116,10 @@ export class Host {
     this.#live = new LiveWorkspace(first, {
       load: () => load(this.#env, this.scopes.folders()),
       onLoaded: (workspaces) => this.#apply(workspaces),
-      onStale: persistent ? () => this.#inBackground(() => this.refresh()) : undefined,
+      // Updating the views changes files too, and one refresh after its end covers them all.
+      onStale: persistent
+        ? () => this.#inBackground(() => this.#tidying.then(() => this.refresh()))
+        : undefined,
     })
     this.#apply(first)
     if (!persistent) return
@@ -153,6 +150,7 @@ export class Host {
 
   /** Like `reload`, and resolves once what may no longer run has ended, and its view is gone. */
   async refresh(): Promise<void> {
+    this.#live.cancelStale()
     await this.reload()
     await this.supervisor.drained()
     if (this.options.role === 'secondary') await this.workspace.saveFindings()

@@ -25,14 +25,14 @@ export async function readPluginFile(
 }
 
 export async function diffFile(
-  { homes, workspace, hasher }: Uses<'homes' | 'workspace' | 'hasher'>,
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
   { plugin: wanted, digest, path }: Input<'plugins.diff'>,
 ): Promise<string> {
   const { install, files, name } = (await findPluginState(workspace, wanted)).plugin
   if (!install?.pending)
     throw new GatehouseError('not-found', msg('No update of `{name}` is staged.', { name }))
   if (install.pending.provenance.digest !== digest) throw updateChanged(name)
-  const staged = await readPluginFiles(rootOf(homes, install.pending), install.pending, hasher)
+  const staged = await readPluginFiles(rootOf(homes, install.pending), install.pending)
   const sides = [files.ok ? files.value.tree : undefined, staged.tree].map((tree) => ({
     tree,
     file: tree && find(tree, path),

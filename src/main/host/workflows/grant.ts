@@ -1,9 +1,10 @@
 import type { SwitchChange } from '#shared/components.ts'
 import type { Input } from '#shared/contract.ts'
-import { GatehouseError, hintOf, messageOf, unwrap } from '#shared/errors.ts'
+import { attempt, GatehouseError, hintOf, messageOf, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import type { Part } from '../../manifest/part.ts'
+import { fileOptionsOf, readPluginFiles } from '../../plugins/plugin-files.ts'
 import type { Plugin } from '../../plugins/plugin.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { checkChanges, findSwitch, onlyOff } from '../../trust/exceptions.ts'
@@ -19,7 +20,9 @@ export async function grant(
   { plugin: wanted, digest, except, switches = [] }: Input<'plugins.trust'>,
 ): Promise<NextStep<PluginStatus>> {
   const { plugin, status } = await findPluginState(workspace, wanted)
-  const { id, name, root, files } = plugin
+  const { id, name, root } = plugin
+  // A consent rests on the files themselves, never on a cache.
+  const files = await attempt(() => readPluginFiles(root, fileOptionsOf(plugin)))
   if (!files.ok)
     throw new GatehouseError(
       files.problem.code,
@@ -28,6 +31,8 @@ export async function grant(
     )
   const { seal, parts } = files.value
   if (seal && seal.digest !== digest) {
+    // If no watcher reported the change, the next review would show the old files again.
+    plugin.stamps?.verify()
     throw new GatehouseError(
       'refused',
       msg('The files of `{name}` changed after the review was shown.', { name }),

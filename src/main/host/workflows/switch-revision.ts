@@ -33,7 +33,7 @@ export function updateChanged(name: string): GatehouseError {
 
 /** Accepting the difference extends a grant to the new version. It never makes an untrusted plugin trusted. */
 export async function acceptUpdate(
-  { homes, workspace, hasher }: Uses<'homes' | 'workspace' | 'hasher'>,
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
   { plugin: wanted, digest, switches = [] }: Input<'plugins.acceptUpdate'>,
 ): Promise<NextStep<PluginStatus>> {
   const { install, plugin, gates } = await findInstall(workspace, wanted)
@@ -44,14 +44,14 @@ export async function acceptUpdate(
       msg('No update of `{name}` is staged.', { name: install.name }),
       'Check for one first.',
     )
-  const files = await readPluginFiles(rootOf(homes, pending), pending, hasher)
+  const files = await readPluginFiles(rootOf(homes, pending), pending)
   if (files.seal?.digest !== digest || digest !== pending.provenance.digest) throw updateChanged(install.name)
   return switchTo(homes, plugin, install, { revision: pending, files, trusted: gates.trust.open, switches })
 }
 
 /** The earlier version returns with the grant it had, if the plugin is still trusted. What is off now stays off. */
 export async function rollback(
-  { homes, workspace, hasher }: Uses<'homes' | 'workspace' | 'hasher'>,
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
   { plugin: wanted, digest }: Input<'plugins.rollback'>,
 ): Promise<NextStep<PluginStatus>> {
   const { install, plugin, status } = await findInstall(workspace, wanted)
@@ -67,7 +67,7 @@ export async function rollback(
       msg('The earlier version of `{name}` is no longer the one shown.', { name: install.name }),
       'Look at it again.',
     )
-  const read = await attempt(() => readPluginFiles(rootOf(homes, previous), previous, hasher))
+  const read = await attempt(() => readPluginFiles(rootOf(homes, previous), previous))
   const files = read.ok ? read.value : undefined
   const trusted = status.previous?.trusted === true && files?.seal?.digest === status.previous.digest
   return switchTo(homes, plugin, install, { revision: previous, files, trusted, switches: [] })

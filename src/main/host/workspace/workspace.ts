@@ -8,7 +8,6 @@ import { type Policy, readPolicy } from '../../config/policy/sources.ts'
 import { type SystemFolders, systemFolders } from '../../config/policy/system-folders.ts'
 import { defaultSettings, settingsStore } from '../../config/settings.ts'
 import type { Variables } from '../../config/variables.ts'
-import type { Hasher } from '../../manifest/digest.ts'
 import { CatalogCache } from '../../marketplace/catalog-cache.ts'
 import { loadMarketplaces, type Marketplace, marketplaceStatus } from '../../marketplace/marketplace.ts'
 import { suggestMarketplaces } from '../../marketplace/suggestions.ts'
@@ -16,7 +15,7 @@ import { readClaudeSettings } from '../../plugins/claude-installs.ts'
 import { FileCache } from '../../storage/file-cache.ts'
 import type { FolderStamps } from '../../storage/folder-stamps.ts'
 import type { Homes } from '../../storage/homes.ts'
-import { ReadTracker } from '../../storage/read-tracker.ts'
+import { type Excerpt, ReadTracker } from '../../storage/read-tracker.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
 import { grantNoticeStore } from '../grant-notices.ts'
 import { type AgentState, loadAgents } from './agent-state.ts'
@@ -40,8 +39,9 @@ export interface Workspace {
   servers: ConfiguredServer[]
   agents: AgentState[]
   status: WorkspaceStatus
-  /** What it was read from: single files and folders, and the folders of plugins. */
+  /** What it was read from: single files and folders, parts of files, and the folders of plugins. */
   paths: Set<string>
+  excerpts: Excerpt[]
   folders: Set<FolderStamps>
   /**
    * Loading writes nothing, so this does what it has found due, for any folder: it suspends the grants of changed
@@ -68,7 +68,6 @@ interface LoaderParts {
 }
 
 export class WorkspaceLoader {
-  readonly hasher: Hasher
   readonly #parts: LoaderParts
   readonly #plugins: PluginLoader
   readonly #files = new FileCache()
@@ -78,7 +77,6 @@ export class WorkspaceLoader {
   constructor(parts: LoaderParts) {
     this.#parts = parts
     this.#plugins = new PluginLoader(parts.homes)
-    this.hasher = this.#plugins.reader.hasher
   }
 
   async load(
@@ -135,6 +133,7 @@ export class WorkspaceLoader {
       agents,
       status,
       paths: tracker.paths,
+      excerpts: tracker.excerpts,
       folders: tracker.folders,
       saveFindings: async () => {
         await attempt(() => saveApprovals?.())
