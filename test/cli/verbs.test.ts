@@ -153,7 +153,7 @@ describe('errors', () => {
 
   it('name a file of ours from a newer version, which stays as it is', async () => {
     const sandbox = createSandbox()
-    sandbox.write(sandbox.gatehouse, { 'installs.json': '{"version":2}' })
+    sandbox.write(sandbox.gatehouse, { 'installs.json': '{"version":99}' })
     const { exitCode, stderr } = await sandbox.run(
       'plugin',
       'install',
@@ -162,7 +162,7 @@ describe('errors', () => {
     expect([exitCode, stderr, sandbox.read('home/.gatehouse/installs.json')]).toEqual([
       1,
       expect.stringContaining('needs a newer Gatehouse'),
-      '{"version":2}',
+      '{"version":99}',
     ])
   })
 })

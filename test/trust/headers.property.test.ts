@@ -49,6 +49,7 @@ const header = fc.oneof(
     .array(
       fc.oneof(
         fc.tuple(key, fc.oneof(text, fc.constant(hook))).map((pair) => pair.join(': ')),
+        fc.constantFrom(`hooks: ${hook}`, `hooks:\n  ${hook}`),
         text,
       ),
       { maxLength: 5 },
@@ -112,6 +113,6 @@ it(
       }),
       { seed: 20_261_229, numRuns: 1000 },
     )
-    expect([seen.fields > 300, seen.hooks > 10]).toEqual([true, true])
+    expect([seen.fields > 300, seen.hooks > 50]).toEqual([true, true])
   },
 )

@@ -14,7 +14,9 @@ export function pluginStatus(verdict: Verdict, all: readonly Plugin[], extras: E
   const files = plugin.files.ok ? plugin.files.value : undefined
   const digest = files?.seal?.digest
   const components = componentsOf(verdict, extras.outlook)
-  const bypassedBy = [...new Set(components.flatMap((component) => component.bypassedBy))]
+  const bypassedBy = extras.outlook
+    .map(({ agent }) => agent)
+    .filter((agent) => components.some((component) => component.bypassedBy.includes(agent)))
   return {
     id,
     name,
