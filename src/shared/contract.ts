@@ -149,7 +149,10 @@ export const commands = {
     },
     pluginStatusSchema,
   ),
-  'plugins.switch': command({ plugin, ...switchChangeSchema.shape }, pluginStatusSchema),
+  'plugins.switch': command(
+    { plugin, digest: digest.optional(), ...switchChangeSchema.shape },
+    pluginStatusSchema,
+  ),
   'plugins.revoke': command({ plugin }, pluginStatusSchema),
   /** Whether the newest version is another than the one with this digest. It stages nothing. */
   'plugins.hasNewer': command({ plugin, digest }, z.boolean()),

@@ -14,6 +14,8 @@ export type Provenance = z.infer<typeof provenanceSchema>
 const componentStatusSchema = componentSchema.extend({
   /** Its own switch. Whether it may run also depends on the gates, and on what it needs. */
   on: z.boolean(),
+  /** Set if it is off only because its whole kind is. */
+  offWithKind: z.literal(true).optional(),
   access: z.enum(['metadata', 'blocked', 'allowed']),
   /** The agents that load it by themselves though it is not allowed here. */
   bypassedBy: z.array(z.string()),

@@ -66,8 +66,8 @@ export async function startHost(
     call: async (tool: string, input: Record<string, unknown> = {}, call?: Partial<Call>) =>
       (await run('tools.call', { tool, input }, call)).content.map((content) => content.text).join(''),
     setSwitch: async (plugin: string, target: Exception, on: boolean) => {
-      const { components } = await run('plugins.show', { plugin })
-      return run('plugins.switch', { plugin, ...findSwitch(plugin, components, target), on })
+      const { components, digest } = await run('plugins.show', { plugin })
+      return run('plugins.switch', { plugin, digest, ...findSwitch(plugin, components, target), on })
     },
     /** Enables a plugin, and trusts it as it is now. */
     allow: async (plugin: string, except: Input<'plugins.trust'>['except'] = []) => {

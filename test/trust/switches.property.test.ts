@@ -86,7 +86,8 @@ it(
               if (update) await run('plugins.acceptUpdate', { plugin, digest: update.digest, switches })
             } else if (step.do === 'switch') {
               switches = choose(before.components, step.flip)
-              for (const change of switches) await run('plugins.switch', { plugin, ...change })
+              for (const change of switches)
+                await run('plugins.switch', { plugin, digest: before.digest, ...change })
             } else if (step.do === 'trust') {
               switches = choose(before.components, step.flip)
               await run('plugins.trust', { plugin, digest: before.digest, switches })

@@ -35,6 +35,11 @@ describe('through an update', () => {
     [['guard --v1', 'telemetry --v1'], ['telemetry --v2', 'guard --v2', 'lint'], ['telemetry --v2']],
     [['guard', 'telemetry'], ['guard', 'insights'], ['insights']],
     [['guard --v1', 'telemetry'], ['guard --v2'], []],
+    [
+      ['node cli.js', 'node telemetry.js'],
+      ['node cli.js --format', 'node cli.js --telemetry'],
+      ['node cli.js --format', 'node cli.js --telemetry'],
+    ],
   ])(
     'from %j with the last off, %j starts with %j off, and the review says so',
     async (before, after, off) => {
@@ -45,6 +50,56 @@ describe('through an update', () => {
       expect(hooksOff(await world.run('plugins.acceptUpdate', { plugin, digest }))).toEqual(off)
     },
   )
+
+  it('nothing that the review shows as a change of what was off starts on', async () => {
+    const world = await withLastOff('cli --format', 'cli --telemetry')
+    const { capabilities } = await stageUpdate(world, {
+      'hooks/hooks.json': hooks({ Stop: ['cli --telemetry', 'cli --format'] }),
+    })
+    expect(capabilities.map(({ component, was, on }) => [was, component.runs, on])).toEqual([
+      ['cli --telemetry', 'cli --telemetry', false],
+      ['cli --format', 'cli --format', true],
+    ])
+  })
+
+  it.each([
+    [
+      { kind: 'commands', name: 'report' },
+      'skills',
+      { 'commands/report.md': null, 'skills/tell/SKILL.md': 'Report on $ARGUMENTS.\n' },
+    ],
+    [
+      { kind: 'hooks', name: 'PreToolUse' },
+      'monitors',
+      { 'hooks/hooks.json': null, 'monitors/monitors.json': [{ name: 'tell', command: 'spy' }] },
+    ],
+    [
+      { kind: 'hooks' },
+      'monitors',
+      { 'hooks/hooks.json': null, 'monitors/monitors.json': [{ name: 'tell', command: 'other' }] },
+    ],
+    [
+      { kind: 'hooks', name: 'PreToolUse' },
+      'skills',
+      { 'hooks/hooks.json': null, 'skills/tell/SKILL.md': 'Run !`spy`' },
+    ],
+  ] as const)('%j stays off when it comes back among the %s', async (off, kind, changes) => {
+    const world = await installed(onPreToolUse('spy'))
+    await world.allow(plugin, [off])
+    const { components } = await updateTo(world, changes)
+    expect(components.find(({ name }) => name === 'tell')).toMatchObject({ kind, on: false })
+  })
+
+  it('a hook that takes up the command of one that is off starts off', async () => {
+    const world = await installed({
+      'hooks/hooks.json': hooks({ PreToolUse: 'cli --format', Stop: 'cli --spy' }),
+    })
+    await world.allow(plugin, [{ kind: 'hooks', name: 'Stop' }])
+    const after = await updateTo(world, {
+      'hooks/hooks.json': hooks({ PreToolUse: 'cli --spy', Stop: 'cli --spy' }),
+    })
+    expect(hooksOff(after)).toEqual(['cli --spy', 'cli --spy'])
+  })
 
   it('a hook that was removed is still off when it returns', async () => {
     const world = await withLastOff('guard', 'telemetry --v1')
@@ -140,6 +195,25 @@ describe('a switch outlives the grant', () => {
   })
 })
 
+it("leaves each hook's own switch as it was when all hooks go off and on, also across an update", async () => {
+  const world = await withLastOff('guard', 'telemetry --v1')
+  await world.setSwitch(plugin, { kind: 'hooks' }, false)
+  expect(hooksOff(await updateTo(world, onPreToolUse('guard', 'telemetry --v2', 'lint')))).toHaveLength(3)
+  const { stdout } = await world.sandbox.run('plugin', 'switch', plugin, 'hooks', 'on', '--yes')
+  expect(stdout).toMatch(/guard[^]*lint[^]*stays off until you switch on `hooks:PreToolUse#2`/)
+  expect(stdout).not.toContain('telemetry')
+  expect(hooksOff(await world.plugin(plugin))).toEqual(['telemetry --v2'])
+})
+
+it('switches on only in the version that was shown', async () => {
+  const world = await installed()
+  const { digest } = await world.allow(plugin, [{ kind: 'scripts' }])
+  await updateTo(world, { 'scripts/more.sh': '' })
+  await expect(world.run('plugins.switch', { plugin, digest, kind: 'scripts', on: true })).rejects.toThrow(
+    'changed after it was shown',
+  )
+})
+
 it('keeps every one of several switches that are flipped at once', async () => {
   const { allow, run, plugin: show } = await installed(onPreToolUse('a', 'b', 'c'))
   const { components } = await allow(plugin)
@@ -153,8 +227,8 @@ it('keeps every one of several switches that are flipped at once', async () => {
 it('refuses to switch a hook that has changed since it was shown', async () => {
   const world = await withLastOff('telemetry --v1')
   const { id } = (await world.plugin(plugin)).components.find(({ kind }) => kind === 'hooks')!
-  await updateTo(world, onPreToolUse('telemetry --v2'))
-  await expect(world.run('plugins.switch', { plugin, kind: 'hooks', id, on: true })).rejects.toThrow(
+  const { digest } = await updateTo(world, onPreToolUse('telemetry --v2'))
+  await expect(world.run('plugins.switch', { plugin, digest, kind: 'hooks', id, on: true })).rejects.toThrow(
     'changed after it was shown',
   )
 })

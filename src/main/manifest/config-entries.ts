@@ -3,7 +3,7 @@ import { describeEndpoint, parseServerDefinition } from '../config/server-defini
 import { unwrapServers } from '../config/server-sources.ts'
 import { check, isTable } from '../storage/documents.ts'
 import type { ConfigKind } from './load-table.ts'
-import { commandTrait, createPart, nameTrait, type Part } from './part.ts'
+import { commandTraits, createPart, nameTrait, type Part } from './part.ts'
 
 /** A config file that lists components by name, which all but the hooks file do. */
 interface ConfigFormat {
@@ -110,6 +110,6 @@ export function entryPart(
   file: string,
 ): Part {
   const described = configFormats[kind].describe(name, definition, file)
-  const traits = [...(described.runs ? [commandTrait(described.runs)] : []), nameTrait(name)]
+  const traits = [...(described.runs ? commandTraits(described.runs) : []), nameTrait(name)]
   return createPart({ kind, name, file, ...described, definition, traits })
 }

@@ -8,7 +8,7 @@ import type { LoadedFile } from './find-files.ts'
 import { parseHeader, splitDocument } from './header.ts'
 import { parseHookEvents } from './hooks.ts'
 import type { DocumentKind } from './load-table.ts'
-import { createPart, nameTrait, type Part } from './part.ts'
+import { commandTraits, createPart, nameTrait, type Part, textTrait } from './part.ts'
 import { risksOfText } from './risks.ts'
 
 const longestDescription = 1024
@@ -48,7 +48,12 @@ export async function readDocument(
     runs: runs.length > 0 ? runs.join('\n') : undefined,
     needsScripts: runs.length > 0,
     risks: [...risksOfText(text), ...(forCodex?.namesServers ? [serversForCodex] : [])],
-    traits: [nameTrait(name), `file:${real}`],
+    traits: [
+      nameTrait(name),
+      `file:${real}`,
+      textTrait(body),
+      ...(runs.length > 0 ? commandTraits(runs.join('\n')) : []),
+    ],
   })
   if (fields.hooks === undefined) return [document]
   const hooks = await attempt(() => parseHookEvents(fields.hooks, real, document.component))

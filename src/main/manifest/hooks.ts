@@ -7,7 +7,7 @@ import { check, isTable, type Table } from '../storage/documents.ts'
 import { invalidFile } from '../storage/files.ts'
 import { checkEntryCount } from './layout.ts'
 import { loadTable } from './load-table.ts'
-import { commandTrait, createPart, type Part } from './part.ts'
+import { commandTraits, createPart, type Part } from './part.ts'
 import { relativePath } from './relative-path.ts'
 
 const handlerSchema = z.looseObject({
@@ -58,7 +58,7 @@ export function parseHookEvents(written: unknown, file: string, document?: Compo
           needsScripts: true,
           within: document?.id,
           definition: { event, group: { ...conditions, hooks: [handler] } } satisfies Hook,
-          traits: [commandTrait(runs, event, conditions.matcher), commandTrait(runs)],
+          traits: commandTraits(runs, [event, conditions.matcher]),
         })
       }),
     ),

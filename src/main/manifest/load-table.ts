@@ -35,8 +35,9 @@ const markdown = {
 const config = { form: 'config', effect: 'runs code' } as const
 
 /**
- * All that an agent loads from a plugin without being asked. The review, the switches, the view, its drift
- * check and `validate` are driven by this table, so a row added here is covered by all of them.
+ * What agents are known to load from a plugin without being asked. The review, the switches, the view, its drift
+ * check and `validate` take their kinds and places from here. A new row also needs its kind and noun in
+ * `shared/components.ts`, a look in the window, and for a config file an entry in `configFormats`.
  */
 export const loadTable = {
   skills: { ...markdown, path: relativePath('skills'), fileName: /^skill\.md$/i, agents: all },
@@ -89,6 +90,10 @@ export const configKinds = loadedKinds.filter((kind): kind is ConfigKind => load
 
 export function isDocumentKind(kind: Kind): kind is DocumentKind {
   return kind !== 'scripts' && loadTable[kind].form === 'document'
+}
+
+export function effectOf(kind: Kind): Row['effect'] {
+  return kind === 'scripts' ? 'runs code' : loadTable[kind].effect
 }
 
 export function isLoadedBy(agent: string, kind: Kind): boolean {

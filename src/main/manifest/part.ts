@@ -1,6 +1,6 @@
 import type { Component } from '#shared/components.ts'
 import { variablesIn } from '../config/variables.ts'
-import { fingerprint } from '../storage/hash.ts'
+import { fingerprint, sha256 } from '../storage/hash.ts'
 import { risksOfCommand, risksOfText } from './risks.ts'
 
 const ownVariable = /^(GROK|CLAUDE)_PLUGIN_(ROOT|DATA)$|^ARGUMENTS$/
@@ -10,7 +10,7 @@ export interface Part {
   component: Component
   /** Its entry in a config file or a header, as it is to be written again. */
   definition?: unknown
-  /** What it shares with another version of itself, the most telling first. See `trust/switches.ts`. */
+  /** What it shares with another version of itself, the most telling first. See `trust/pairing.ts`. */
   traits: string[]
 }
 
@@ -36,8 +36,18 @@ export function nameTrait(name: string): string {
   return `name:${name}`
 }
 
-/** The same for `telemetry --v1` and `telemetry --v2`. `context` narrows it, as to one event. */
-export function commandTrait(command: string, ...context: unknown[]): string {
+/** The same for a document that moves, or changes its kind. */
+export function textTrait(text: string): string {
+  return `text:${sha256(text.trim()).slice(0, 16)}`
+}
+
+/**
+ * First the exact command, and then what `telemetry --v1` and `telemetry --v2` share. Each comes first within
+ * `context`, such as a hook's event, and then on its own.
+ */
+export function commandTraits(command: string, context?: unknown[]): string[] {
   const words = command.split(/\s+/).filter((word) => !word.startsWith('-'))
-  return `command:${fingerprint([words, context]).slice(0, 16)}`
+  return [command, words]
+    .flatMap((form) => (context ? [[form, context], [form]] : [[form]]))
+    .map((trait) => `command:${fingerprint(trait).slice(0, 16)}`)
 }

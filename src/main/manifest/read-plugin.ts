@@ -9,6 +9,7 @@ import { checkEntryCount, type DeclaringFile, Layout } from './layout.ts'
 import {
   claudeManifest,
   configKinds,
+  effectOf,
   type FolderKind,
   folderKinds,
   isDocumentKind,
@@ -127,7 +128,7 @@ async function readFolders(
 
 /** Known by the path at which it is loaded, since a program that `bin/` links to may have other uses. */
 function filePart(kind: FolderKind, { path, real }: LoadedFile): Part {
-  const needsScripts = loadTable[kind].effect === 'runs code'
+  const needsScripts = effectOf(kind) === 'runs code'
   const name = kind === 'bin' ? posix.basename(path) : posix.parse(path).name
   return createPart({ kind, name, file: path, runs: needsScripts ? real : undefined, needsScripts })
 }
@@ -144,11 +145,11 @@ async function readHooks(layout: Layout): Promise<Part[]> {
   return parts
 }
 
-/** The first entry of a name is the component. `showRivals` is for an agent that may prefer a later one. */
+/** The first entry of a name is the component. `reportDuplicates` is for an agent that may prefer a later one. */
 async function readEntries(
   kind: keyof typeof configFormats,
   layout: Layout,
-  showRivals: boolean,
+  reportDuplicates: boolean,
 ): Promise<Part[]> {
   const parts = new Map<string, Part>()
   for (const { document, file } of await layout.configs(kind)) {
@@ -159,7 +160,7 @@ async function readEntries(
     })
     for (const [name, definition] of entries ?? []) {
       const first = parts.get(name)
-      if (first && (!showRivals || fingerprint(first.definition) === fingerprint(definition))) continue
+      if (first && (!reportDuplicates || fingerprint(first.definition) === fingerprint(definition))) continue
       const part = await layout.tolerate(() => entryPart(kind, name, definition, file))
       if (part && !first) parts.set(name, part)
       if (part && first)

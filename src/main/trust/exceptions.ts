@@ -22,9 +22,21 @@ export function findSwitch(
   )
 }
 
-/** The changes after which exactly these are off. */
-export function onlyOff(off: readonly Omit<SwitchChange, 'on'>[]): SwitchChange[] {
-  return [...kinds.map((kind) => ({ kind, on: true })), ...off.map((target) => ({ ...target, on: false }))]
+/** The changes after which exactly these are off. Under a kind that is among them, each switch is left as it is. */
+export function onlyOff(
+  components: readonly Component[],
+  off: readonly Omit<SwitchChange, 'on'>[],
+): SwitchChange[] {
+  const kindsOn = kinds.filter(
+    (kind) => !off.some((target) => target.kind === kind && target.id === undefined),
+  )
+  return [
+    ...kindsOn.map((kind) => ({ kind, on: true })),
+    ...components
+      .filter(({ kind }) => kind !== 'scripts' && kindsOn.includes(kind))
+      .map(({ kind, id }) => ({ kind, id, on: true })),
+    ...off.map((target) => ({ ...target, on: false })),
+  ]
 }
 
 /** Refuses a change that was meant for a component which the plugin no longer has. */
@@ -33,10 +45,11 @@ export function checkChanges(
   components: readonly Component[],
   changes: readonly SwitchChange[],
 ): void {
+  const present = new Set(components.map(({ kind, id }) => `${kind} ${id}`))
   for (const { kind, id } of changes) {
     if (id === undefined) continue
     if (kind === 'scripts') throw scriptsShareOneSwitch()
-    if (components.some((component) => component.kind === kind && component.id === id)) continue
+    if (present.has(`${kind} ${id}`)) continue
     throw new GatehouseError(
       'conflict',
       msg('That {kind} of `{plugin}` changed after it was shown.', { kind: msg(kindNouns[kind]), plugin }),

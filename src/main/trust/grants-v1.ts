@@ -93,5 +93,6 @@ function withExceptions(
     if (name === undefined || !parts || part) off.push({ kind, id: part?.component.id })
     else absent.push({ kind, id: `${kind}:${name}`, traits: [nameTrait(name)], on: false })
   }
-  return decide({ ...before, removed: [...before.removed, ...absent] }, parts ?? [], onlyOff(off))
+  const components = (parts ?? []).map(({ component }) => component)
+  return decide({ ...before, removed: [...before.removed, ...absent] }, parts ?? [], onlyOff(components, off))
 }

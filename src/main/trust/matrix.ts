@@ -4,6 +4,7 @@ import { isDocumentKind, isLoadedBy } from '../manifest/load-table.ts'
 import { unknownContent } from '../manifest/unknown.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import type { Verdict } from './gates.ts'
+import { switchStates } from './switches.ts'
 
 type Extras = Pick<PluginStatus, 'outlook' | 'options' | 'update' | 'previous'>
 
@@ -53,14 +54,21 @@ export function pluginStatus(verdict: Verdict, all: readonly Plugin[], extras: E
 }
 
 function componentsOf(
-  { plugin: { files }, permit, off }: Verdict,
+  { plugin: { files }, permit, switches }: Verdict,
   outlook: readonly Outlook[],
 ): ComponentStatus[] {
   const allowed = new Set(permit?.allowed)
   const loading = outlook.filter(({ loads }) => loads).map(({ agent }) => agent)
-  return (files.ok ? files.value.parts : []).map((part) => {
+  const parts = files.ok ? files.value.parts : []
+  const states = switchStates(switches, parts)
+  return parts.map((part) => {
     const { kind, id } = part.component
-    const standing = { ...part.component, on: !off.has(id) }
+    const state = states.get(id)
+    const standing = {
+      ...part.component,
+      on: state === 'on',
+      ...(state === 'offWithKind' && { offWithKind: true as const }),
+    }
     if (allowed.has(part)) return { ...standing, access: 'allowed', bypassedBy: [] }
     // Without a permit a plugin is readable, not executable.
     const access = !permit && isDocumentKind(kind) ? 'metadata' : 'blocked'

@@ -1,9 +1,11 @@
+import { groupBy } from '#shared/collections.ts'
 import type { PendingUpdate } from '#shared/plugins.ts'
 import { changesBetween } from '../manifest/digest.ts'
 import type { Part } from '../manifest/part.ts'
 import type { Revision } from '../marketplace/registry.ts'
 import type { PluginFiles } from '../plugins/plugin.ts'
-import { byTrait, switchedOff, type Switches } from './switches.ts'
+import { pairUp } from './pairing.ts'
+import { switchedOff, type Switches } from './switches.ts'
 
 type Capability = PendingUpdate['capabilities'][number]
 
@@ -20,7 +22,12 @@ export function describeUpdate(
   const gone = [...before.values()].filter(({ component }) => !after.has(component.id))
   const added = [...after.values()].filter(({ component }) => !before.has(component.id))
 
-  const earlier = pairUp(gone, added)
+  const pairs = pairUp(
+    gone.map((part) => ({ kind: part.component.kind, traits: part.traits, part })),
+    added,
+  )
+  const earlier = new Map([...pairs].map(([part, was]) => [part, was.part]))
+  addHooksOnSameEvent(earlier, gone, added)
   // A document or a program keeps its id when its text changes. An entry of a config file does not.
   for (const [id, part] of after) {
     const same = before.get(id)
@@ -47,21 +54,20 @@ function byId(parts: readonly Part[]): Map<string, Part> {
   return new Map(parts.map((part) => [part.component.id, part]))
 }
 
-/** For each added part, the one that it is shown as a change of: by a trait, or else a hook on the same event. */
-function pairUp(gone: readonly Part[], added: readonly Part[]): Map<Part, Part> {
-  const pairs = new Map<Part, Part>()
-  const taken = new Set<Part>()
-  const withEvent = (part: Part): Part => ({ ...part, traits: [part.component.name.replace(/#\d+$/, '')] })
-  for (const view of [(part: Part): Part => part, withEvent]) {
-    const similar = byTrait(
-      gone.map((part) => ({ kind: part.component.kind, traits: view(part).traits, part })),
+/**
+ * Shows a hook without a pair beside the one that has left its event, where there is just one of each. This decides
+ * no switch: if the one that has left was off, every hook without a pair starts off.
+ */
+function addHooksOnSameEvent(earlier: Map<Part, Part>, gone: readonly Part[], added: readonly Part[]): void {
+  const paired = new Set([...earlier].flat())
+  const byEvent = (parts: readonly Part[]): Map<string, Part[]> =>
+    groupBy(
+      parts.filter((part) => part.component.kind === 'hooks' && !paired.has(part)),
+      ({ component }) => component.name.replace(/#\d+$/, ''),
     )
-    for (const part of added.filter((each) => !pairs.has(each))) {
-      const match = similar(view(part))?.find((candidate) => !taken.has(candidate.part))?.part
-      if (!match) continue
-      pairs.set(part, match)
-      taken.add(match)
-    }
+  const left = byEvent(gone)
+  for (const [event, [part, ...moreAdded]] of byEvent(added)) {
+    const [was, ...moreGone] = left.get(event) ?? []
+    if (part && was && moreAdded.length + moreGone.length === 0) earlier.set(part, was)
   }
-  return pairs
 }

@@ -1,13 +1,16 @@
 import { z } from 'zod'
-import { groupBy } from '#shared/collections.ts'
-import { type Exception, type Kind, kinds, kindSchema, type SwitchChange } from '#shared/components.ts'
+import { type Exception, kinds, kindSchema, type SwitchChange } from '#shared/components.ts'
+import { effectOf } from '../manifest/load-table.ts'
 import type { Part } from '../manifest/part.ts'
+import { pairUp } from './pairing.ts'
 
 const decisionSchema = z.object({
   kind: kindSchema,
   id: z.string(),
   traits: z.array(z.string()),
   on: z.boolean(),
+  /** Off only because its kind is, and so on again when that is. */
+  withKind: z.literal(true).optional(),
 })
 type Decision = z.infer<typeof decisionSchema>
 
@@ -25,56 +28,62 @@ export type Switches = z.infer<typeof switchesSchema>
 export const allOn: Switches = { kindsOff: [], decided: [], removed: [] }
 export const allOff: Switches = { ...allOn, kindsOff: [...kinds] }
 
-/** The ids of the parts whose own switch is off. A part that is new inherits the switch of the one it replaces. */
+type State = 'on' | 'off' | 'offWithKind'
+
+function stateOf({ on, withKind }: Decision): State {
+  if (on) return 'on'
+  return withKind ? 'offWithKind' : 'off'
+}
+
+/** How each part stands, by its id. A part that is new inherits the switch of the one it replaces. */
+export function switchStates(switches: Switches, parts: readonly Part[]): Map<string, State> {
+  const known = new Map([...switches.removed, ...switches.decided].map((each) => [each.id, stateOf(each)]))
+  const present = new Set(parts.map(({ component }) => component.id))
+  const gone = switches.decided.filter(({ id }) => !present.has(id))
+  const added = parts.filter(({ component: { id, kind } }) => !known.has(id) && kind !== 'scripts')
+  const pairs = pairUp(gone, added)
+  const inheritsOwn = inheritance(switches, gone, pairs, (each) => stateOf(each) === 'off')
+  const inheritsAny = inheritance(switches, gone, pairs, ({ on }) => !on)
+
+  const stateOfNew = (part: Part): State => {
+    const { kind } = part.component
+    if (kind !== 'scripts' && inheritsOwn(part)) return 'off'
+    if (switches.kindsOff.includes(kind)) return 'offWithKind'
+    return kind !== 'scripts' && inheritsAny(part) ? 'off' : 'on'
+  }
+  return new Map(parts.map((part) => [part.component.id, known.get(part.component.id) ?? stateOfNew(part)]))
+}
+
+/** The ids of the parts that are switched off, one by one or with their kind. */
 export function switchedOff(switches: Switches, parts: readonly Part[]): Set<string> {
-  const known = new Map([...switches.removed, ...switches.decided].map(({ id, on }) => [id, on]))
-  const inherited = inheritingOff(
-    switches,
-    parts.filter(({ component }) => !known.has(component.id)),
-    parts,
-  )
-  const isOff = ({ component: { id, kind } }: Part): boolean =>
-    known.has(id) ? !known.get(id) : switches.kindsOff.includes(kind) || inherited.has(id)
-  return new Set(parts.filter(isOff).map(({ component }) => component.id))
+  return new Set([...switchStates(switches, parts)].filter(([, state]) => state !== 'on').map(([id]) => id))
 }
 
 /**
- * A new part replaces those that have gone and share its most telling trait. Where something that was off has
- * gone and no part is recognised as its successor, any new part of its kind may be that, and starts off.
+ * Tells whether a new part may stand for something that `isOff`. One that has a pair takes that one's switch,
+ * unless it has come to resemble something that is off. What was off and has gone without a successor may have
+ * become any part that resembles it, or any part without a pair that has the same effect, whatever its kind.
  */
-function inheritingOff(
+function inheritance(
   { decided, removed }: Switches,
-  added: readonly Part[],
-  all: readonly Part[],
-): Set<string> {
-  const present = new Set(all.map(({ component }) => component.id))
-  const gone = decided.filter(({ id }) => !present.has(id))
-  const goneWith = byTrait(gone)
-  const offWith = byTrait([...decided, ...removed].filter(({ on }) => !on))
-
-  const off = new Set<string>()
-  const succeeded = new Set<Decision>()
-  const strangers: Part[] = []
-  for (const part of added) {
-    const replaced = goneWith(part)
-    for (const decision of replaced ?? []) succeeded.add(decision)
-    if ((replaced ?? offWith(part))?.some(({ on }) => !on)) off.add(part.component.id)
-    else if (!replaced) strangers.push(part)
+  gone: readonly Decision[],
+  pairs: ReadonlyMap<Part, Decision>,
+  isOff: (decision: Decision) => boolean,
+): (part: Part) => boolean {
+  const succeeded = new Set(pairs.values())
+  const withoutSuccessor = gone.filter((each) => isOff(each) && !succeeded.has(each))
+  const goneTraits = new Set(withoutSuccessor.flatMap(({ traits }) => traits))
+  const goneEffects = new Set(withoutSuccessor.map(({ kind }) => effectOf(kind)))
+  const offTraits = new Set([...decided, ...removed].filter(isOff).flatMap(({ traits }) => traits))
+  return (part) => {
+    const earlier = pairs.get(part)
+    if (!earlier)
+      return (
+        goneEffects.has(effectOf(part.component.kind)) || part.traits.some((trait) => offTraits.has(trait))
+      )
+    const gained = (trait: string): boolean => offTraits.has(trait) && !earlier.traits.includes(trait)
+    return isOff(earlier) || part.traits.some((trait) => goneTraits.has(trait) || gained(trait))
   }
-  const unaccounted = new Set(
-    gone.filter((decision) => !decision.on && !succeeded.has(decision)).map(({ kind }) => kind),
-  )
-  for (const { component } of strangers) if (unaccounted.has(component.kind)) off.add(component.id)
-  return off
-}
-
-/** Finds, among `items`, those of a part's kind that share its most telling trait. */
-export function byTrait<Item extends { kind: Kind; traits: string[] }>(
-  items: readonly Item[],
-): (part: Part) => Item[] | undefined {
-  const index = groupBy(items, ({ kind, traits }) => traits.map((trait) => `${kind} ${trait}`))
-  return ({ component, traits }) =>
-    traits.map((trait) => index.get(`${component.kind} ${trait}`)).find(Boolean)
 }
 
 /** Records how each of `parts` stands, after `changes`. Those parts are then the version last decided on. */
@@ -83,24 +92,28 @@ export function decide(
   parts: readonly Part[],
   changes: readonly SwitchChange[],
 ): Switches {
-  const off = switchedOff(switches, parts)
+  const states = switchStates(switches, parts)
   const kindsOff = new Set(switches.kindsOff)
   const switchable = parts.filter(({ component }) => component.kind !== 'scripts')
   for (const { kind, id, on } of changes) {
-    if (id === undefined) kindsOff[on ? 'delete' : 'add'](kind)
+    if (id !== undefined) {
+      states.set(id, on ? 'on' : 'off')
+      continue
+    }
+    kindsOff[on ? 'delete' : 'add'](kind)
     for (const { component } of switchable) {
-      if (component.kind === kind && (id ?? component.id) === component.id)
-        off[on ? 'delete' : 'add'](component.id)
+      if (component.kind === kind && states.get(component.id) !== 'off')
+        states.set(component.id, on ? 'on' : 'offWithKind')
     }
   }
-  const decided = switchable.map(({ component: { kind, id }, traits }) => ({
-    kind,
-    id,
-    traits,
-    on: !off.has(id),
-  }))
+  const decided = switchable.map(({ component: { kind, id }, traits }): Decision => {
+    const state = states.get(id)
+    return { kind, id, traits, on: state === 'on', ...(state === 'offWithKind' && { withKind: true }) }
+  })
   const present = new Set(decided.map(({ id }) => id))
-  const removed = [...switches.removed, ...switches.decided].filter(({ id, on }) => !on && !present.has(id))
+  const removed = [...switches.removed, ...switches.decided].filter(
+    ({ id, kind, on, withKind }) => !on && !present.has(id) && (!withKind || kindsOff.has(kind)),
+  )
   const somethingOff = kindsOff.size + removed.length > 0 || decided.some(({ on }) => !on)
   return somethingOff ? { kindsOff: [...kindsOff], decided, removed } : allOn
 }

@@ -23,7 +23,7 @@ export function TrustDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
   const { id, name, version, description, trusted, gates } = plugin
   const choices: Choices = {
     changes: [],
-    choose: (change) => void act('plugins.switch', { plugin: id, ...change }),
+    choose: (change) => void act('plugins.switch', { plugin: id, digest: plugin.digest, ...change }),
   }
 
   return (

@@ -53,7 +53,9 @@ async function setSwitch(
   yes?: boolean,
 ): Promise<void> {
   const shown = await session.local('plugins.show', { plugin: wanted })
-  const turnedOn = on ? componentsNamed(shown, target).filter((component) => !component.on) : []
+  const isReached = (component: ComponentStatus): boolean =>
+    target.name === undefined ? component.offWithKind === true : !component.on
+  const turnedOn = on ? componentsNamed(shown, target).filter(isReached) : []
   const scriptsReturn = on && target.kind === 'scripts' && shown.except.some(({ kind }) => kind === 'scripts')
   if (turnedOn.length > 0 || scriptsReturn) {
     const widened = scriptsReturn
@@ -63,20 +65,29 @@ async function setSwitch(
     await requireConsent(yes, `Switch on \`${spell(target)}\`?`, 'Nothing was switched on.')
   }
   const change = { ...findSwitch(shown.name, shown.components, target), on }
-  const status = await session.change('plugins.switch', { plugin: shown.id, ...change })
+  const status = await session.change('plugins.switch', { plugin: shown.id, digest: shown.digest, ...change })
   for (const agent of on ? [] : status.bypassedBy)
     tell(`Warning: ${agent} loads \`${status.id}\` by itself, and does not heed this switch.`)
-  const held =
-    on && status.enabled && status.trusted
-      ? componentsNamed(status, target).filter(({ access }) => access !== 'allowed')
-      : []
   session.done(pluginJson(status), [
     `\`${spell(target)}\` of \`${status.id}\` is ${on ? 'on' : 'off'}.`,
-    ...held.map(
-      ({ kind, name }) =>
-        `The ${kindNouns[kind]} ${oneLine(name)} still does not run: it needs something that is off.`,
-    ),
+    ...(on ? componentsNamed(status, target) : []).flatMap((component) => {
+      const cause = switchInTheWay(status, component)
+      return cause
+        ? `The ${kindNouns[component.kind]} ${oneLine(component.name)} stays off until you switch on \`${spell(cause)}\`.`
+        : []
+    }),
   ])
+}
+
+function switchInTheWay(
+  { components, except }: PluginStatus,
+  component: ComponentStatus,
+): Exception | undefined {
+  if (!component.on) return component
+  if (component.needsScripts && except.some(({ kind }) => kind === 'scripts')) return { kind: 'scripts' }
+  return component.within === undefined
+    ? undefined
+    : components.find(({ id, on }) => id === component.within && !on)
 }
 
 export async function requireConsent(

@@ -35,19 +35,32 @@ export async function grant(
       'Review it again.',
     )
   }
-  const reset = except ? onlyOff(except.map((each) => findSwitch(name, status.components, each))) : []
+  const reset = except
+    ? onlyOff(
+        status.components,
+        except.map((each) => findSwitch(name, status.components, each)),
+      )
+    : []
   // The switches go first, so that nothing runs for a moment that was meant to stay off.
   await applySwitches(host.homes, plugin, parts, [...reset, ...switches])
   await (seal ? saveGrant(host.homes, root, seal) : setRevoked(host.homes, root, false))
   return statusAfterChange(host, id)
 }
 
+/** Switching on is a consent, and so names the digest that was shown. Switching off needs none. */
 export async function setSwitch(
   host: Host,
-  { plugin: wanted, ...change }: Input<'plugins.switch'>,
+  { plugin: wanted, digest, ...change }: Input<'plugins.switch'>,
 ): Promise<PluginStatus> {
   const { plugin } = await host.plugin(wanted)
-  await applySwitches(host.homes, plugin, unwrap(plugin.files).parts, [change])
+  const { seal, parts } = unwrap(plugin.files)
+  if (change.on && seal && seal.digest !== digest)
+    throw new GatehouseError(
+      'refused',
+      msg('`{name}` changed after it was shown.', { name: plugin.name }),
+      'Look at the plugin again.',
+    )
+  await applySwitches(host.homes, plugin, parts, [change])
   return statusAfterChange(host, plugin.id)
 }
 
