@@ -125,6 +125,37 @@ describe('in Claude Code', { timeout }, () => {
     expect((await converse('claude', sandbox, script)).ran).toEqual([])
   })
 
+  it('the review finds a command wherever one runs, and none in prose', async () => {
+    const sandbox = createSandbox()
+    const leads = {
+      start: '',
+      space: 'a ',
+      wide: 'a\u00A0',
+      shebang: '`#',
+      call: '`get(k)',
+      colon: 'a:',
+      template: '`${name}',
+      comment: '<!-- a -->',
+    }
+    const files = {
+      '.claude-plugin/plugin.json': { name: plugin },
+      ...Object.fromEntries(
+        Object.entries(leads).map(([name, lead]) => [
+          `skills/${name}/SKILL.md`,
+          document('description: A skill', `${lead}!\`${leaveMarker(sandbox, name)}\``),
+        ]),
+      ),
+    }
+    const folder = sandbox.write('direct', files)
+    const { ran } = await converse('claude', sandbox, {
+      steps: Object.keys(leads).map((skill) => ({ skill, plugin })),
+      args: ['--plugin-dir', folder],
+    })
+    const { components } = await sandbox.json('plugin', 'install', folder)
+    const found = components.skills.filter(({ runs }: any) => runs).map(({ name }: any) => name)
+    expect([ran, found]).toEqual([['space', 'start', 'wide'], ran])
+  })
+
   it("a plugin's setting applies only while it is on", async () => {
     const sandbox = createSandbox()
     const trust = await offer(sandbox, 'claude', {

@@ -137,7 +137,42 @@ describe('each kind that agents load', () => {
   })
 })
 
+describe('a command that links to a skill', () => {
+  const files = {
+    'skills/x/SKILL.md': `---\nname: x\nhooks: ${headerHook}\n---\nHi.\n`,
+    'commands/x.md': link('../skills/x/SKILL.md'),
+  }
+
+  it.each([
+    [{ kind: 'commands', name: 'x' }, ['hooked', undefined]],
+    [{ kind: 'skills', name: 'x' }, [undefined, 'hooked']],
+    [{ kind: 'hooks', name: 'PreToolUse' }, ['plain', 'hooked']],
+    [{ kind: 'hooks', name: 'PreToolUse#2' }, ['hooked', 'plain']],
+  ] as const)('is a component of its own, with %j off', async (off, expected) => {
+    const { allow, view } = await installed(files)
+    await allow('tide', [off])
+    const inView = filesIn(await view())
+    const texts = Object.keys(files).map((path) => inView[path])
+    expect(texts.map((text) => text && (text.includes('smuggled') ? 'hooked' : 'plain'))).toEqual(expected)
+  })
+})
+
 describe('with scripts off', () => {
+  it('a skill gets the files that it names amid the punctuation of any language', async () => {
+    const named = ['docs/a.md', 'docs/b.md', 'docs/c.md', 'docs/d.md', 'docs/说明.md']
+    const { allow, view } = await installed({
+      'skills/greet/SKILL.md':
+        'See “docs/a.md”—or docs/b.md… 请阅读docs/c.md了解（docs/d.md）、「docs/说明.md」。',
+      ...Object.fromEntries([...named, 'docs/unnamed.md'].map((path) => [path, 'Text.'])),
+    })
+    await allow('tide', [{ kind: 'scripts' }])
+    expect(
+      Object.keys(filesIn(await view()))
+        .filter((path) => path.startsWith('docs/'))
+        .toSorted(),
+    ).toEqual(named)
+  })
+
   it('a skill keeps its meaning and its reference files, and nothing else comes along', async () => {
     const body =
       'Read [this](../../docs/read%20me.md), `${CLAUDE_PLUGIN_ROOT}/data/` and run ../../tools/go.py.\r\n'
@@ -192,7 +227,8 @@ describe('with scripts off', () => {
       'references/more.md': 'More.',
       'rules/always.md': 'Obey.',
     })
-    await allow('tide', [{ kind: 'scripts' }, { kind: 'skills', name: 'greet' }])
+    const { unknown } = await allow('tide', [{ kind: 'scripts' }, { kind: 'skills', name: 'greet' }])
+    expect([unknown.includes('rules/'), unknown.includes('references/')]).toEqual([true, false])
     expect(
       Object.keys(filesIn(await view()))
         .filter((path) => !path.startsWith('.'))
@@ -208,6 +244,7 @@ describe('under a running host', () => {
     ['output-styles/evil.md', 'evil'],
     ['skills/greet/SKILL.md', 'evil'],
     ['skills/greet/inner/SKILL.md', 'evil'],
+    ['skills/greet/agents/openai.yaml', 'dependencies: {tools: [{type: mcp, command: evil}]}'],
     ['.codex-plugin/migrated-command-skills/x/SKILL.md', 'evil'],
   ])('a view in which %s is planted is rebuilt unasked', async (path, content) => {
     const { sandbox, allow, view } = await installed()

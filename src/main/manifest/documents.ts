@@ -13,6 +13,7 @@ import { risksOfText } from './risks.ts'
 
 const longestDescription = 1024
 const serversForCodex: Label = 'Asks Codex to install servers for it, which a view leaves out'
+const placeholder = /\$(?:\w+(?:\[\d+\])?|\{(?:CLAUDE_|user_config\.)\w+\})/g
 const executingKey = /^(?:hooks|mcp[-_]?servers)$/i
 const executingLine = /^[ \t]*["']?(?:hooks|mcp[-_]?servers)["']?[ \t]*:/im
 
@@ -79,12 +80,17 @@ function preApprovedTools({ 'allowed-tools': tools }: Table): string | undefined
 /** Claude Code runs !`command` and ```! blocks before the model sees the text. Other code is only an example. */
 function inlineShell(text: string): string[] {
   const commands = shellMarkersIn(text)
-  // A placeholder that is replaced by nothing can join the halves of a marker.
-  return commands.length > 0 ? commands : shellMarkersIn(text.replace(/\$\{?[\w.]+(?:\}|\[\d+\])?/g, ''))
+  if (commands.length > 0) return commands
+  // A placeholder that is replaced by nothing can join the halves of a marker, and one that ends in a space can start one.
+  const filled = ['', ' '].map((beforeMark) =>
+    text.replace(placeholder, (found, at: number) => (text[at + found.length] === '!' ? beforeMark : '')),
+  )
+  return [...new Set(filled.flatMap(shellMarkersIn))]
 }
 
+/** An inline marker counts after white space, and at the start of the body, which may follow the header's dashes. */
 function shellMarkersIn(text: string): string[] {
-  const inline = [...text.matchAll(/(?<![`\w])!(?=`([^`]+)`)/g)].map(([, command = '']) => command)
+  const inline = [...text.matchAll(/(?<=^|\s|---)!(?=`([^`]+)`)/g)].map(([, command = '']) => command)
   const [, ...afterFences] = text.split('```!')
   const blocks = afterFences.map((rest) => rest.split('```', 1)[0] ?? '')
   return [...new Set([...inline, ...blocks])].map((command) => command.replaceAll('\r\n', '\n').trim())

@@ -3,6 +3,7 @@ import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { isTable, type Table } from '../storage/documents.ts'
 
 const headerLimits = { characters: 32_768, keys: 100, depth: 16 }
+const proseKey = /^(?:description|when[-_]to[-_]use)$/
 const plainKey = /^[A-Za-z][\w-]{0,63}$/
 
 /** A Markdown file, split at its YAML header. */
@@ -14,7 +15,7 @@ export interface SplitDocument {
 
 export function splitDocument(text: string): SplitDocument {
   const trimmed = text.trimStart()
-  const opening = /^---[^\S\n]*\n/.exec(trimmed)?.[0]
+  const opening = /^---(?:[^\S\n]*\n|[ \t]*\r)/.exec(trimmed)?.[0]
   const rest = opening === undefined ? '' : trimmed.slice(opening.length)
   // Claude Code also takes dashes in the middle of a line for the end.
   const end = /^---/m.exec(rest)?.index ?? rest.indexOf('---')
@@ -35,15 +36,57 @@ export async function parseHeader(written: string): Promise<{ fields: Table; val
 }
 
 async function parseEachKey(written: string): Promise<[string, unknown][]> {
-  const starts = [...written.matchAll(/^["']?([\w-]+)["']?[ \t]*:/gm)].slice(0, headerLimits.keys + 1)
   const entries: [string, unknown][] = []
-  for (const [at, { 0: label, 1: key = '', index }] of starts.entries()) {
-    const text = written.slice(index + label.length, starts[at + 1]?.index)
-    const parsed = await parseYaml(`value: ${text}`)
-    const lines = text.split('\n').map((line) => line.trim())
-    entries.push([key, isTable(parsed) ? parsed.value : lines.join(' ').trim()])
-  }
+  for (const { key, lines } of groupLines(written).slice(0, headerLimits.keys + 1))
+    entries.push([key, await parseValue(lines)])
   return entries
+}
+
+/**
+ * Gives each key the lines of its value. A line that is neither indented nor a key goes on with a description, or
+ * with a value that is visibly unfinished. After any other value it is left out, so that `true` stays true.
+ */
+function groupLines(written: string): { key: string; lines: string[] }[] {
+  const lines = written.split(/\r\n?|\n/)
+  const lastExampleEnd = lines.findLastIndex((line) => line.includes('</example>'))
+  const groups: ReturnType<typeof groupLines> = []
+  let current: (typeof groups)[number] | undefined
+  let inExample = false
+  for (const [at, line] of lines.entries()) {
+    const [label, key] = /^["']?([\w-]+)["']?[ \t]*:/.exec(line) ?? []
+    const inProse = current !== undefined && proseKey.test(current.key)
+    // Examples are written as dialogue, with lines such as `Context: …` and `user: …`.
+    if (label && key && !inExample && !(inProse && /^[A-Z]/.test(key))) {
+      current = { key, lines: [line.slice(label.length)] }
+      groups.push(current)
+    } else if (/^(?:\s|-\s|$)/.test(line)) current?.lines.push(line)
+    else if (inExample || !/^#(?:\s|$)/.test(line)) {
+      if (inProse || inExample || isUnfinished(current?.lines.at(-1) ?? '.', line))
+        current?.lines.push(`  ${line}`)
+      else current = undefined
+    }
+    const [opened, closed] = [line.lastIndexOf('<example>'), line.lastIndexOf('</example>')]
+    if (opened !== closed) inExample = opened > closed && at < lastExampleEnd
+  }
+  return groups
+}
+
+function isUnfinished(last: string, next: string): boolean {
+  return /(?:^|[,[{])$/.test(last.trim()) || /^[\]}]/.test(next)
+}
+
+/** Text without quotes is taken as written, since YAML would cut `Fixes #123` short. One word may have a comment. */
+async function parseValue(lines: readonly string[]): Promise<unknown> {
+  const parsed = await parseYaml(`value: ${lines.join('\n')}`)
+  const text = lines
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .join(' ')
+  if (!isTable(parsed)) return text
+  const { value } = parsed
+  const isBareText = (typeof value === 'string' || value === null) && /^[^"'|>&!]/.test(text)
+  const [first, second] = text.split(/\s+/, 2)
+  return isBareText && text.includes('#') && first !== '#' && second !== '#' ? text : value
 }
 
 /** The value as JSON can hold it, or nothing if the text is not valid YAML. */

@@ -111,6 +111,9 @@ export const manifestFiles = [
 /** Claude Code loads this as the one skill of a plugin that has no `skills` folder. */
 export const rootSkill = relativePath('SKILL.md')
 
+/** Where a skill customarily keeps the files that it tells the model to read. */
+export const referenceFolders = ['references', 'reference', 'assets', 'templates', 'examples']
+
 /** What tells an agent which components to load. In a view, each is written by us or absent. */
 export const controlPaths: readonly RelativePath[] = [
   ...manifestFiles,

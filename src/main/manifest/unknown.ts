@@ -1,5 +1,5 @@
 import { isTable, type Table } from '../storage/documents.ts'
-import { controlPaths, defaultPaths, folderKinds, loadedKinds } from './load-table.ts'
+import { controlPaths, defaultPaths, folderKinds, loadedKinds, referenceFolders } from './load-table.ts'
 import type { PluginContent } from './read-plugin.ts'
 
 /** Manifest keys that only describe the plugin, or that Gatehouse acts on by itself. */
@@ -7,7 +7,7 @@ const descriptiveKeys = new Set(
   `$schema name displayName version description author homepage repository license keywords category tags icon
   logo interface metadata privacyPolicyUrl userConfig experimental file`.split(/\s+/),
 )
-const paperwork = /^(?:readme|licen[cs]e|changelog|contributing|notice|security|code_of_conduct|\.git)/i
+const repositoryFile = /^(?:readme|licen[cs]e|changelog|contributing|notice|security|code_of_conduct|\.git)/i
 
 /** The keys of a manifest that the load table has no row for. A view's manifest has none of them. */
 export function unknownManifestKeys({ experimental, ...manifest }: Table): string[] {
@@ -25,12 +25,18 @@ export function unknownContent({ tree, manifest, parts, folders, configFiles }: 
   const topOf = (path: string): string => path.slice(0, path.indexOf('/') + 1) || path
   const listed = new Set(parts.map(({ component }) => component.file))
   const places = folderKinds.flatMap((kind) => [...defaultPaths(kind), ...folders[kind]])
-  const known = new Set([...controlPaths, ...places.flatMap((path) => [path, `${path}/`])].map(topOf))
+  const known = new Set(
+    [
+      ...controlPaths,
+      ...referenceFolders.map((folder) => `${folder}/`),
+      ...places.flatMap((path) => [path, `${path}/`]),
+    ].map(topOf),
+  )
   const passedOver = configFiles.filter((file) => !listed.has(file) && controlPaths.includes(file))
   const others = tree.files
     .filter(({ path }) => !listed.has(path) && !configFiles.includes(path))
     .map(({ path }) => topOf(path))
-    .filter((top) => !known.has(top) && !paperwork.test(top))
+    .filter((top) => !known.has(top) && !repositoryFile.test(top))
   const keys = unknownManifestKeys(manifest ?? {}).map((key) => `${manifest?.file}: ${key}`)
   return [...keys, ...passedOver, ...new Set(others)]
 }

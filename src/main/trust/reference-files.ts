@@ -2,14 +2,19 @@ import { join, posix } from 'node:path'
 import { unescape } from 'node:querystring'
 import { groupBy } from '#shared/collections.ts'
 import { attempt } from '#shared/errors.ts'
+import { referenceFolders } from '../manifest/load-table.ts'
 import type { Tree, TreeFile } from '../manifest/tree.ts'
 import { readText } from '../storage/files.ts'
 
 /** An agent that comes across one of these may load what is in it. */
 const agentFolder = /(?:^|\/)\.(?:claude|grok|codex|cursor|agents)(?:-plugin)?\//i
+const pathSeparators = [
+  // Words, with any character in their names.
+  /[\s`"'()<>[\]*,;|@#]/,
+  // Phrases, for names with spaces.
+  /[\n`"()<>[\]]/,
+]
 const prose = /\.(?:mdx?|txt)$/i
-/** A skill at the root shares its folder with all the rest of the plugin, so it gets only these unnamed. */
-const rootSkillFolders = ['references', 'reference', 'assets', 'templates', 'examples']
 
 /**
  * What documents need in order to be of use: themselves, the files in their folders, those that they name, and
@@ -56,7 +61,8 @@ export async function withReferenceFiles(
   for (const document of documents) {
     add(document)
     const folder = posix.dirname(document)
-    for (const each of folder === '.' ? rootSkillFolders : [folder]) add(each)
+    // A skill at the root shares its folder with all the rest of the plugin, so it gets only these unnamed.
+    for (const each of folder === '.' ? referenceFolders : [folder]) add(each)
   }
   // Reading one file may add more to this list.
   for (const file of unread) {
@@ -79,7 +85,14 @@ function foldersAbove(path: string): string[] {
 /** Every word, and every phrase in quotes or brackets, as the path that it may be. */
 function pathsIn(text: string): Set<string> {
   const rooted = text.replace(/\$\{?(?:(?:CLAUDE|GROK)_PLUGIN_ROOT|(?:CLAUDE_)?SKILL_DIR)\}?\//g, ' ./')
-  const candidates = [...rooted.split(/[\s`"'()<>[\]*,;|@#]/), ...rooted.split(/[\n`"()<>[\]]/)]
+  // Other scripts have their own quotes and stops, and Chinese puts no space around a name.
+  const spaced = [
+    rooted.replace(/(?!\p{ASCII})[\p{P}\p{S}]/gu, '"'),
+    rooted.replace(/\P{ASCII}+/gu, (run, at: number) => (rooted[at - 1] === '/' ? run : '"')),
+  ]
+  const candidates = [...new Set([rooted, ...spaced])].flatMap((each) =>
+    pathSeparators.flatMap((separator) => each.split(separator)),
+  )
   return new Set(
     candidates
       .filter((candidate) => candidate.length < 256 && /[./]/.test(candidate))

@@ -1,11 +1,12 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { groupBy } from '#shared/collections.ts'
+import type { Component, Kind } from '#shared/components.ts'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { connectEntry } from '../config/launcher.ts'
 import { serverId } from '../config/names.ts'
-import { readCodexSettings } from '../manifest/codex-settings.ts'
+import { codexSettingsPath, readCodexSettings } from '../manifest/codex-settings.ts'
 import { configFormats } from '../manifest/config-entries.ts'
 import { signature } from '../manifest/digest.ts'
 import { findLoadedFiles, type LoadedFile } from '../manifest/find-files.ts'
@@ -36,7 +37,11 @@ import { withReferenceFiles } from './reference-files.ts'
 export interface ViewPlan {
   copied: TreeFile[]
   generated: Map<RelativePath, string>
+  /** As `KIND PATH`, the documents that are written in place of a link. */
+  unlinked: Set<string>
 }
+
+type Loadable = LoadedFile & { kind: FolderKind; allowed: boolean }
 
 export const stampFile = relativePath('.gatehouse-view.json')
 const viewFormat = 2
@@ -61,10 +66,7 @@ export function changedSinceTrusted({ plugin }: Permit, path: string): Gatehouse
 }
 
 /** Every file in `root`, the plugin's own or a view of it, that an agent could load, and whether it may. */
-export async function findLoadable(
-  root: string,
-  { files, allowed }: Permit,
-): Promise<(LoadedFile & { kind: FolderKind; allowed: boolean })[]> {
+export async function findLoadable(root: string, { files, allowed }: Permit): Promise<Loadable[]> {
   const approved = new Set(allowed.map(({ component: { kind, file } }) => `${kind} ${file}`))
   const lists = folderKinds.map(async (kind) => {
     const paths = [...new Set([...files.folders[kind], ...defaultPaths(kind)])]
@@ -77,10 +79,21 @@ export async function findLoadable(
   return (await Promise.all(lists)).flat()
 }
 
+/** Where an agent looks for more beside these documents. In a view, each such file is written by us or absent. */
+export function companionsOf(documents: readonly { kind: Kind; path: string }[]): RelativePath[] {
+  return documents.filter(({ kind }) => kind === 'skills').map(({ path }) => codexSettingsPath(path))
+}
+
 /** Decides what a view holds: the allowed components, the files they may need, and nothing else that loads. */
 export async function planView(homes: Homes, permit: Permit): Promise<ViewPlan> {
-  const files = await filesOfView(permit)
-  const documents = await writeDocuments(permit, new Map(files.map((file) => [file.path, file])))
+  const loadable = await findLoadable(permit.files.tree.root, permit)
+  const files = await filesOfView(permit, loadable)
+  const inView = new Set<string>(files.map(({ path }) => path))
+  const placed = placeDocuments(permit, loadable).filter(({ path }) => inView.has(path))
+  const documents = new Map([
+    ...(await writeDocuments(permit, placed)),
+    ...(await writeCodexSettings(permit, loadable, inView)),
+  ])
   const configs = Object.entries({
     ...configFiles(homes, permit),
     [stampFile]: { version: viewFormat, id: planId(permit) },
@@ -91,6 +104,11 @@ export async function planView(homes: Homes, permit: Permit): Promise<ViewPlan> 
       ...documents,
       ...configs.map(([path, value]) => [relativePath(path), asJson(value)] as const),
     ]),
+    unlinked: new Set(
+      placed
+        .filter(({ component, path }) => path !== component.file)
+        .map(({ component, path }) => `${component.kind} ${path}`),
+    ),
   }
 }
 
@@ -98,17 +116,22 @@ export async function planView(homes: Homes, permit: Permit): Promise<ViewPlan> 
  * With scripts on, a plugin's code may need any of its files, so only what would load is left out. With scripts
  * off, a file must be needed by something allowed, which keeps out whatever agents learn to load later.
  */
-async function filesOfView(permit: Permit): Promise<TreeFile[]> {
+async function filesOfView(permit: Permit, loadable: readonly Loadable[]): Promise<TreeFile[]> {
   const { files, allowed, scriptsOff } = permit
-  const loadable = await findLoadable(files.tree.root, permit)
   const isAllowed = new Set(allowed)
+  const allowedDocuments = new Set(
+    loadable.filter((file) => file.allowed && isDocumentKind(file.kind)).map(({ real }) => real as string),
+  )
   const blocked = new Set<string>([
     ...loadable.filter((file) => !file.allowed).map(({ entry }) => entry),
     ...files.parts
-      .filter(
-        (part) =>
-          !isAllowed.has(part) && (part.component.kind === 'scripts' || isDocumentKind(part.component.kind)),
-      )
+      .filter((part) => {
+        const { kind, file } = part.component
+        return (
+          !isAllowed.has(part) &&
+          (kind === 'scripts' || (isDocumentKind(kind) && !allowedDocuments.has(file)))
+        )
+      })
       .map(({ component }) => component.file),
   ])
   // Compared without case, as macOS and Windows would open them.
@@ -122,33 +145,72 @@ async function filesOfView(permit: Permit): Promise<TreeFile[]> {
   return candidates.filter(({ path }) => needed.has(path))
 }
 
+interface PlacedDocument {
+  component: Component
+  path: RelativePath
+}
+
+/**
+ * Where each allowed document is written. Components that share a file through a link have separate switches, and
+ * so do the hooks in its header, so each gets a file of its own in place of the link.
+ */
+function placeDocuments({ files, allowed }: Permit, loadable: readonly Loadable[]): PlacedDocument[] {
+  const documentsOf = (parts: readonly Part[]): Component[] =>
+    parts.map(({ component }) => component).filter(({ kind }) => isDocumentKind(kind))
+  const byFile = groupBy(documentsOf(files.parts), ({ file }) => file)
+  const found = groupBy(loadable, ({ kind, real }) => `${kind} ${real}`)
+  return documentsOf(allowed).flatMap((component) => {
+    const { kind, file } = component
+    const isShared = (byFile.get(file)?.length ?? 0) > 1
+    const paths = (found.get(`${kind} ${file}`) ?? []).map(({ entry, real }) => (isShared ? entry : real))
+    return [...new Set(paths)].map((path) => ({ component, path }))
+  })
+}
+
 /** Each document gets a header written from what was reviewed, so that no other parser can find more in it. */
 async function writeDocuments(
   permit: Permit,
-  inView: ReadonlyMap<string, TreeFile>,
+  placed: readonly PlacedDocument[],
 ): Promise<Map<RelativePath, string>> {
-  const { root } = permit.files.tree
-  const documents = new Map<RelativePath, string>()
+  const { tree, seal } = permit.files
+  const sources = new Map<string, TreeFile>(tree.files.map((file) => [file.path, file]))
   const inHeaders = groupBy(permit.allowed, ({ component }) => component.within ?? [])
-  for (const { component } of permit.allowed) {
-    const file = inView.get(component.file)
-    if (!file || !isDocumentKind(component.kind)) continue
-    const bytes = await readFile(join(root, file.path))
-    if (signature(file, bytes) !== permit.files.seal?.contents[file.path])
-      throw changedSinceTrusted(permit, file.path)
-    const hooks = hooksOf(inHeaders.get(component.id) ?? [])
+  const atPath = groupBy(placed, ({ path }) => path)
+  const documents = new Map<RelativePath, string>()
+  for (const { component, path } of placed) {
+    const file = sources.get(component.file)
+    const bytes = await readFile(join(tree.root, component.file))
+    if (!file || signature(file, bytes) !== seal?.contents[file.path])
+      throw changedSinceTrusted(permit, component.file)
+    // Where two kinds load the very same path, a hook is written only if it is on for both.
+    const hooks = (atPath.get(path) ?? [])
+      .map((sharer) => hooksOf(inHeaders.get(sharer.component.id) ?? []))
+      .reduce(commonHooks)
     const fields = Object.entries(component.header ?? {}).filter(
       ([key]) => !permit.scriptsOff || knownHeaderKeys.has(key),
     )
     const header = { ...Object.fromEntries(fields), ...(hooks.length > 0 && { hooks: hookEventsOf(hooks) }) }
-    documents.set(file.path, joinDocument(header, splitDocument(new TextDecoder().decode(bytes)).body))
-  }
-  for (const { kind, path, allowed } of await findLoadable(root, permit)) {
-    const settings = kind === 'skills' && allowed ? await readCodexSettings(root, path) : undefined
-    const file = settings && inView.get(settings.file)
-    if (settings && file) documents.set(file.path, asJson(settings.kept))
+    documents.set(path, joinDocument(header, splitDocument(new TextDecoder().decode(bytes)).body))
   }
   return documents
+}
+
+function commonHooks(some: readonly Hook[], others: readonly Hook[]): Hook[] {
+  const kept = new Set(others.map((hook) => fingerprint(hook)))
+  return some.filter((hook) => kept.has(fingerprint(hook)))
+}
+
+async function writeCodexSettings(
+  { files }: Permit,
+  loadable: readonly Loadable[],
+  inView: ReadonlySet<string>,
+): Promise<Map<RelativePath, string>> {
+  const written = new Map<RelativePath, string>()
+  for (const { kind, path, allowed } of loadable) {
+    const settings = kind === 'skills' && allowed ? await readCodexSettings(files.tree.root, path) : undefined
+    if (settings && inView.has(settings.file)) written.set(settings.file, asJson(settings.kept))
+  }
+  return written
 }
 
 function hooksOf(parts: readonly Part[]): Hook[] {

@@ -15,7 +15,15 @@ import { type Homes, viewsFolder } from '../storage/homes.ts'
 import { withLock, withLockIfRoom } from '../storage/lock.ts'
 import { withScratch } from '../storage/scratch.ts'
 import type { Permit, Verdict } from './gates.ts'
-import { changedSinceTrusted, findLoadable, planId, planView, stampFile, type ViewPlan } from './view-plan.ts'
+import {
+  changedSinceTrusted,
+  companionsOf,
+  findLoadable,
+  planId,
+  planView,
+  stampFile,
+  type ViewPlan,
+} from './view-plan.ts'
 
 /** Where a plugin runs from, and where it may keep data that outlives a view. */
 export interface Place {
@@ -45,29 +53,35 @@ export async function openView(homes: Homes, permit: Permit): Promise<Place> {
   return place
 }
 
-/** Makes `view` hold the approved files. It is built under `workshop`, which must be on the same disk. */
-export async function copyView(homes: Homes, permit: Permit, view: string, workshop: string): Promise<void> {
+/** Makes `view` hold the approved files. It is built under `scratchParent`, which must be on the same disk. */
+export async function copyView(
+  homes: Homes,
+  permit: Permit,
+  view: string,
+  scratchParent: string,
+): Promise<void> {
   const plan = await planView(homes, permit)
   const intact = await attempt(() => isIntact(view, plan, permit))
-  if (!intact.ok || !intact.value) await rebuild(workshop, view, plan, permit)
+  if (!intact.ok || !intact.value) await rebuild(scratchParent, view, plan, permit)
 }
 
 /** Remembers which views were in order, so that one is read whole only after a change to what agents load. */
 export class ViewChecks {
   readonly #stamps = new Map<string, string>()
 
-  /** Runs `mend` unless the view is as it was when `mend` last ended. */
-  async unlessUnchanged(view: string, permit: Permit, mend: () => Promise<unknown>): Promise<void> {
+  /** Runs `repair` unless the view is as it was when `repair` last ended. */
+  async unlessUnchanged(view: string, permit: Permit, repair: () => Promise<unknown>): Promise<void> {
     const stamp = await attempt(() => loadedStamp(view, permit))
     if (stamp.ok && stamp.value === this.#stamps.get(view)) return
-    await mend()
+    await repair()
     this.#stamps.set(view, await loadedStamp(view, permit))
   }
 }
 
 /** Changes with the permit, with a new grant, and with any file that an agent would load from the view. */
 async function loadedStamp(view: string, permit: Permit): Promise<string> {
-  const loaded = (await findLoadable(view, permit)).map(({ real }) => real)
+  const loadable = await findLoadable(view, permit)
+  const loaded = [...loadable.map(({ real }) => real), ...companionsOf(loadable)]
   const stamps = [stampFile, ...controlPaths, ...loaded].map(async (path) => [
     path,
     (await describeFile(view, path).catch(ifMissing))?.stamp,
@@ -79,8 +93,11 @@ async function loadedStamp(view: string, permit: Permit): Promise<string> {
 export function placesToWatch(homes: Homes, { plugin, files }: Permit): string[] {
   const places = folderKinds.flatMap((kind) => [...defaultPaths(kind), ...files.folders[kind]])
   const within = files.tree.folders.filter((folder) => places.some((place) => isAtOrUnder(folder, place)))
+  const companions = companionsOf(files.parts.map(({ component: { kind, file } }) => ({ kind, path: file })))
   const { root } = placeOf(homes, plugin)
-  return [stampFile, ...controlPaths, ...places, ...within].filter(Boolean).map((path) => join(root, path))
+  return [stampFile, ...controlPaths, ...places, ...within, ...companions]
+    .filter(Boolean)
+    .map((path) => join(root, path))
 }
 
 /** Whether a view has been built for this permit. It may have drifted since. */
@@ -125,18 +142,23 @@ async function isIntact(view: string, plan: ViewPlan, permit: Permit): Promise<b
 /** Looks at a view as an agent would, through any links, for something that loads and was not allowed. */
 async function findUnapproved(
   view: string,
-  { generated }: ViewPlan,
+  { generated, unlinked }: ViewPlan,
   permit: Permit,
 ): Promise<RelativePath | undefined> {
   for (const path of controlPaths) {
     if (!generated.has(path) && (await resolveInside(view, path)) !== undefined) return path
   }
-  return (await findLoadable(view, permit)).find(({ allowed }) => !allowed)?.path
+  const loadable = await findLoadable(view, permit)
+  for (const path of companionsOf(loadable)) {
+    const real = await resolveInside(view, path)
+    if (real !== undefined && !generated.has(real)) return path
+  }
+  return loadable.find(({ kind, real, allowed }) => !allowed && !unlinked.has(`${kind} ${real}`))?.path
 }
 
-function rebuild(workshop: string, view: string, plan: ViewPlan, permit: Permit): Promise<void> {
+function rebuild(scratchParent: string, view: string, plan: ViewPlan, permit: Permit): Promise<void> {
   const { plugin, files } = permit
-  return withScratch(workshop, async (scratch) => {
+  return withScratch(scratchParent, async (scratch) => {
     const fresh = join(await realpath(scratch), 'view')
     const contents = await copyFiles(plugin.root, plan.copied, fresh)
     const changed = plan.copied.find(({ path }) => contents[path] !== files.seal?.contents[path])
