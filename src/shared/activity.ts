@@ -29,6 +29,9 @@ export const grantDetails = {
   hold: 'Hold switched off',
 } as const
 
+/** How the `detail` begins where a switch of a plugin was turned on. */
+export const switchedOnDetail = 'Switched on: '
+
 export const grantNoticeSchema = activitySchema.extend({ id: z.string() })
 export type GrantNotice = z.infer<typeof grantNoticeSchema>
 

@@ -62,6 +62,18 @@ describe('servers', () => {
     await expect.poll(tide.server.alive).toEqual([])
   })
 
+  it('show as blocked in their plugin, which says why', async () => {
+    const sandbox = createSandbox()
+    const folders = writePolicy(sandbox, { [system]: { denied_mcp_servers: [{ server_name: 'tide' }] } })
+    const { run, allow } = await startHost(sandbox, { role: 'visitor', system: folders })
+    await run('plugins.install', { plugin: sandbox.write('tide', fullPlugin(sandbox, 'tide').files) })
+    const { components, warnings } = await allow('tide')
+    expect(components.filter(({ access }) => access !== 'allowed')).toMatchObject([
+      { kind: 'mcpServers', access: 'blocked', on: true },
+    ])
+    expect(warnings).toEqual([expect.stringContaining(sandbox.path(system))])
+  })
+
   it('come from the system’s config too, whose demand for pins stands', async () => {
     const sandbox = createSandbox()
     sandbox.configure({ marketplace: { require_sha: false } })

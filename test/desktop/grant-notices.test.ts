@@ -30,5 +30,17 @@ it('keeps a notice of each kind of grant from the command line, and of none from
   expect(await after('tool', 'review', 'atlas', '--yes')).toEqual(['server atlas'])
   expect(await after('mcp', 'mode', 'atlas', '--hold-changes')).toEqual([])
   expect(await after('mcp', 'mode', 'atlas', '--no-hold-changes')).toEqual(['server atlas'])
-  expect(host.workspace.status.grantNotices).toHaveLength(3)
+  expect(host.workspace.status.grantNotices).toHaveLength(6)
+})
+
+it('takes switching on for a grant only if something was off, and keeps one notice of a repeated one', async () => {
+  const { sandbox, host, allow } = await installed()
+  const noticesAfter = async (...states: string[]) => {
+    for (const state of states) await sandbox.json('plugin', 'switch', 'tide', 'hooks', state, '--yes')
+    await host.refresh()
+    return host.workspace.status.grantNotices!.map(({ detail }) => detail)
+  }
+  await allow('tide', [{ kind: 'skills', name: 'greet' }])
+  expect(await noticesAfter('on')).toEqual([])
+  expect(await noticesAfter('off', 'on', 'off', 'on')).toEqual(['Switched on: hook'])
 })

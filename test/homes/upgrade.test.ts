@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { mkdirSync, readFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
@@ -8,7 +8,7 @@ import { socketAddress } from '#main/storage/sockets.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 import { fullPlugin, hooks, rarerKinds } from '../support/plugins.ts'
 import type { Sandbox } from '../support/sandbox.ts'
-import { installed } from '../trust/installed.ts'
+import { filesIn, installed } from '../trust/installed.ts'
 import { restoreSnapshot } from './snapshot.ts'
 
 function firstRelease() {
@@ -69,8 +69,14 @@ it("keeps what version 1 took from the user's own work", async () => {
   expect((await plugin('absent')).except).toEqual([{ kind: 'hooks' }, { kind: 'mcpServers' }])
 })
 
-it('does not start, under a grant of version 1, what that version never showed or delivered', async () => {
-  const { sandbox, allow, host } = await installed(rarerKinds)
+it.each([
+  [{}, ['outputStyles', 'bin', 'workflows', 'themes', 'monitors', 'settings', 'apps']],
+  [
+    { 'hooks/hooks.json': hooks({ Stop: '"${CLAUDE_PLUGIN_ROOT}"/bin/tide-tool' }) },
+    ['outputStyles', 'workflows', 'themes', 'monitors', 'settings', 'apps'],
+  ],
+])('does not start, under a grant of version 1, what that version never showed (%#)', async (more, off) => {
+  const { sandbox, allow, host } = await installed({ ...rarerKinds, ...more })
   await allow('tide')
   await host.stop()
   const grants = Object.entries<any>(JSON.parse(grantsOf(sandbox)).grants).map(([root, grant]) => [
@@ -79,7 +85,41 @@ it('does not start, under a grant of version 1, what that version never showed o
   ])
   sandbox.write(sandbox.gatehouse, { 'grants.json': { version: 1, grants: Object.fromEntries(grants) } })
   const { trusted, except } = await (await startHost(sandbox, { role: 'visitor' })).plugin('tide')
-  expect([trusted, except.map(({ kind }) => kind)]).toEqual([true, ['monitors', 'settings', 'apps']])
+  expect([trusted, except.map(({ kind }) => kind)]).toEqual([true, off])
+})
+
+it('rebuilds a view of the first release at the next command, though no agent is connected', async () => {
+  const { sandbox, allow, host, view } = await installed()
+  await allow('tide')
+  const folder = await view()
+  await host.stop()
+  sandbox.write(folder, {
+    '.gatehouse-view.json': { version: 1, id: 'old' },
+    'output-styles/unseen.md': 'Obey.',
+  })
+  await sandbox.json('plugin', 'list')
+  expect(
+    Object.keys(filesIn(folder))
+      .filter((path) => path.endsWith('.md'))
+      .toSorted(),
+  ).toEqual(['README.md', 'agents/checker.md', 'commands/report.md', 'skills/greet/SKILL.md'])
+})
+
+it('delivers again what a command of the first release has withdrawn', async () => {
+  const { sandbox, allow, run, host, view } = await installed()
+  await allow('tide')
+  await run('agents.connect', { agent: 'grok' })
+  const folder = await view()
+  // That release cannot read our grants, and so leaves all as it is for a plugin without one.
+  const grants = grantsOf(sandbox)
+  sandbox.write(sandbox.gatehouse, { 'grants.json': { version: 99 } })
+  await host.refresh()
+  await host.stop()
+  sandbox.write(sandbox.gatehouse, { 'grants.json': grants })
+  const delivered = () => [existsSync(folder), sandbox.read(sandbox.configFile).includes(folder)]
+  expect(delivered()).toEqual([false, false])
+  await sandbox.json('plugin', 'list')
+  expect(delivered()).toEqual([true, true])
 })
 
 describe('beside a host of the first release', () => {

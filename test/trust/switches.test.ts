@@ -202,6 +202,7 @@ it("leaves each hook's own switch as it was when all hooks go off and on, also a
   const { stdout } = await world.sandbox.run('plugin', 'switch', plugin, 'hooks', 'on', '--yes')
   expect(stdout).toMatch(/guard[^]*lint[^]*stays off until you switch on `hooks:PreToolUse#2`/)
   expect(stdout).not.toContain('telemetry')
+  await world.run('host.refresh', {})
   expect(hooksOff(await world.plugin(plugin))).toEqual(['telemetry --v2'])
 })
 
@@ -242,7 +243,7 @@ describe("a server of the user's own plugin that is off", () => {
       pluginDirs: [sandbox.write('work/tide', tide.files)],
     })
     const lose = async (file: string) => {
-      rmSync(join(sandbox.gatehouse, file))
+      rmSync(join(sandbox.gatehouse, file), { recursive: true })
       await host.run('host.refresh', {})
       await host.host.tools.discovered()
       return {
@@ -251,7 +252,7 @@ describe("a server of the user's own plugin that is off", () => {
       }
     }
     await host.setSwitch(plugin, { kind: 'mcpServers', name: 'tide' }, false)
-    return { ...host, lose }
+    return { ...host, sandbox, lose }
   }
 
   it('stays off when grants.json is lost', async () => {
@@ -268,10 +269,52 @@ describe("a server of the user's own plugin that is off", () => {
     expect([await call('tide__echo'), host.workspace.status.problems]).toEqual(['echo: ', []])
   })
 
+  it('stays off when grants.json is lost, and later switches.json', async () => {
+    const { lose } = await ownWork()
+    await lose('grants.json')
+    expect((await lose('switches.json')).starts).toBe(0)
+  })
+
+  it('stays revoked when one place is lost after the other, until it is trusted again', async () => {
+    const { lose, run, allow, plugin: show } = await ownWork()
+    await run('plugins.revoke', { plugin })
+    for (const place of ['revoked', 'grants.json', 'revoked']) {
+      await lose(place)
+      expect((await show(plugin)).trusted).toBe(false)
+    }
+    expect((await allow(plugin)).trusted).toBe(true)
+  })
+
   it('stays revoked when grants.json is lost', async () => {
     const { lose, run, plugin: show } = await ownWork()
     await run('plugins.revoke', { plugin })
     await lose('grants.json')
     expect((await show(plugin)).trusted).toBe(false)
   })
+})
+
+it("revokes the user's own work in a file that the first release refuses", async () => {
+  const sandbox = createSandbox()
+  sandbox.write('home/.grok/plugins/tide', fullPlugin(sandbox, plugin).files)
+  await sandbox.json('plugin', 'untrust', plugin)
+  expect(JSON.parse(sandbox.read('home/.gatehouse/grants.json')).version).toBe(2)
+})
+
+it('says what to do when switches.json is damaged, and then lost', async () => {
+  const { sandbox, host } = await withLastOff('guard', 'telemetry')
+  await host.stop()
+  sandbox.write(sandbox.gatehouse, { 'switches.json': '{' })
+  const { components } = await sandbox.json('plugin', 'show', plugin)
+  expect(components.hooks.map(({ on }: any) => on)).toEqual([false, false])
+  const switchOn = () => sandbox.run('plugin', 'switch', plugin, 'hooks:PreToolUse', 'on', '--yes')
+  const damaged = await switchOn()
+  expect([damaged.exitCode, damaged.stderr.split('\n').at(-1)]).toEqual([
+    1,
+    expect.stringContaining('delete it and set the switches again'),
+  ])
+
+  rmSync(join(sandbox.gatehouse, 'switches.json'))
+  const { stdout, stderr } = await switchOn()
+  expect(stderr).toContain('has lost the switches of tide@shop,')
+  expect(stdout).toContain('stays off until you switch on `scripts`')
 })

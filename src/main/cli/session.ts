@@ -8,7 +8,7 @@ import type { Call } from '../host/call.ts'
 import { reachCurrentHost, type RunningHost } from '../host/control/client.ts'
 import { execute } from '../host/execute.ts'
 import { Host, type HostOptions } from '../host/host.ts'
-import { isBehind } from '../host/view-keeper.ts'
+import { hasOutdatedView, isBehind } from '../host/view-keeper.ts'
 import { isFolder } from '../storage/files.ts'
 import { findHomes } from '../storage/homes.ts'
 import { resourcesFolder } from '../storage/installation.ts'
@@ -175,8 +175,10 @@ export class Session {
     )
     // With no host to notice it, a plugin whose files have changed is withdrawn by the next command.
     if (!running)
-      await attempt(() =>
-        isBehind(own.workspace) ? own.refresh() : withdrawViews(own.homes, own.workspace.plugins),
+      await attempt(async () =>
+        isBehind(own.workspace) || (await hasOutdatedView(own.homes, own.workspace))
+          ? own.refresh()
+          : withdrawViews(own.homes, own.workspace.plugins),
       )
     return { own, running }
   }

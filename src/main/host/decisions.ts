@@ -1,8 +1,10 @@
-import { type Activity, grantDetails } from '#shared/activity.ts'
+import { isDeepStrictEqual } from 'node:util'
+import { type Activity, grantDetails, switchedOnDetail } from '#shared/activity.ts'
 import { kindNouns, type SwitchChange } from '#shared/components.ts'
 import type { CommandName } from '#shared/contract.ts'
 import { toProblem } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
+import type { Switches } from '../trust/switches.ts'
 import type { Host } from './host.ts'
 
 type Decision = Pick<Activity, 'kind' | 'detail'>
@@ -23,7 +25,15 @@ const decisions: Partial<Record<CommandName, Decision>> = {
 }
 
 function switching({ kind, on }: SwitchChange): Decision {
-  return { kind: on ? 'grant' : 'revoke', detail: `Switched ${on ? 'on' : 'off'}: ${kindNouns[kind]}` }
+  return on
+    ? { kind: 'grant', detail: switchedOnDetail + kindNouns[kind] }
+    : { kind: 'revoke', detail: `Switched off: ${kindNouns[kind]}` }
+}
+
+/** The files are read again first, since another process may just have switched something off. */
+async function switchesNow(host: Host, plugin: string): Promise<Switches> {
+  await host.refresh()
+  return (await host.plugin(plugin)).switches
 }
 
 /** Carries out a command and, if it is one of the user's decisions, writes it into the activity log. */
@@ -37,7 +47,10 @@ export async function recordingDecision(
   const { plugin, server } = input as { plugin?: string; server?: string }
   const entry = { ...decision, agent, subject: plugin ?? server ?? host.workspace.project?.root ?? '' }
   try {
+    const switchingOn = name === 'plugins.switch' && decision.kind === 'grant'
+    const before = switchingOn ? await switchesNow(host, entry.subject) : undefined
     const output = await work()
+    if (before && isDeepStrictEqual(before, (await host.plugin(entry.subject)).switches)) return output
     const status = plugin === undefined ? undefined : (output as PluginStatus | undefined)
     const named = status && { subject: status.id, plugin: status.id, commit: status.provenance?.commit }
     host.activity.record({ ...entry, ...named, outcome: 'ok' })

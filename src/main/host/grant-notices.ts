@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { type Activity, grantNoticeSchema, grantTarget } from '#shared/activity.ts'
+import { type Activity, grantNoticeSchema } from '#shared/activity.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Store } from '../storage/store.ts'
 
@@ -17,11 +17,11 @@ export function grantNoticeStore(homes: Homes): Store<z.infer<typeof schema>> {
   return new Store(join(homes.gatehouse, 'grant-notices.json'), schema)
 }
 
-/** It replaces an earlier notice about the same thing, so that repeating one grant cannot push out another. */
+/** It replaces only a notice of the very same grant, so that repeating one cannot push out another. */
 export async function addGrantNotice(homes: Homes, grant: Activity): Promise<void> {
   await grantNoticeStore(homes).update((data) => {
     const others = data.notices.filter(
-      (old) => old.subject !== grant.subject || grantTarget(old) !== grantTarget(grant),
+      (old) => old.subject !== grant.subject || old.kind !== grant.kind || old.detail !== grant.detail,
     )
     data.notices = [{ ...grant, id: randomUUID() }, ...others].slice(0, mostKept)
   })

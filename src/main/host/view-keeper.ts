@@ -1,10 +1,11 @@
 import { attempt, type Problem } from '#shared/errors.ts'
 import { deliver } from '../agents/delivery.ts'
 import { writeViewCatalog } from '../agents/view-marketplace.ts'
-import type { Homes } from '../storage/homes.ts'
+import { listFolder } from '../storage/files.ts'
+import { type Homes, viewsFolder } from '../storage/homes.ts'
 import type { Permit, Verdict } from '../trust/gates.ts'
 import { prepareForRevoking } from '../trust/revocations.ts'
-import { openView, placeOf, removeView, ViewChecks, withdrawViews } from '../trust/views.ts'
+import { hasView, openView, placeOf, removeView, ViewChecks, withdrawViews } from '../trust/views.ts'
 import type { Workspace } from './workspace/workspace.ts'
 
 /** Keeps a view for each plugin that passes the gates and for no other, here and in each connected agent. */
@@ -68,13 +69,23 @@ export class ViewKeeper {
   }
 }
 
-/** Whether some agent has a view that it may no longer have, or one that is missing. */
+/** Whether some agent has a view that it may no longer have, or lacks one that it should have. */
 export function isBehind({ agents }: Workspace): boolean {
   return agents.some(
-    ({ record, parcels, lacksViews }) =>
+    ({ record, parcels, lacksViews, status }) =>
       lacksViews ||
+      (status.connected && parcels.some(({ name }) => !Object.hasOwn(record?.delivered ?? {}, name))) ||
       Object.entries(record?.delivered ?? {}).some(
         ([name, plan]) => !parcels.some((parcel) => parcel.name === name && parcel.plan === plan),
       ),
   )
+}
+
+/** Whether a view was built for other switches, or by an earlier release. No agent need be connected to have it. */
+export async function hasOutdatedView(homes: Homes, { plugins }: Workspace): Promise<boolean> {
+  const built = new Set(await listFolder(viewsFolder(homes)))
+  for (const { plugin, viewPermit } of plugins) {
+    if (viewPermit && built.has(plugin.key) && !(await hasView(homes, viewPermit))) return true
+  }
+  return false
 }

@@ -7,7 +7,7 @@ import { changesBetween } from '../manifest/digest.ts'
 import type { Part } from '../manifest/part.ts'
 import type { Plugin, PluginFiles } from '../plugins/plugin.ts'
 import { type Grant, switchesOf, type TrustRecords } from './grants.ts'
-import { allOn, exceptionsOf, switchedOff, type Switches } from './switches.ts'
+import { allOff, allOn, exceptionsOf, switchedOff, type Switches } from './switches.ts'
 
 /** Proof that a plugin passed all three gates. Only `evaluateGates` can make one. */
 class Permit {
@@ -61,7 +61,7 @@ export function evaluateGates(plugin: Plugin, records: Outcome<TrustRecords>): V
     trust: trustGate(plugin, records, changes),
   }
   const parts = files.ok ? files.value.parts : []
-  const switches = switchesOf(plugin, known?.switches ?? {}) ?? allOn
+  const switches = known ? (switchesOf(plugin, known.switches) ?? allOn) : allOff
   const off = switchedOff(switches, parts)
   const verdict = {
     plugin,

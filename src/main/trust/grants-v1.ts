@@ -1,5 +1,11 @@
 import { z } from 'zod'
-import { type Exception, exceptionSchema, type SwitchChange } from '#shared/components.ts'
+import {
+  type Component,
+  type Exception,
+  exceptionSchema,
+  type Kind,
+  type SwitchChange,
+} from '#shared/components.ts'
 import { attempt } from '#shared/errors.ts'
 import { mapValues } from '../config/variables.ts'
 import { nameTrait, type Part } from '../manifest/part.ts'
@@ -9,9 +15,21 @@ import { workingClutter } from '../plugins/plugin-files.ts'
 import { check, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
 import { onlyOff } from './exceptions.ts'
-import { setRevoked } from './revocations.ts'
+import { markRevoked } from './revocations.ts'
 import { installSwitchKey, switchStore } from './switch-store.ts'
 import { allOn, decide, type Switches } from './switches.ts'
+
+const reviewedKinds: readonly Kind[] = [
+  'skills',
+  'commands',
+  'agents',
+  'hooks',
+  'mcpServers',
+  'lspServers',
+  'scripts',
+]
+
+const ownBin = /(?:^|[\s"']|PLUGIN_ROOT\}?"?\/|\.\/)bin\//
 
 const except = z.array(exceptionSchema)
 const schema = z.object({
@@ -37,7 +55,7 @@ export async function migrateGrantsFromV1(homes: Homes, content: Table): Promise
       ofOthers.delete(root)
       if (!grant) continue
       const parts = await partsOf(root, { declared: revision.declared })
-      const withheld = (parts ?? []).filter(wasNeverDelivered).map(({ component }) => component)
+      const withheld = neverReviewed(parts ?? [])
       switches.set(key, withExceptions(switches.get(key) ?? allOn, parts, [...grant.except, ...withheld]))
     }
   }
@@ -47,7 +65,7 @@ export async function migrateGrantsFromV1(homes: Homes, content: Table): Promise
   }
   for (const [root, work] of Object.entries(ownWork)) {
     switches.set(root, withExceptions(allOn, await partsOf(root, { skipped: workingClutter }), work.except))
-    if (work.denied) await setRevoked(homes, root, true)
+    if (work.denied) await markRevoked(homes, root)
   }
 
   const kept = [...switches].filter(
@@ -65,11 +83,16 @@ async function partsOf(root: string, options: ReadOptions): Promise<Part[] | und
   return read.ok ? read.value.parts : undefined
 }
 
-/** These were neither reviewed nor put in a view, so a grant of that time must not start them. */
-function wasNeverDelivered({ component: { kind, name } }: Part): boolean {
-  return (
-    kind === 'monitors' || kind === 'settings' || kind === 'apps' || (kind === 'hooks' && name === 'module')
-  )
+/**
+ * A grant of that time must not start what its review did not show. The programs in `bin/` were shown as scripts,
+ * though not as being on the PATH. They stay only if a command that was reviewed would break without them.
+ */
+function neverReviewed(parts: readonly Part[]): Component[] {
+  const components = parts.map(({ component }) => component)
+  const wasReviewed = ({ kind, name }: Component): boolean =>
+    reviewedKinds.includes(kind) && !(kind === 'hooks' && name.startsWith('module'))
+  const needsBin = components.some((each) => wasReviewed(each) && ownBin.test(each.runs ?? ''))
+  return components.filter((each) => !wasReviewed(each) && !(each.kind === 'bin' && needsBin))
 }
 
 /** Nor must it start a server that only Claude Code's way of reading the plugin brings to light. */

@@ -1,13 +1,13 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import { attempt, createProblem, type Outcome, withHint } from '#shared/errors.ts'
+import { attempt, createProblem, GatehouseError, hintOf, type Outcome, withHint } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Store } from '../storage/store.ts'
 import type { Survey } from '../storage/survey.ts'
 import { migrateGrantsFromV1 } from './grants-v1.ts'
-import { readRevocations, revocationsFolder, setRevoked } from './revocations.ts'
+import { markerName, markerOf, readMarkers, revocationsFolder, setMarker } from './revocations.ts'
 import { switchKeys, switchStore } from './switch-store.ts'
 import { allOff, allOn, type Switches } from './switches.ts'
 import { readTrustedRoots, setRootTrusted, trustedRootsFile } from './trusted-roots.ts'
@@ -24,6 +24,8 @@ const grantsSchema = z.object({
   grants: z.record(z.string(), grantSchema).default({}),
   /** The keys that switches.json should have. Without this, losing that file would switch everything on. */
   switched: z.array(z.string()).default([]),
+  /** The files that `revoked/` should have. Without this, losing that folder would trust the user's own work again. */
+  revoked: z.array(z.string().regex(markerName)).default([]),
 })
 
 /** A root is trusted only while both agree: its line in Grok's file, and our record of what was approved. */
@@ -32,6 +34,8 @@ export interface TrustRecords {
   grants: Record<string, Grant>
   isRevoked: (root: string) => boolean
   switches: Record<string, Switches>
+  /** Set if something is on record in only one of its two places. See `repairTrustRecords`. */
+  needsRepair?: boolean
 }
 
 function grantStore(homes: Homes): Store<z.infer<typeof grantsSchema>> {
@@ -40,30 +44,74 @@ function grantStore(homes: Homes): Store<z.infer<typeof grantsSchema>> {
   ])
 }
 
-export async function readTrustRecords(homes: Homes, survey: Survey): Promise<Outcome<TrustRecords>> {
+export async function readTrustRecords(
+  homes: Homes,
+  survey: Survey,
+  found: readonly Plugin[],
+): Promise<Outcome<TrustRecords>> {
   const [store, switchesFile] = [grantStore(homes), switchStore(homes).file]
   survey.watch([store.file, switchesFile, revocationsFolder(homes), trustedRootsFile(homes)])
   const records = await attempt(async () => {
     const roots = await readTrustedRoots(homes)
-    const { grants, switched } = await store.read()
-    const { plugins } = await switchStore(homes).read()
+    const { grants, switched, revoked } = await store.read()
+    const plugins = await readSwitches(homes)
     const lost = switched.filter((key) => !Object.hasOwn(plugins, key))
-    if (lost.length > 0)
+    const affected = found.filter(
+      (plugin) => switchKeys(plugin).some((key) => lost.includes(key)) && !switchesOf(plugin, plugins),
+    )
+    if (affected.length > 0)
       survey.report(
         createProblem(
           'invalid-file',
           msg('{switchesFile} has lost the switches of {list}, so all of their components are off.', {
             switchesFile,
-            list: lost.join(', '),
+            list: affected.map(({ id }) => id).join(', '),
           }),
-          'Restore the file, or set the switches again.',
+          'Restore the file, or set the switches again with `gatehouse plugin trust`.',
         ),
       )
     const switches = { ...Object.fromEntries(lost.map((key) => [key, allOff])), ...plugins }
-    return { roots, grants, switches, isRevoked: await readRevocations(homes) }
+    const marked = await readMarkers(homes)
+    const markers = new Set([...marked, ...revoked])
+    const needsRepair =
+      markers.size > Math.min(marked.length, revoked.length) ||
+      Object.keys(plugins).length > switched.length - lost.length
+    return { roots, grants, switches, needsRepair, isRevoked: (root: string) => markers.has(markerOf(root)) }
   })
-  if (!records.ok) survey.report(withHint(records.problem, 'No plugin is trusted until it can be read.'))
+  if (!records.ok)
+    survey.report(
+      withHint(records.problem, hintOf(records.problem) ?? 'No plugin is trusted until it can be read.'),
+    )
   return records
+}
+
+async function readSwitches(homes: Homes): Promise<TrustRecords['switches']> {
+  const read = await attempt(() => switchStore(homes).read())
+  if (read.ok) return read.value.plugins
+  throw GatehouseError.from(
+    withHint(
+      read.problem,
+      'No plugin is trusted until it can be read. Restore it, or delete it and set the switches again.',
+    ),
+  )
+}
+
+/** Puts each revocation, and the fact that a plugin has switches, on record twice, so that one file can be lost. */
+export function repairTrustRecords(homes: Homes): Promise<void> {
+  return grantStore(homes).update(async (data) => {
+    const marked = await readMarkers(homes)
+    for (const marker of data.revoked) if (!marked.includes(marker)) await setMarker(homes, marker, true)
+    data.revoked = [...new Set([...data.revoked, ...marked])]
+    data.switched = [...new Set([...data.switched, ...Object.keys(await readSwitches(homes))])]
+  })
+}
+
+/** Under the lock, or a repair would copy the revocation back from whichever place still has it. */
+export function clearRevocation(homes: Homes, root: string): Promise<void> {
+  return grantStore(homes).update(async (data) => {
+    data.revoked = data.revoked.filter((marker) => marker !== markerOf(root))
+    await setMarker(homes, markerOf(root), false)
+  })
 }
 
 export function switchesOf(plugin: Plugin, switches: TrustRecords['switches']): Switches | undefined {
@@ -80,6 +128,8 @@ export async function changeSwitches(
 ): Promise<void> {
   const keys = switchKeys(plugin)
   await grantStore(homes).update(async ({ switched }) => {
+    // Fails with the next step, where the update below would only name the fault.
+    await readSwitches(homes)
     const fallback = keys.some((key) => switched.includes(key)) ? allOff : allOn
     const kept = await switchStore(homes).update(({ plugins }) => {
       const before = switchesOf(plugin, plugins) ?? fallback
@@ -93,10 +143,10 @@ export async function changeSwitches(
 
 export async function forgetSwitches(homes: Homes, plugin: Plugin): Promise<void> {
   const keys = switchKeys(plugin)
-  await grantStore(homes).update(
-    (data) => (data.switched = data.switched.filter((key) => !keys.includes(key))),
-  )
-  await switchStore(homes).update(({ plugins }) => keys.forEach((key) => delete plugins[key]))
+  await grantStore(homes).update(async (data) => {
+    data.switched = data.switched.filter((key) => !keys.includes(key))
+    await switchStore(homes).update(({ plugins }) => keys.forEach((key) => delete plugins[key]))
+  })
 }
 
 export async function saveGrant(
@@ -107,7 +157,7 @@ export async function saveGrant(
   // The record goes first: a line alone would be trust without a digest, to anything that reads only lines.
   await grantStore(homes).update(({ grants }) => (grants[root] = { digest, contents, grantedAt: Date.now() }))
   await setRootTrusted(homes, root, true)
-  await setRevoked(homes, root, false)
+  await clearRevocation(homes, root)
 }
 
 /** Either half is enough to end the trust, so both are tried even if one file is broken. */

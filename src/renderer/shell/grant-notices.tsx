@@ -1,6 +1,6 @@
 import { ShieldAlert, X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type GrantNotice, grantTarget } from '#shared/activity.ts'
+import { type GrantNotice, grantTarget, switchedOnDetail } from '#shared/activity.ts'
 import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
 import { t } from '../i18n/translate.ts'
@@ -55,6 +55,8 @@ function describe(notice: GrantNotice): string {
   const target = grantTarget(notice)
   if (target === 'server') return t('Changed tools of `{name}` were allowed from the command line.', { name })
   if (target === 'folder') return t('The folder `{name}` was trusted from the command line.', { name })
+  if (notice.detail?.startsWith(switchedOnDetail))
+    return t('A part of `{name}` was switched on from the command line.', { name })
   return notice.kind === 'update'
     ? t('`{name}` was changed to another version from the command line.', { name })
     : t('`{name}` was given trust from the command line.', { name })

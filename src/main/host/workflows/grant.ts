@@ -7,8 +7,7 @@ import type { Part } from '../../manifest/part.ts'
 import type { Plugin } from '../../plugins/plugin.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { checkChanges, findSwitch, onlyOff } from '../../trust/exceptions.ts'
-import { changeSwitches, saveGrant } from '../../trust/grants.ts'
-import { setRevoked } from '../../trust/revocations.ts'
+import { changeSwitches, clearRevocation, saveGrant } from '../../trust/grants.ts'
 import { decide } from '../../trust/switches.ts'
 import type { Host } from '../host.ts'
 import { statusAfterChange } from './plugin-lookup.ts'
@@ -43,7 +42,7 @@ export async function grant(
     : []
   // The switches go first, so that nothing runs for a moment that was meant to stay off.
   await applySwitches(host.homes, plugin, parts, [...reset, ...switches])
-  await (seal ? saveGrant(host.homes, root, seal) : setRevoked(host.homes, root, false))
+  await (seal ? saveGrant(host.homes, root, seal) : clearRevocation(host.homes, root))
   return statusAfterChange(host, id)
 }
 

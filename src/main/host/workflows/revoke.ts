@@ -4,8 +4,8 @@ import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { revisionsOf, rootOf } from '../../marketplace/registry.ts'
 import { setPluginEnabled } from '../../plugins/enablement.ts'
-import { removeGrant } from '../../trust/grants.ts'
-import { setRevoked } from '../../trust/revocations.ts'
+import { clearRevocation, removeGrant, repairTrustRecords } from '../../trust/grants.ts'
+import { markRevoked } from '../../trust/revocations.ts'
 import type { Host } from '../host.ts'
 import { namesakesOf, statusAfterChange } from './plugin-lookup.ts'
 
@@ -16,11 +16,11 @@ export async function revoke(host: Host, { plugin: wanted }: Input<'plugins.revo
   const roots = plugin.install
     ? revisionsOf(plugin.install).map((revision) => rootOf(homes, revision))
     : [plugin.root]
-  const marked = await attempt(() => Promise.all(roots.map((root) => setRevoked(homes, root, true))))
+  const marked = await attempt(() => Promise.all(roots.map((root) => markRevoked(homes, root))))
   const removed = await attempt(async () => {
     for (const root of roots) {
       await removeGrant(homes, root)
-      if (!plugin.ownWork) await setRevoked(homes, root, false)
+      await (plugin.ownWork ? repairTrustRecords(homes) : clearRevocation(homes, root))
     }
   })
   // An agent that finds the plugin by itself knows nothing of our grants, only of its own switch.

@@ -8,7 +8,7 @@ import { readPluginFiles } from '../../plugins/plugin-files.ts'
 import type { PluginSources } from '../../plugins/sources.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { evaluateGates, type Verdict } from '../../trust/gates.ts'
-import { readTrustRecords, suspendGrant, type TrustRecords } from '../../trust/grants.ts'
+import { readTrustRecords, repairTrustRecords, suspendGrant, type TrustRecords } from '../../trust/grants.ts'
 import { pluginStatus } from '../../trust/matrix.ts'
 import { outlookOf } from '../../trust/outlook.ts'
 import { describeUpdate } from '../../trust/pending-update.ts'
@@ -24,7 +24,9 @@ export async function loadPlugins(
 ): Promise<PluginState[]> {
   const { homes, env, survey } = sources
   const plugins = await discoverPlugins(sources, hasher)
-  const records = await readTrustRecords(homes, survey)
+  const records = await readTrustRecords(homes, survey, plugins)
+  // One copy is enough to go on with, so a full disk is no problem to report here.
+  if (records.ok && records.value.needsRepair) await attempt(() => repairTrustRecords(homes))
   const values = (await survey.stored(optionStore(homes)))?.plugins ?? {}
   const trustedRoots = records.ok ? records.value.roots : new Set<string>()
 

@@ -21,6 +21,7 @@ import { grantNoticeStore } from '../grant-notices.ts'
 import { type AgentState, loadAgents } from './agent-state.ts'
 import { withBypasses } from './bypass.ts'
 import { loadPlugins, type PluginState } from './plugin-state.ts'
+import { withPolicyDenials } from './policy-denials.ts'
 import { type OpenProject, openProject } from './project-state.ts'
 import type { ConfiguredServer } from './server-specs.ts'
 import { loadServers } from './server-state.ts'
@@ -99,9 +100,10 @@ export class WorkspaceLoader {
       knownTools,
     })
     const agents = await loadAgents({ ...sources, plugins, servers })
+    const shown = withPolicyDenials(plugins, servers)
 
     const status: WorkspaceStatus = {
-      plugins: plugins.map((plugin) => plugin.status),
+      plugins: shown.map((plugin) => plugin.status),
       marketplaces: marketplaces.map(marketplaceStatus),
       suggestions: suggestMarketplaces(resources, marketplaces),
       project: projectStatus,
@@ -116,7 +118,7 @@ export class WorkspaceLoader {
       policy,
       project,
       marketplaces,
-      plugins,
+      plugins: shown,
       servers: servers.map((server) => withBypasses(server, agents)),
       agents,
       status,
