@@ -137,3 +137,29 @@ test('warns in the row when an agent ignores a switch', async ({ sandbox, launch
   )
   await expect(app.details).toContainText('Claude Code loads this plugin by itself')
 })
+
+test('keeps a switch through adopting, and hands the plugin back switched off', async ({
+  sandbox,
+  launch,
+}) => {
+  installWithClaude(sandbox, skillPlugin('tide', withHooks({ Stop: ['one', 'two'] })))
+  const app = await launch()
+  await app.goTo('Trust')
+  await app.trust('tide')
+  await app.select('tide')
+  await app.switch('Allow Hook: Stop#2', app.details).click()
+  await expect(app.row('tide')).toContainText('1 loaded anyway')
+
+  await app.goTo('Plugins')
+  await app.select('tide')
+  await app.button('Adopt').click()
+  await expect(app.button('Uninstall…')).toBeVisible()
+  await app.button('Permissions').click()
+  await expect(app.switch('Allow Hook: Stop#2', app.details)).not.toBeChecked()
+  await expect(app.row('tide')).not.toContainText('loaded anyway')
+
+  await app.goTo('Agents')
+  await app.button('Eject…').click()
+  await app.button('Eject', app.dialog).click()
+  await expect(app.dialog).toContainText('back to Claude Code, switched off')
+})
