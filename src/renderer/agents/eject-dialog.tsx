@@ -16,7 +16,7 @@ function EjectDialog({ onClose }: Closable): ReactNode {
     <Dialog
       title={t('Take Gatehouse out of every agent?')}
       description={t(
-        'Every agent is disconnected, delivered plugins are withdrawn, and routed servers go back to Grok’s config. Do this before you uninstall Gatehouse.',
+        'Every agent is disconnected, delivered plugins are withdrawn, adopted ones are handed back, and routed servers go back to Grok’s config. Do this before you uninstall Gatehouse.',
       )}
       onClose={onClose}
       notice={<ProblemNotice problem={task.problem} />}

@@ -85,7 +85,7 @@ function Adopt({ plugin }: { plugin: string }): ReactNode {
         tone="quiet"
         message={t('Another agent installed this.')}
         hint={t(
-          'Adopting moves it into Gatehouse’s store, where trust is bound to its content and updates wait for your review.',
+          'Adopting moves it into Gatehouse’s store, where trust is bound to its content and updates wait for your review. From then on, only connected agents get it.',
         )}
       >
         <Button small busy={task.running} onClick={() => void adopt()}>
