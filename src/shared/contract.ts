@@ -171,7 +171,10 @@ export const commands = {
     },
     pluginStatusSchema,
   ),
-  'plugins.switch': change({ plugin, ...switchChangeSchema.shape }, pluginStatusSchema),
+  'plugins.switch': change(
+    { plugin, digest: digest.optional(), ...switchChangeSchema.shape },
+    pluginStatusSchema,
+  ),
   'plugins.revoke': change({ plugin }, pluginStatusSchema),
   /** Whether the newest version is another than the one with this digest. It stages nothing. */
   'plugins.hasNewer': change({ plugin, digest }, z.boolean()),

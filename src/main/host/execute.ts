@@ -56,12 +56,12 @@ export async function execute(
   const context = contextOf(host, call)
   const start = (): unknown => handler(context, data as never, call)
   const command = { name: name as CommandName, input: data, agent: call.agent }
+  if (changesFiles) await host.reload()
   return recordingDecision(context, command, changesFiles ? () => applyChange(host, context, start) : start)
 }
 
 /** The one place where a write is followed by a reading, so that no workflow has to remember it. */
 async function applyChange(host: Host, context: Context, start: () => unknown): Promise<unknown> {
-  await host.reload()
   let step = afterEffect(start)
   while (step.writes) {
     let result: unknown

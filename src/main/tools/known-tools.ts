@@ -60,6 +60,7 @@ function recordOf({ servers, byName = {} }: Content, key: string): Known {
 /** Remembers what each server tells a model, so that a later change of its words is noticed. */
 export class KnownTools {
   readonly #homes: Homes
+  readonly #accepted = new WeakMap<Known, Accepted>()
 
   constructor(homes: Homes) {
     this.#homes = homes
@@ -77,9 +78,12 @@ export class KnownTools {
   /** A record that cannot be read vouches for nothing. */
   async #acceptedOf(server: ServerName, tracker: ReadTracker): Promise<Accepted> {
     const store = this.#store(server)
-    const read = async (): Promise<Accepted> => acceptedOf(recordOf(await store.read(), server.key))
-    const accepted = await tracker.read(store.file, () => tracker.cache.read(store.file, read, server.key))
-    return accepted ?? acceptedOf({ tools: [], instructions: '' })
+    const content = await tracker.stored(store)
+    if (!content) return acceptedOf({ tools: [], instructions: '' })
+    const known = recordOf(content, server.key)
+    const accepted = this.#accepted.get(known) ?? acceptedOf(known)
+    this.#accepted.set(known, accepted)
+    return accepted
   }
 
   recordBaseline(server: ServerName, offer: Offer): Promise<void> {

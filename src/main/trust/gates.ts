@@ -7,7 +7,7 @@ import { changesBetween } from '../manifest/digest.ts'
 import type { Part } from '../manifest/part.ts'
 import type { Plugin, PluginFiles } from '../plugins/plugin.ts'
 import type { Grant, TrustRecord } from './grants.ts'
-import { allOn, exceptionsOf, switchedOff, type Switches } from './switches.ts'
+import { allOff, allOn, exceptionsOf, switchedOff, type Switches } from './switches.ts'
 
 /** Proof that a plugin passed all three gates. Only `evaluateGates` can make one. */
 class Permit {
@@ -49,7 +49,7 @@ export interface Verdict {
 
 export function evaluateGates(plugin: Plugin, record: Outcome<TrustRecord>): Verdict {
   const { files } = plugin
-  const { grant, switches = allOn } = record.ok ? record.value : {}
+  const { grant, switches = allOn } = record.ok ? record.value : { switches: allOff }
   const seal = files.ok ? files.value.seal : undefined
   const changes =
     seal && grant && seal.digest !== grant.digest ? changesBetween(grant.contents, seal.contents) : []

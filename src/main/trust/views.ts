@@ -16,7 +16,14 @@ import { type Homes, viewsFolder } from '../storage/homes.ts'
 import { withLock, withLockIfRoom } from '../storage/lock.ts'
 import { withScratch } from '../storage/scratch.ts'
 import type { Permit, Verdict } from './gates.ts'
-import { changedSinceTrusted, findLoadable, planView, stampFile, type ViewPlan } from './view-plan.ts'
+import {
+  changedSinceTrusted,
+  companionsOf,
+  findLoadable,
+  planView,
+  stampFile,
+  type ViewPlan,
+} from './view-plan.ts'
 
 /** Where a plugin runs from, and where it may keep data that outlives a view. */
 export interface Place {
@@ -55,12 +62,17 @@ export async function openView(homes: Homes, permit: Permit): Promise<Place> {
   return place
 }
 
-/** Makes `view` hold the approved files. It is built under `workshop`, which must be on the same disk. */
-export async function copyView(homes: Homes, permit: Permit, view: string, workshop: string): Promise<void> {
+/** Makes `view` hold the approved files. It is built under `scratchParent`, which must be on the same disk. */
+export async function copyView(
+  homes: Homes,
+  permit: Permit,
+  view: string,
+  scratchParent: string,
+): Promise<void> {
   await refuseIfChanged(permit)
   const plan = await planView(homes, permit)
   const intact = await attempt(() => isIntact(view, plan, permit))
-  if (!intact.ok || !intact.value) await rebuild(workshop, view, plan, permit)
+  if (!intact.ok || !intact.value) await rebuild(scratchParent, view, plan, permit)
 }
 
 /** The copy in a view would still be the approved one, but a plugin that has changed may not run at all. */
@@ -117,18 +129,23 @@ async function isIntact(view: string, plan: ViewPlan, permit: Permit): Promise<b
 /** Looks at a view as an agent would, through any links, for something that loads and was not allowed. */
 async function findUnapproved(
   view: string,
-  { generated }: ViewPlan,
+  { generated, unlinked }: ViewPlan,
   permit: Permit,
 ): Promise<RelativePath | undefined> {
   for (const path of controlPaths) {
     if (!generated.has(path) && (await resolveInside(view, path)) !== undefined) return path
   }
-  return (await findLoadable(view, permit)).find(({ allowed }) => !allowed)?.path
+  const loadable = await findLoadable(view, permit)
+  for (const path of companionsOf(loadable)) {
+    const real = await resolveInside(view, path)
+    if (real !== undefined && !generated.has(real)) return path
+  }
+  return loadable.find(({ kind, real, allowed }) => !allowed && !unlinked.has(`${kind} ${real}`))?.path
 }
 
-function rebuild(workshop: string, view: string, plan: ViewPlan, permit: Permit): Promise<void> {
+function rebuild(scratchParent: string, view: string, plan: ViewPlan, permit: Permit): Promise<void> {
   const { plugin, files } = permit
-  return withScratch(workshop, async (scratch) => {
+  return withScratch(scratchParent, async (scratch) => {
     const fresh = join(await realpath(scratch), 'view')
     const contents = await copyFiles(plugin.root, plan.copied, fresh)
     const changed = plan.copied.find(({ path }) => contents[path] !== files.seal?.contents[path])

@@ -8,8 +8,7 @@ import { fileOptionsOf, readPluginFiles } from '../../plugins/plugin-files.ts'
 import type { Plugin } from '../../plugins/plugin.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { checkChanges, findSwitch, onlyOff } from '../../trust/exceptions.ts'
-import { changeSwitches, saveGrant } from '../../trust/grants.ts'
-import { setRevoked } from '../../trust/revocations.ts'
+import { changeSwitches, clearRevocation, saveGrant } from '../../trust/grants.ts'
 import { decide } from '../../trust/switches.ts'
 import type { NextStep, Uses } from '../call.ts'
 import { findPluginState, statusAfterChange } from './plugin-lookup.ts'
@@ -39,19 +38,32 @@ export async function grant(
       'Review it again.',
     )
   }
-  const reset = except ? onlyOff(except.map((each) => findSwitch(name, status.components, each))) : []
+  const reset = except
+    ? onlyOff(
+        status.components,
+        except.map((each) => findSwitch(name, status.components, each)),
+      )
+    : []
   // The switches go first, so that nothing runs for a moment that was meant to stay off.
   await applySwitches(homes, plugin, parts, [...reset, ...switches])
-  await (seal ? saveGrant(homes, root, seal) : setRevoked(homes, root, false))
+  await (seal ? saveGrant(homes, root, seal) : clearRevocation(homes, root))
   return statusAfterChange(id)
 }
 
+/** Switching on is a consent, and so names the digest that was shown. Switching off needs none. */
 export async function setSwitch(
   { homes, workspace }: Uses<'homes' | 'workspace'>,
-  { plugin: wanted, ...change }: Input<'plugins.switch'>,
+  { plugin: wanted, digest, ...change }: Input<'plugins.switch'>,
 ): Promise<NextStep<PluginStatus>> {
   const { plugin } = await findPluginState(workspace, wanted)
-  await applySwitches(homes, plugin, unwrap(plugin.files).parts, [change])
+  const { seal, parts } = unwrap(plugin.files)
+  if (change.on && seal && seal.digest !== digest)
+    throw new GatehouseError(
+      'refused',
+      msg('`{name}` changed after it was shown.', { name: plugin.name }),
+      'Look at the plugin again.',
+    )
+  await applySwitches(homes, plugin, parts, [change])
   return statusAfterChange(plugin.id)
 }
 

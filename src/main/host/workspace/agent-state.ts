@@ -68,7 +68,7 @@ async function loadAgent(
   record: AgentRecord | undefined,
   sources: Sources & { offer: Offer; built: ReadonlySet<DeliveredPlugin> },
 ): Promise<AgentState> {
-  const { homes, env, tracker, servers, built } = sources
+  const { homes, env, project, tracker, servers, built } = sources
   const { id, name, deliverer } = adapter
   const site = record?.site ?? (await adapter.locate({ homes, env, platform: process.platform }))
   tracker.watch(deliverer?.files(site) ?? [])
@@ -122,9 +122,9 @@ async function loadAgent(
     ]),
     problem,
   }
-  const trustsProject =
-    sources.project !== undefined &&
-    (await isTrustedIn(adapter, site, sources.project, { homes, cache: tracker.cache }))
+  const trusted =
+    project && (await tracker.readExcerpt(site.file, () => isTrustedIn(adapter, site, project, homes)))
+  const trustsProject = trusted?.ok === true && trusted.value
   return {
     adapter,
     site,

@@ -16,7 +16,7 @@ import {
   type TrustRecord,
   trustRecordOf,
   type TrustRecords,
-  upgradeGrants,
+  repairTrustRecords,
 } from '../../trust/grants.ts'
 import { pluginStatus } from '../../trust/matrix.ts'
 import { outlookOf } from '../../trust/outlook.ts'
@@ -44,7 +44,7 @@ export class PluginLoader {
   readonly #installs = new WeakMap<Install, Plugin>()
   readonly #states = new Memo<PluginState>()
   readonly #suspensions: Suspensions
-  #grantsNeedUpgrade = false
+  #recordsNeedRepair = false
 
   constructor(homes: Homes) {
     this.#homes = homes
@@ -58,14 +58,14 @@ export class PluginLoader {
     const plugins = await discoverPlugins(sources, this.#reader, this.#installs)
     const staged = await this.#readStaged(plugins, tracker)
     const values = (await tracker.stored(optionStore(homes)))?.plugins ?? {}
-    const read = await readTrustRecords(homes, tracker)
+    const read = await readTrustRecords(homes, tracker, plugins)
     const records: typeof read = read.ok
       ? { ok: true, value: this.#suspensions.applyTo(read.value, tracker) }
       : read
     const known = records.ok ? records.value : undefined
     const trustedRoots = known?.roots ?? new Set<string>()
     const byName = groupBy(plugins, ({ name }) => name)
-    this.#grantsNeedUpgrade = known?.needsUpgrade ?? false
+    this.#recordsNeedRepair = known?.needsRepair ?? false
 
     return plugins.map((plugin) => {
       const namesakes = byName.get(plugin.name) ?? []
@@ -91,8 +91,8 @@ export class PluginLoader {
   /** Writes what loading has found. Returns whether the next load will show something else for it. */
   async saveFindings(): Promise<boolean> {
     await this.#reader.save()
-    // If it fails, the old file still says the same, and the next change of a grant reports the cause.
-    if (this.#grantsNeedUpgrade) await attempt(() => upgradeGrants(this.#homes))
+    // If it fails, the files still say the same, and the next change of a grant reports the cause.
+    if (this.#recordsNeedRepair) await attempt(() => repairTrustRecords(this.#homes))
     return this.#suspensions.save()
   }
 

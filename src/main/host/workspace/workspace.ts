@@ -21,6 +21,7 @@ import { grantNoticeStore } from '../grant-notices.ts'
 import { type AgentState, loadAgents } from './agent-state.ts'
 import { withBypasses } from './bypass.ts'
 import { PluginLoader, type PluginState } from './plugin-state.ts'
+import { withPolicyDenials } from './policy-denials.ts'
 import { type OpenProject, openProject } from './project-state.ts'
 import type { ConfiguredServer } from './server-specs.ts'
 import { loadServers } from './server-state.ts'
@@ -108,9 +109,10 @@ export class WorkspaceLoader {
       knownTools,
     })
     const agents = await loadAgents({ ...sources, plugins, servers })
+    const shown = withPolicyDenials(plugins, servers)
 
     const status: WorkspaceStatus = {
-      plugins: plugins.map((plugin) => plugin.status),
+      plugins: shown.map((plugin) => plugin.status),
       marketplaces: marketplaces.map(marketplaceStatus),
       suggestions: suggestMarketplaces(resources, marketplaces),
       project: projectStatus,
@@ -128,7 +130,7 @@ export class WorkspaceLoader {
         config.marketplace.require_sha === true || flag(env.GROK_MARKETPLACE_REQUIRE_SHA, undefined, false),
       project,
       marketplaces,
-      plugins,
+      plugins: shown,
       servers: servers.map((server) => withBypasses(server, agents)),
       agents,
       status,

@@ -1,7 +1,7 @@
 import type { Workspace } from './workspace.ts'
 
 /** One reading of the files, for every folder that has a caller. */
-export interface Workspaces extends Pick<Workspace, 'paths' | 'folders'> {
+export interface Workspaces extends Pick<Workspace, 'paths' | 'folders' | 'excerpts'> {
   /** For the folder of the window, of `serve`, or of the one command that this host serves. */
   own: Workspace
   others: ReadonlyMap<string, Workspace>
@@ -16,13 +16,13 @@ export async function loadWorkspaces(
   const others = new Map<string, Workspace>()
   for (const folder of new Set(folders))
     if (folder !== own.project?.folder) others.set(folder, await load(folder))
-  if (others.size === 0) return { own, others, paths: own.paths, folders: own.folders }
   const all = [own, ...others.values()]
   return {
     own,
     others,
     paths: new Set(all.flatMap((workspace) => [...workspace.paths])),
     folders: new Set(all.flatMap((workspace) => [...workspace.folders])),
+    excerpts: all.flatMap((workspace) => workspace.excerpts),
   }
 }
 
