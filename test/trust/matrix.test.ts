@@ -56,10 +56,8 @@ const sources: Record<
 
 /** Does what an agent would do with the folder it is given: runs its hooks. */
 async function runHooks(sandbox: Sandbox, { host }: TestHost) {
-  const { plugin, permit } = await findPluginState(host.workspace, 'tide')
+  const { plugin } = await findPluginState(host.workspace, 'tide')
   const { root } = placeOf(host.homes, plugin)
-  // The user's own work has no view, so there the permit is all that stands between it and an agent.
-  if (plugin.ownWork && !permit) return
   const events = JSON.parse(sandbox.read(join(root, 'hooks/hooks.json')) || '{}').hooks ?? {}
   for (const {
     hooks: [{ command }],
@@ -115,12 +113,14 @@ describe.each(Object.keys(sources))('a plugin from %s', (source) => {
         () => true,
         () => false,
       )
-      await runHooks(sandbox, host)
-      expect({ called, server: tide.server.starts() > 0, hook: existsSync(tide.marker) }).toEqual({
-        called: runs,
-        server: runs,
-        hook: runs,
-      })
+      expect({ called, server: tide.server.starts() > 0 }).toEqual({ called: runs, server: runs })
+      if (status.trustBasis === 'source') {
+        // The user's own work has no view. Grok loads it in place, whatever we say of its trust.
+        expect(status.outlook.map(({ loads }) => loads)).toEqual(options ? [] : [enabled])
+      } else {
+        await runHooks(sandbox, host)
+        expect(existsSync(tide.marker)).toBe(runs)
+      }
     }
     await host.run('plugins.revoke', { plugin: 'tide' })
     expect(tide.server.alive()).toEqual([])

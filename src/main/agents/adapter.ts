@@ -1,6 +1,10 @@
 import type { Label, Translatable } from '#shared/i18n/translatable.ts'
+import type { Outlook } from '#shared/plugins.ts'
 import type { ServerSource } from '#shared/servers.ts'
 import type { Variables } from '../config/variables.ts'
+import type { Adoption } from '../marketplace/registry.ts'
+import type { AgentCopy, AgentInstall, Candidate, Plugin } from '../plugins/plugin.ts'
+import type { PluginSources } from '../plugins/sources.ts'
 import type { Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from '../trust/gates.ts'
@@ -45,8 +49,39 @@ export interface PluginDeliverer {
     plugins: readonly DeliveredPlugin[],
     checks: ViewChecks,
   ) => Promise<void>
+  /** The trouble that `namesakes`, which Grok finds by itself, would make for `plugin` in this agent. */
+  clash?: (
+    plugin: Plugin,
+    namesakes: readonly Plugin[],
+    sources: Pick<PluginSources, 'config' | 'project'>,
+  ) => { effect: 'withheld' | 'shadowed'; warning: Translatable } | undefined
   /** The folder in which the agent keeps its copies of views, by name. */
   copies?: (site: Site) => string
+}
+
+/** What decides whether an agent loads a plugin that it finds by itself. */
+export interface PluginSurroundings extends Pick<PluginSources, 'homes' | 'claude' | 'project'> {
+  /** The plugins of its name, highest first. */
+  namesakes: readonly Plugin[]
+  trustedRoots: ReadonlySet<string>
+}
+
+type InstallPlace = Pick<PluginSources, 'homes' | 'config' | 'project'>
+
+/** How an agent keeps and loads plugins without us. */
+export interface OwnPlugins {
+  /** Its installs, highest first. */
+  find: (sources: PluginSources) => Promise<Candidate[]>
+  /** What it will do with a plugin, or nothing if it does not find it. It knows neither digests nor our switches. */
+  behaviour: (plugin: Plugin, surroundings: PluginSurroundings) => Omit<Outlook, 'agent'> | undefined
+  /** Writes its own switch for one of its installs. Absent where it obeys the one that we write anyway. */
+  setEnabled?: (homes: Homes, install: AgentInstall, enabled: boolean) => Promise<void>
+  /** Takes an install out of its records, once we have adopted it. */
+  release: (place: InstallPlace, install: AgentInstall) => Promise<void>
+  /** Where the files go when a plugin is handed back. `key` is unique to the plugin. */
+  copyFolder: (place: InstallPlace, adopted: Adoption, key: string) => string
+  /** Puts those files on its records. */
+  restore: (place: InstallPlace, install: AgentInstall, copy: AgentCopy) => Promise<void>
 }
 
 /** All that differs from one agent to the next. */
@@ -75,4 +110,5 @@ export interface Adapter {
   /** How to make a running copy notice a change. */
   reload: Label
   deliverer?: PluginDeliverer
+  ownPlugins?: OwnPlugins
 }

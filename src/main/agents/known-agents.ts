@@ -1,10 +1,10 @@
 import type { Adapter } from './adapter.ts'
 import { claudeDesktop } from './adapters/claude-desktop.ts'
-import { claude } from './adapters/claude.ts'
+import { claude } from './adapters/claude/adapter.ts'
 import { codex } from './adapters/codex.ts'
 import { cursor } from './adapters/cursor.ts'
 import { gemini } from './adapters/gemini.ts'
-import { grok } from './adapters/grok.ts'
+import { grok } from './adapters/grok/adapter.ts'
 import { vscode } from './adapters/vscode.ts'
 
 export const adapters: readonly Adapter[] = [grok, claude, codex, claudeDesktop, cursor, vscode, gemini]

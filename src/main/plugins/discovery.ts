@@ -13,12 +13,13 @@ import { findCandidates, type PluginSources } from './sources.ts'
 /** Every plugin that is present, highest source first. Nothing of theirs runs. */
 export async function discoverPlugins(
   sources: PluginSources,
+  agentInstalls: readonly Candidate[],
   reader: PluginReader,
   knownInstalls: WeakMap<Install, Plugin>,
 ): Promise<Plugin[]> {
   const { homes, tracker } = sources
   const plugins = new Map<string, Plugin>()
-  for (const candidate of await findCandidates(sources)) {
+  for (const candidate of await findCandidates(sources, agentInstalls)) {
     const { path, install } = candidate
     const root = install ? path : await tracker.read(path, () => canonicalOrResolved(path))
     if (root === undefined || plugins.has(root)) continue

@@ -5,7 +5,6 @@ import { registry } from '../marketplace/registry.ts'
 import { sha256 } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import { dropIfEmpty, setListed, tableAt } from '../storage/toml-file.ts'
-import { setEnabledInClaude, setEnabledInClaudeProject } from './claude-installs.ts'
 import type { Plugin } from './plugin.ts'
 import type { PluginSources } from './sources.ts'
 
@@ -39,13 +38,13 @@ export function enablementOf(
 }
 
 /** `namesakes` are the other plugins of that name that Grok finds, whose switches must not move with it. */
-export async function setPluginEnabled(
+export async function setEnabledInLists(
   homes: Homes,
-  plugin: Pick<Plugin, 'id' | 'name' | 'install' | 'agentInstall'>,
+  plugin: Pick<Plugin, 'id' | 'name' | 'install'>,
   enabled: boolean,
   namesakes: readonly Plugin[],
 ): Promise<void> {
-  const { id, name, install, agentInstall } = plugin
+  const { id, name, install } = plugin
   if (install) {
     return registry(homes).update(({ installs }) => {
       for (const record of installs) if (record.id === id) record.enabled = enabled
@@ -62,7 +61,4 @@ export async function setPluginEnabled(
     if (enabled || namesakes.length === 0) setListed(lists, 'disabled', name, !enabled)
     dropIfEmpty(document, 'plugins')
   })
-  if (agentInstall?.agent !== 'claude') return
-  await setEnabledInClaude(homes, agentInstall.key, enabled)
-  await setEnabledInClaudeProject(agentInstall, enabled)
 }

@@ -97,3 +97,7 @@ export async function findPlugin(plugins: readonly Plugin[], wanted: string): Pr
     msg('Choose one of {ids}.', { ids }),
   )
 }
+
+export function describePlugin({ id, origin }: Plugin): string {
+  return `${id} (${origin})`
+}

@@ -7,9 +7,7 @@ import { registry, rootOf } from '../marketplace/registry.ts'
 import { isWithin, listFolder, statIfPresent } from '../storage/files.ts'
 import { expandTilde, type Homes, viewsFolder } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
-import { ClaudeCatalogs } from './claude-catalogs.ts'
-import { claudeInstalls, claudeMarketplacePlugins, type ClaudeSettings } from './claude-installs.ts'
-import { grokInstalls } from './grok-installs.ts'
+import type { ClaudeSettings } from './claude-settings.ts'
 import type { Candidate } from './plugin.ts'
 
 export interface PluginSources {
@@ -29,22 +27,21 @@ const landmarks = [
 ]
 
 /** Every folder that may hold a plugin, from the highest source to the lowest. */
-export async function findCandidates(sources: PluginSources): Promise<Candidate[]> {
-  const { homes, config, project, tracker } = sources
+export async function findCandidates(
+  sources: PluginSources,
+  agentInstalls: readonly Candidate[],
+): Promise<Candidate[]> {
+  const { homes, project, tracker } = sources
   const userFolders = [join(homes.grok, 'plugins'), join(homes.user, '.claude', 'plugins')]
   const projectFolders = (project?.chain ?? [])
     .flatMap((folder) => [join(folder, '.grok', 'plugins'), join(folder, '.claude', 'plugins')])
     .filter((folder) => !userFolders.includes(folder))
-  const catalogs = await ClaudeCatalogs.read(homes, tracker)
   const lists = await Promise.all([
     ...projectFolders.map((folder) => scan(folder, { scope: 'project', origin: 'Project' }, tracker)),
     ...userFolders.map((folder) =>
       scan(folder, { scope: 'user', origin: 'Your folder', ownWork: always }, tracker),
     ),
     ourInstalls(homes, tracker),
-    claudeMarketplacePlugins(sources, catalogs),
-    grokInstalls(homes, config, tracker),
-    claudeInstalls(sources, catalogs),
   ])
   const named = sources.pluginDirs.map((path): Candidate => ({
     path,
@@ -53,7 +50,7 @@ export async function findCandidates(sources: PluginSources): Promise<Candidate[
     ownWork: always,
   }))
   const order: Candidate['scope'][] = ['cli', 'project', 'user', 'install', 'config']
-  return [...named, ...lists.flat(), ...configPaths(sources)].toSorted(
+  return [...named, ...lists.flat(), ...agentInstalls, ...configPaths(sources)].toSorted(
     (a, b) => order.indexOf(a.scope) - order.indexOf(b.scope),
   )
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { ServerMode, ServerStatus } from '#shared/servers.ts'
-import { grok } from '../../agents/adapters/grok.ts'
+import { grok } from '../../agents/adapters/grok/adapter.ts'
 import type { Session } from '../session.ts'
 import { table, tell } from '../terminal.ts'
 

@@ -1,5 +1,5 @@
 import { unwrap } from '#shared/errors.ts'
-import { setPluginEnabled } from '../../plugins/enablement.ts'
+import { setPluginEnabled } from '../../agents/own-plugins.ts'
 import type { Handlers } from '../call.ts'
 import { adopt } from '../workflows/adopt.ts'
 import { configure } from '../workflows/configure.ts'

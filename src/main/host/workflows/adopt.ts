@@ -2,11 +2,9 @@ import type { Input } from '#shared/contract.ts'
 import { GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
+import { installerOf, setPluginEnabled } from '../../agents/own-plugins.ts'
 import { addressOf } from '../../marketplace/source.ts'
-import { releaseFromClaude } from '../../plugins/claude-installs.ts'
 import { copyData } from '../../plugins/data.ts'
-import { setPluginEnabled } from '../../plugins/enablement.ts'
-import { releaseFromGrok } from '../../plugins/grok-installs.ts'
 import { optionStore } from '../../plugins/options.ts'
 import type { Task } from '../../storage/task.ts'
 import { changeSwitches, removeGrant, saveGrant } from '../../trust/grants.ts'
@@ -58,9 +56,8 @@ export async function adopt(
     // The grant is for the digest, so it holds only if the copy is what was approved.
     if (seal && gates.trust.open) await saveGrant(homes, copy.root, seal)
     await setPluginEnabled(homes, copy, gates.enabled.open, [])
-    await (agentInstall.agent === 'grok'
-      ? releaseFromGrok(homes, workspace.config, agentInstall)
-      : releaseFromClaude(homes, agentInstall, workspace.project))
+    const { config, project } = workspace
+    await installerOf(agentInstall).ownPlugins.release({ homes, config, project }, agentInstall)
     await removeGrant(homes, root)
     return statusAfterChange(id)
   })

@@ -1,10 +1,9 @@
 import { GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
+import { installerOf, setPluginEnabled } from '../../agents/own-plugins.ts'
 import { copyFiles } from '../../manifest/copy-tree.ts'
-import { claudeCopyFolder, restoreToClaude } from '../../plugins/claude-installs.ts'
 import { copyData } from '../../plugins/data.ts'
-import { grokId, setPluginEnabled } from '../../plugins/enablement.ts'
-import { grokCopyFolder, restoreToGrok } from '../../plugins/grok-installs.ts'
+import { grokId } from '../../plugins/enablement.ts'
 import { canonicalOrResolved, removeTree } from '../../storage/files.ts'
 import { placeOf } from '../../trust/views.ts'
 import type { Uses } from '../call.ts'
@@ -21,13 +20,11 @@ export async function handBack(
   const { plugin, install, permit, except } = await findInstall(workspace, id)
   const { adopted, name, key } = install
   if (!adopted) throw new GatehouseError('usage', msg('`{name}` was not adopted from an agent.', { name }))
-  const { config } = workspace
+  const place = { homes, config: workspace.config, project: workspace.project }
   const { tree, manifest } = unwrap(plugin.files)
   const enabled = permit !== undefined && except.length === 0
-  const toGrok = adopted.agent === 'grok'
-  const root = await canonicalOrResolved(
-    toGrok ? grokCopyFolder(homes, config, key) : claudeCopyFolder(homes, adopted, key),
-  )
+  const { name: agent, ownPlugins } = installerOf(adopted)
+  const root = await canonicalOrResolved(ownPlugins.copyFolder(place, adopted, key))
   await removeTree(root)
   await copyFiles(plugin.root, tree.files, root)
 
@@ -41,10 +38,8 @@ export async function handBack(
   )
   await setPluginEnabled(homes, returned, enabled, namesakesOf(workspace, plugin))
   const copy = { root, name: known, version: plugin.version }
-  await (toGrok
-    ? restoreToGrok(homes, config, agentInstall.origin, copy)
-    : restoreToClaude(homes, adopted, copy))
+  await ownPlugins.restore(place, agentInstall, copy)
   await run('plugins.uninstall', { plugin: id })
   const state = enabled ? '' : ', switched off, since not all of it was allowed to run here'
-  return `Handed the plugin \`${name}\` back to ${toGrok ? 'Grok Build' : 'Claude Code'}${state}.`
+  return `Handed the plugin \`${name}\` back to ${agent}${state}.`
 }

@@ -1,14 +1,13 @@
 import { groupBy } from '#shared/collections.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import type { Adapter, DeliveredPlugin } from '../../agents/adapter.ts'
-import { claude } from '../../agents/adapters/claude.ts'
-import { grok } from '../../agents/adapters/grok.ts'
+import { isFoundByGrok } from '../../agents/adapters/grok/behaviour.ts'
 import { deliveredPluginOf } from '../../agents/delivery.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
-import type { Plugin } from '../../plugins/plugin.ts'
+import { describePlugin, type Plugin } from '../../plugins/plugin.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { Verdict } from '../../trust/gates.ts'
-import { isFoundByGrok } from '../../trust/outlook.ts'
+import type { OpenProject } from './project-state.ts'
 
 /** What one agent is to be given. */
 export interface Delivery {
@@ -20,7 +19,7 @@ export interface Delivery {
 
 interface Sources {
   config: GrokConfig
-  project: { trusted: boolean } | undefined
+  project: OpenProject | undefined
   offer: Offer
 }
 
@@ -55,44 +54,18 @@ export function deliveryFor(adapter: Adapter, { config, project, offer }: Source
       warnings.push(
         msg('`{id}` is not delivered: its name is held by {holder}.', {
           id: plugin.id,
-          holder: describe(holder),
+          holder: describePlugin(holder),
         }),
       )
     if (holder || !delivered) continue
 
     const { name } = delivered
-    const namesakes = offer.foundByGrok.get(name) ?? []
-    // Grok takes a plugin that is on in Claude Code's settings as leave for whichever plugin holds that name.
-    const dormant = namesakes.find(
-      ({ id, scope, enabled }) =>
-        (scope !== 'project' || project?.trusted) &&
-        !enabled.open &&
-        !config.plugins.disabled.some((off) => off === id || off === name),
-    )
-    if (adapter === claude && dormant) {
-      warnings.push(
-        msg(
-          '`{id}` is not delivered: Grok would take that as switching on {dormant}. Run `gatehouse plugin disable {dormantId}`.',
-          { id: plugin.id, dormant: describe(dormant), dormantId: dormant.id },
-        ),
-      )
-      continue
-    }
+    const clash = adapter.deliverer?.clash?.(plugin, offer.foundByGrok.get(name) ?? [], { config, project })
+    if (clash) warnings.push(clash.warning)
+    if (clash?.effect === 'withheld') continue
     holders.set(name, plugin)
     plugins.push(delivered)
-    const [rival] = namesakes
-    if (adapter !== grok || !rival) continue
-    shadowed.push(delivered)
-    warnings.push(
-      msg('`{id}` is shadowed: Grok gives its name to {rival}. Remove that one.', {
-        id: plugin.id,
-        rival: describe(rival),
-      }),
-    )
+    if (clash) shadowed.push(delivered)
   }
   return delivery
-}
-
-function describe({ id, origin }: Plugin): string {
-  return `${id} (${origin})`
 }

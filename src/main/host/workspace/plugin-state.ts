@@ -1,6 +1,7 @@
 import { groupBy } from '#shared/collections.ts'
 import { attempt, type Outcome } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
+import { agentBehaviour, findAgentInstalls } from '../../agents/own-plugins.ts'
 import { type Install, rootOf } from '../../marketplace/registry.ts'
 import { discoverPlugins } from '../../plugins/discovery.ts'
 import { type Answers, optionEnvironment, optionsOf, optionStore } from '../../plugins/options.ts'
@@ -19,7 +20,6 @@ import {
   repairTrustRecords,
 } from '../../trust/grants.ts'
 import { pluginStatus } from '../../trust/matrix.ts'
-import { outlookOf } from '../../trust/outlook.ts'
 import { describeUpdate } from '../../trust/pending-update.ts'
 import { Suspensions } from '../../trust/suspensions.ts'
 import { pluginOwner, type SecretIndex } from './secret-owners.ts'
@@ -55,7 +55,12 @@ export class PluginLoader {
   async load(sources: PluginSources, secrets: SecretIndex): Promise<PluginState[]> {
     const { homes, claude, project, tracker } = sources
     const env = optionEnvironment(sources.env)
-    const plugins = await discoverPlugins(sources, this.#reader, this.#installs)
+    const plugins = await discoverPlugins(
+      sources,
+      await findAgentInstalls(sources),
+      this.#reader,
+      this.#installs,
+    )
     const staged = await this.#readStaged(plugins, tracker)
     const values = (await tracker.stored(optionStore(homes)))?.plugins ?? {}
     const read = await readTrustRecords(homes, tracker, plugins)
@@ -74,7 +79,7 @@ export class PluginLoader {
         record: records.ok ? { ok: true, value: trustRecordOf(plugin, records.value) } : records,
         losers: namesakes.filter(({ losesTo }) => losesTo?.id === plugin.id),
         staged: staged.get(plugin),
-        outlook: outlookOf(plugin, { homes, claude, project, namesakes, trustedRoots }),
+        outlook: agentBehaviour(plugin, { homes, claude, project, namesakes, trustedRoots }),
         answers: {
           values: values[plugin.key] ?? {},
           kept: Object.keys(secrets[pluginOwner(plugin)] ?? {}),

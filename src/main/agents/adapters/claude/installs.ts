@@ -1,26 +1,23 @@
 import { join, resolve } from 'node:path'
 import { z } from 'zod'
-import type { Project } from '../config/project.ts'
-import { slug } from '../manifest/manifest.ts'
-import type { Adoption } from '../marketplace/registry.ts'
-import { readJson } from '../storage/documents.ts'
-import { isFolder, isWithin, statIfPresent } from '../storage/files.ts'
-import type { Homes } from '../storage/homes.ts'
-import { editJsonFile } from '../storage/json-file.ts'
-import { withOwnLock } from '../storage/lock.ts'
-import type { ReadTracker } from '../storage/read-tracker.ts'
-import type { ClaudeCatalogs } from './claude-catalogs.ts'
+import type { Project } from '../../../config/project.ts'
+import { slug } from '../../../manifest/manifest.ts'
+import type { Adoption } from '../../../marketplace/registry.ts'
+import {
+  type ClaudeSettings,
+  readClaudeSettings,
+  settingsFile,
+  settingsSchema,
+} from '../../../plugins/claude-settings.ts'
+import type { AgentCopy, AgentInstall, Candidate } from '../../../plugins/plugin.ts'
+import { readJson } from '../../../storage/documents.ts'
+import { isFolder, isWithin, statIfPresent } from '../../../storage/files.ts'
+import type { Homes } from '../../../storage/homes.ts'
+import { editJsonFile } from '../../../storage/json-file.ts'
+import { withOwnLock } from '../../../storage/lock.ts'
+import type { ReadTracker } from '../../../storage/read-tracker.ts'
+import type { ClaudeCatalogs } from './catalogs.ts'
 import { isDelivered } from './delivered.ts'
-import type { AgentCopy, AgentInstall, Candidate } from './plugin.ts'
-
-const settingsSchema = z.object({
-  /** By `name@marketplace`. */
-  enabledPlugins: z.record(z.string(), z.unknown()).default({}),
-  extraKnownMarketplaces: z
-    .record(z.string(), z.object({ source: z.object({ path: z.string().optional() }) }))
-    .default({}),
-})
-export type ClaudeSettings = z.infer<typeof settingsSchema>
 
 const recordSchema = z.looseObject({
   installPath: z.string(),
@@ -36,17 +33,8 @@ function installedFile(homes: Homes): string {
   return join(homes.user, '.claude', 'plugins', 'installed_plugins.json')
 }
 
-function settingsFile(folder: string): string {
-  return join(folder, '.claude', 'settings.json')
-}
-
 function localSettingsFile(folder: string): string {
   return join(folder, '.claude', 'settings.local.json')
-}
-
-export async function readClaudeSettings(folder: string, tracker: ReadTracker): Promise<ClaudeSettings> {
-  const file = settingsFile(folder)
-  return (await tracker.read(file, () => readJson(file, settingsSchema))) ?? settingsSchema.parse({})
 }
 
 interface Sources {
@@ -168,17 +156,26 @@ function installedByClaude(
 }
 
 /** Without a value, takes the plugin out of the settings. */
-export function setEnabledInClaude(homes: Homes, key: string, enabled: boolean | undefined): Promise<void> {
+function setEnabledInClaude(homes: Homes, key: string, enabled: boolean | undefined): Promise<void> {
   return edit(settingsFile(homes.user), ['enabledPlugins', key], enabled)
 }
 
 /** Goes in the personal file, so that what the project shares stays as it is. */
-export async function setEnabledInClaudeProject(
+async function setEnabledInClaudeProject(
   { key, projectSwitch }: AgentInstall,
   enabled: boolean,
 ): Promise<void> {
   if (projectSwitch && projectSwitch.enabled !== enabled)
     await edit(localSettingsFile(projectSwitch.folder), ['enabledPlugins', key], enabled)
+}
+
+export async function setInstallEnabled(
+  homes: Homes,
+  install: AgentInstall,
+  enabled: boolean,
+): Promise<void> {
+  await setEnabledInClaude(homes, install.key, enabled)
+  await setEnabledInClaudeProject(install, enabled)
 }
 
 /** Like Claude Code's own uninstall, leaves the cached copy behind. Other projects keep their installs of it. */

@@ -1,5 +1,5 @@
-import { gatewayName } from '../config/launcher.ts'
-import { type Homes, viewsFolder } from '../storage/homes.ts'
+import { gatewayName } from '../../../config/launcher.ts'
+import { type Homes, viewsFolder } from '../../../storage/homes.ts'
 
 /** Whether Claude Code's `name@marketplace` is a view that we gave it, rather than a plugin of its own. */
 export function isDelivered(

@@ -1,12 +1,12 @@
 import { join } from 'node:path'
 import { z } from 'zod'
 import { attempt } from '#shared/errors.ts'
-import type { Declarations } from '../manifest/manifest.ts'
-import { parseEntry } from '../marketplace/catalog-entry.ts'
-import { isTable, readJson } from '../storage/documents.ts'
-import { isFolder } from '../storage/files.ts'
-import type { Homes } from '../storage/homes.ts'
-import type { ReadTracker } from '../storage/read-tracker.ts'
+import type { Declarations } from '../../../manifest/manifest.ts'
+import { parseEntry } from '../../../marketplace/catalog-entry.ts'
+import { isTable, readJson } from '../../../storage/documents.ts'
+import { isFolder } from '../../../storage/files.ts'
+import type { Homes } from '../../../storage/homes.ts'
+import type { ReadTracker } from '../../../storage/read-tracker.ts'
 
 const knownSchema = z.record(
   z.string(),

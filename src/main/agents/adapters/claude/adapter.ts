@@ -1,14 +1,24 @@
 import { basename, join, resolve } from 'node:path'
 import { attempt, unwrap } from '#shared/errors.ts'
-import { gatewayName } from '../../config/launcher.ts'
-import type { Table } from '../../storage/documents.ts'
-import { viewsFolder } from '../../storage/homes.ts'
-import { setAt } from '../../storage/json-file.ts'
-import { withLock } from '../../storage/lock.ts'
-import { tableAt } from '../../storage/toml-file.ts'
-import type { Adapter, PluginDeliverer, Site } from '../adapter.ts'
-import { projectsWhere, readConfig, tableIn } from '../config-file.ts'
-import { keepOnly, keyOf, nameTaken } from '../view-marketplace.ts'
+import { because, msg } from '#shared/i18n/translatable.ts'
+import { gatewayName } from '../../../config/launcher.ts'
+import { describePlugin } from '../../../plugins/plugin.ts'
+import type { Table } from '../../../storage/documents.ts'
+import { viewsFolder } from '../../../storage/homes.ts'
+import { setAt } from '../../../storage/json-file.ts'
+import { withLock } from '../../../storage/lock.ts'
+import { tableAt } from '../../../storage/toml-file.ts'
+import type { Adapter, OwnPlugins, PluginDeliverer, Site } from '../../adapter.ts'
+import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
+import { keepOnly, keyOf, nameTaken } from '../../view-marketplace.ts'
+import { ClaudeCatalogs } from './catalogs.ts'
+import {
+  claudeCopyFolder,
+  claudeInstalls,
+  releaseFromClaude,
+  restoreToClaude,
+  setInstallEnabled,
+} from './installs.ts'
 
 function filesOf({ folder }: Site): { settings: string; known: string; installed: string } {
   return {
@@ -26,6 +36,22 @@ const deliverer: PluginDeliverer = {
   async loaded(_homes, site, plugins) {
     const switches = tableIn(await readConfig(filesOf(site).settings), 'enabledPlugins')
     return plugins.filter((plugin) => switches[keyOf(plugin)] === true)
+  },
+
+  /** Grok takes a plugin that is on in Claude Code's settings as leave for whichever plugin holds that name. */
+  clash(plugin, namesakes, { config, project }) {
+    const dormant = namesakes.find(
+      ({ id, name, scope, enabled }) =>
+        (scope !== 'project' || project?.trusted) &&
+        !enabled.open &&
+        !config.plugins.disabled.some((off) => off === id || off === name),
+    )
+    if (!dormant) return undefined
+    const warning = msg(
+      '`{id}` is not delivered: Grok would take that as switching on {dormant}. Run `gatehouse plugin disable {dormantId}`.',
+      { id: plugin.id, dormant: describePlugin(dormant), dormantId: dormant.id },
+    )
+    return { effect: 'withheld', warning }
   },
 
   async edits(homes, site, plugins) {
@@ -66,6 +92,24 @@ const deliverer: PluginDeliverer = {
   },
 }
 
+const ownPlugins: OwnPlugins = {
+  find: async (sources) => claudeInstalls(sources, await ClaudeCatalogs.read(sources.homes, sources.tracker)),
+  behaviour({ agentInstall }, { claude: settings }) {
+    if (agentInstall?.agent !== 'claude') return undefined
+    const { key, projectSwitch } = agentInstall
+    const loads = projectSwitch?.enabled ?? settings.enabledPlugins[key] === true
+    const where = { settings: projectSwitch ? msg("the project's settings") : msg('its user settings') }
+    const reason = loads
+      ? msg('Runs all of it: it is switched on in {settings}', where)
+      : msg('Not switched on in {settings}', where)
+    return { loads, ...because(reason) }
+  },
+  setEnabled: setInstallEnabled,
+  release: ({ homes, project }, install) => releaseFromClaude(homes, install, project),
+  copyFolder: ({ homes }, adopted, key) => claudeCopyFolder(homes, adopted, key),
+  restore: ({ homes }, install, copy) => restoreToClaude(homes, install, copy),
+}
+
 export const claude: Adapter = {
   id: 'claude',
   name: 'Claude Code',
@@ -87,4 +131,5 @@ export const claude: Adapter = {
   },
   reload: 'Restart Claude Code.',
   deliverer,
+  ownPlugins,
 }

@@ -1,15 +1,25 @@
 import { dirname } from 'node:path'
 import { msg } from '#shared/i18n/translatable.ts'
-import { configLockFile, grokConfigSchema, readGrokConfig, userConfigFile } from '../../config/grok-config.ts'
-import { grokId } from '../../plugins/enablement.ts'
-import { check, type Table } from '../../storage/documents.ts'
-import { isWithin } from '../../storage/files.ts'
-import { withGrokLock } from '../../storage/flock.ts'
-import { type Homes, viewsFolder } from '../../storage/homes.ts'
-import { tableAt } from '../../storage/toml-file.ts'
-import { readTrustedRoots, setRootTrusted } from '../../trust/trusted-roots.ts'
-import type { Adapter, PluginDeliverer } from '../adapter.ts'
-import type { Lock } from '../config-file.ts'
+import {
+  configLockFile,
+  grokConfigSchema,
+  readGrokConfig,
+  userConfigFile,
+} from '../../../config/grok-config.ts'
+import { grokId } from '../../../plugins/enablement.ts'
+import { describePlugin } from '../../../plugins/plugin.ts'
+import { check, type Table } from '../../../storage/documents.ts'
+import { isWithin } from '../../../storage/files.ts'
+import { withGrokLock } from '../../../storage/flock.ts'
+import { type Homes, viewsFolder } from '../../../storage/homes.ts'
+import { tableAt } from '../../../storage/toml-file.ts'
+import { readTrustedRoots, setRootTrusted } from '../../../trust/trusted-roots.ts'
+import type { Adapter, OwnPlugins, PluginDeliverer } from '../../adapter.ts'
+import type { Lock } from '../../config-file.ts'
+import { ClaudeCatalogs } from '../claude/catalogs.ts'
+import { claudeMarketplacePlugins } from '../claude/installs.ts'
+import { behaviourInGrok } from './behaviour.ts'
+import { grokCopyFolder, grokInstalls, releaseFromGrok, restoreToGrok } from './installs.ts'
 
 function lock(homes: Homes): Lock {
   return (file, work) => withGrokLock(file, configLockFile(homes), work)
@@ -38,6 +48,15 @@ const deliverer: PluginDeliverer = {
     return [{ file, change, last: false, lock: lock(homes) }]
   },
 
+  clash: ({ id }, [rival]) =>
+    rival && {
+      effect: 'shadowed',
+      warning: msg('`{id}` is shadowed: Grok gives its name to {rival}. Remove that one.', {
+        id,
+        rival: describePlugin(rival),
+      }),
+    },
+
   /** Grok trusts a path outside the user's home only if it is listed. */
   async prepare(homes, _site, plugins) {
     const wanted = plugins.map(({ view }) => view).filter((view) => !isWithin(homes.user, view))
@@ -47,6 +66,17 @@ const deliverer: PluginDeliverer = {
         await setRootTrusted(homes, view, wanted.includes(view))
     }
   },
+}
+
+const ownPlugins: OwnPlugins = {
+  find: async (sources) => [
+    ...(await claudeMarketplacePlugins(sources, await ClaudeCatalogs.read(sources.homes, sources.tracker))),
+    ...(await grokInstalls(sources.homes, sources.config, sources.tracker)),
+  ],
+  behaviour: behaviourInGrok,
+  release: ({ homes, config }, install) => releaseFromGrok(homes, config, install),
+  copyFolder: ({ homes, config }, _adopted, key) => grokCopyFolder(homes, config, key),
+  restore: ({ homes, config }, { origin }, copy) => restoreToGrok(homes, config, origin, copy),
 }
 
 export const grok: Adapter = {
@@ -61,4 +91,5 @@ export const grok: Adapter = {
   reads: ({ kind }) => kind !== 'plugin',
   reload: 'Start a new session in Grok.',
   deliverer,
+  ownPlugins,
 }
