@@ -2,7 +2,6 @@ import { readdirSync, renameSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { stringify } from 'smol-toml'
 import { describe, expect, it } from 'vitest'
-import { lingerMs } from '#main/host/scopes.ts'
 import { findRelativePath } from '#main/scope/relative-paths.ts'
 import { withGateway } from '../gateway/world.ts'
 import { fixture } from '../support/fixture.ts'
@@ -11,6 +10,7 @@ import { createSandbox, startHost } from '../support/host.ts'
 import { filesystem } from '../support/reference-servers.ts'
 import { trustedProject } from './projects.ts'
 
+const lingerMs = 60_000
 const where = { tools: ['cwd', 'roots'] }
 
 describe('agents in two projects', () => {

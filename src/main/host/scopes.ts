@@ -18,7 +18,7 @@ import type { Workspace } from './workspace/workspace.ts'
 import { workspaceFor, type Workspaces } from './workspace/workspaces.ts'
 
 /** An agent that is restarted, or a command that follows another, finds its servers still running. */
-export const lingerMs = 60_000
+const lingerMs = 60_000
 
 interface Parts {
   homes: Homes
