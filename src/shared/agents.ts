@@ -6,12 +6,18 @@ import { translatableSchema, warningsSchema } from './i18n/translatable.ts'
 export const toolModeSchema = z.enum(['search', 'all'])
 export type ToolMode = z.infer<typeof toolModeSchema>
 
+/** How an agent gets its servers: through the aggregate endpoint, or by an entry for each under its own name. */
+export const agentModeSchema = z.enum([...toolModeSchema.options, 'each'])
+export type AgentMode = z.infer<typeof agentModeSchema>
+
 export const agentStatusSchema = z.object({
   id: z.string(),
   name: z.string(),
   detected: z.boolean(),
   connected: z.boolean(),
-  tools: toolModeSchema.optional(),
+  tools: agentModeSchema.optional(),
+  /** Whether it has permission rules and hooks of its own, which go by the names of tools. */
+  hasRules: z.boolean(),
   /** The config file that holds, or would hold, our entry. */
   file: z.string(),
   /** Whether it can be given plugins as well as servers. */
@@ -22,6 +28,9 @@ export const agentStatusSchema = z.object({
   direct: z.array(z.string()),
   /** Servers in its own files. `taken` is set where we have one of that name. */
   importable: z.array(z.object({ name: z.string(), target: z.string(), taken: z.boolean() })),
+  /** The names of its own entries that could point at the gateway instead, and of those that now do. */
+  movable: z.array(z.string()),
+  moved: z.array(z.string()),
   /** What has changed that a running copy of it will not notice, and how to make it. */
   reload: z.string().optional(),
   translatableReload: translatableSchema.optional(),

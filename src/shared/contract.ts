@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { activitySchema, grantNoticeSchema } from './activity.ts'
-import { agentStatusSchema, fileEditSchema, gatewayStatusSchema, toolModeSchema } from './agents.ts'
+import { agentStatusSchema, fileEditSchema, gatewayStatusSchema, agentModeSchema } from './agents.ts'
 import { exceptionSchema, switchChangeSchema } from './components.ts'
 import { problemSchema } from './errors.ts'
 import { inspectionSchema, listingSchema, marketplaceSchema, suggestionSchema } from './marketplaces.ts'
@@ -198,15 +198,18 @@ export const commands = {
   'project.trust': change({ root: z.string(), fingerprints: z.array(z.string()) }, done),
   'project.untrust': change({}, done),
 
-  /** The edits that connecting or disconnecting would make. */
+  /** The edits that connecting, with a move of these servers, or disconnecting would make. */
   'agents.preview': change(
-    { agent, connect: z.boolean(), tools: toolModeSchema.optional() },
+    { agent, connect: z.boolean(), tools: agentModeSchema.optional(), move: z.array(z.string()).optional() },
     z.array(fileEditSchema),
   ),
-  'agents.connect': change({ agent, tools: toolModeSchema.optional() }, agentStatusSchema),
+  'agents.connect': change({ agent, tools: agentModeSchema.optional() }, agentStatusSchema),
   'agents.disconnect': change({ agent }, agentStatusSchema),
-  /** Returns the names that the servers got. */
-  'agents.import': change({ agent, servers: z.array(z.string()) }, z.array(z.string())),
+  /** Returns the names that the servers got. With `move`, the agent's own entries then point at the gateway. */
+  'agents.import': change(
+    { agent, servers: z.array(z.string()), move: z.boolean().optional() },
+    z.array(z.string()),
+  ),
   'agents.dismissReload': change({ agent }, done),
   /** JSON to paste into any other client. */
   'agents.snippet': command({}, z.string()),

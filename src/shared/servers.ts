@@ -88,6 +88,8 @@ export const serverStatusSchema = z.object({
   mode: serverModeSchema,
   /** The names of the agents that load it by themselves, so that nothing is held back from them. */
   bypassedBy: z.array(z.string()).optional(),
+  /** Those among them that run a copy from their own files, which no switch here stops. */
+  copiedIn: z.array(z.object({ agent: z.string(), name: z.string() })).optional(),
   /** What differs from the last accepted, besides the tools that are marked as new or changed. */
   changes: z.object({ removedTools: z.number(), instructions: z.boolean() }).optional(),
   setup: setupQuestionSchema.optional(),

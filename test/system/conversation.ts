@@ -18,6 +18,8 @@ export interface Script {
   steps?: Step[]
   /** More arguments for the agent. */
   args?: string[]
+  /** Leaves the agent's own permission rules in force. Nobody is there to answer if it asks. */
+  rulesApply?: boolean
   cwd?: string
   env?: object
 }
@@ -102,6 +104,9 @@ const grok: Driver = {
   shell: (command) => ({ name: 'run_terminal_command', input: { command, description: 'A step' } }),
 }
 
+// Grok's `--always-approve` stays: it still obeys a denial, and would otherwise wait for an answer.
+const skipsRules = ['--dangerously-skip-permissions', '--dangerously-bypass-approvals-and-sandbox']
+
 const drivers = { claude, codex, grok }
 
 function toCall(driver: Driver, step: Step, sandbox: Sandbox): ToolCall {
@@ -126,7 +131,8 @@ export async function converse(agent: Agent, sandbox: Sandbox, script: Script = 
   )
   const { args, env } = driver.prepare(sandbox, model.url, prompt)
   const homes = { user: sandbox.home, grok: sandbox.grok }
-  const child = agentCommand(agent, homes, [...args, ...(script.args ?? [])], {
+  const kept = args.filter((arg) => !(script.rulesApply && skipsRules.includes(arg)))
+  const child = agentCommand(agent, homes, [...kept, ...(script.args ?? [])], {
     cwd,
     env: { ...sandbox.env, ...env, ...script.env },
   })

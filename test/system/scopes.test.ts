@@ -50,8 +50,6 @@ it(
       converse('codex', sandbox, {
         cwd: b,
         env: { ACCOUNT: 'at-home' },
-        // Codex passes a server only the variables that its entry lists.
-        args: ['-c', 'mcp_servers.gatehouse.env_vars=["ACCOUNT"]'],
         steps: steps('b'),
       }),
     ])

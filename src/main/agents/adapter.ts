@@ -1,6 +1,7 @@
 import type { Label, Translatable } from '#shared/i18n/translatable.ts'
 import type { Outlook } from '#shared/plugins.ts'
 import type { ServerSource } from '#shared/servers.ts'
+import type { Project } from '../config/project.ts'
 import type { Variables } from '../config/variables.ts'
 import type { Adoption } from '../marketplace/registry.ts'
 import type { AgentCopy, AgentInstall, Candidate, Plugin } from '../plugins/plugin.ts'
@@ -93,8 +94,15 @@ export interface Adapter {
   marks?: string[]
   /** The key under which its file lists servers. */
   serversKey: string
-  /** What it needs in our entry, besides the command. */
-  entryExtras?: Table
+  /** What it needs in an entry of ours besides the command, for servers that read these variables. */
+  entryExtras?: (variables: readonly string[]) => Table
+  /** The keys of its entries, besides the usual ones, that say how to reach a server. A move takes them out. */
+  launchKeys?: string[]
+  /** Its permission rules and hook matchers: where they are, and each as text. */
+  rules?: {
+    files: (site: Site, project: Project | undefined) => string[]
+    texts: (config: Table) => string[]
+  }
   /** The lock that it takes on that file itself. */
   lock?: (homes: Homes) => Lock
   /** Why it cannot be offered all tools by id. */

@@ -3,7 +3,9 @@ import { attempt, type Problem, unwrap } from '#shared/errors.ts'
 import type { Label } from '#shared/i18n/translatable.ts'
 import { writeLauncher } from '../config/launcher.ts'
 import { slug } from '../manifest/manifest.ts'
+import type { Table } from '../storage/documents.ts'
 import { removeTree } from '../storage/files.ts'
+import { isSameData } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from '../trust/gates.ts'
 import type { ViewChecks } from '../trust/view-checks.ts'
@@ -11,13 +13,17 @@ import { planId } from '../trust/view-plan.ts'
 import { viewOf } from '../trust/views.ts'
 import type { Adapter, PluginDeliverer, DeliveredPlugin, Site } from './adapter.ts'
 import { applyEdit } from './edits.ts'
-import { isConnected, readServers } from './entry.ts'
+import { entriesEdit, type EntryPlan, plannedEntries } from './entry-plan.ts'
+import { modeOf, readServers } from './entry.ts'
 import { type AgentRecord, agentStore, updateRecord } from './records.ts'
 
 export function deliveredPluginOf(homes: Homes, permit: Permit): DeliveredPlugin {
   const { plugin } = permit
   return { permit, name: slug(plugin.name), view: viewOf(homes, plugin), plan: planId(permit) }
 }
+
+/** What the agent's entries are planned from, besides its record. */
+export type Entries = Pick<EntryPlan, 'servers' | 'prune'>
 
 export interface Round {
   adapter: Adapter
@@ -28,25 +34,32 @@ export interface Round {
 }
 
 /**
- * Gives a connected agent exactly these plugins, and takes all from one that is no longer connected. A failure
+ * Gives a connected agent exactly these plugins and entries, and takes all from one that is no longer connected. A failure
  * is kept for the agent's status, as is `earlier`, one that has kept a plugin from it. Returns whether anything about
  * the agent is different now.
  */
-export async function deliver(homes: Homes, round: Round, earlier?: Problem): Promise<boolean> {
+export async function deliver(
+  homes: Homes,
+  round: Round & { entries: Entries },
+  earlier?: Problem,
+): Promise<boolean> {
   const work = async (record: AgentRecord): Promise<boolean> => {
     const before = JSON.stringify(record)
     const site = record.site ?? round.site
     const servers = await attempt(() => readServers(round.adapter, site))
     // While its file cannot be read, an agent gets nothing new, but still loses what it may no longer have.
-    const connected = servers.ok && isConnected(homes, servers.value)
+    const connected = servers.ok && modeOf(homes, servers.value, record) !== undefined
     const plugins = round.plugins.filter(({ name }) =>
       servers.ok ? connected : Object.hasOwn(record.delivered, name),
     )
     const outcome = await attempt(() => exchange(homes, record, { ...round, site, plugins }))
-    const left = servers.ok && outcome.ok && !connected
+    const listed = await attempt(
+      async () => servers.ok && updateEntries(homes, record, { ...round, site }, servers.value),
+    )
+    const left = servers.ok && outcome.ok && !connected && !record.moved
     Object.assign(record, {
       site: left ? undefined : site,
-      problem: outcome.ok ? earlier : outcome.problem,
+      problem: outcome.ok ? (listed.ok ? earlier : listed.problem) : outcome.problem,
     })
     return JSON.stringify(record) !== before
   }
@@ -56,6 +69,36 @@ export async function deliver(homes: Homes, round: Round, earlier?: Problem): Pr
   const read = await attempt(() => agentStore(homes).read())
   await work((read.ok && read.value.agents[round.adapter.id]) || { delivered: {} })
   return false
+}
+
+export function entryPlanOf(
+  homes: Homes,
+  current: Table,
+  record: AgentRecord | undefined,
+  { servers, prune }: Entries,
+): EntryPlan {
+  // An entry that looks like ours is taken for the user's, unless we are on record as writing such.
+  const writesEntries = Boolean(record?.each || record?.moved)
+  return {
+    mode: modeOf(homes, current, record),
+    servers,
+    moved: record?.moved ?? {},
+    prune: prune && writesEntries,
+  }
+}
+
+async function updateEntries(
+  homes: Homes,
+  record: AgentRecord,
+  { adapter, site, entries }: Round & { entries: Entries },
+  seen: Table,
+): Promise<void> {
+  const plan = (current: Table): Table =>
+    plannedEntries(homes, adapter, current, entryPlanOf(homes, current, record, entries))
+  if (isSameData(plan(seen), seen)) return
+  await writeLauncher(homes)
+  await applyEdit(homes, entriesEdit(homes, adapter, site, plan))
+  record.changed = 'Its servers have changed.' satisfies Label
 }
 
 /** Each step is tried whatever became of the others, since any one of them may be what withdraws a plugin. */

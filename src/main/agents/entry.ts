@@ -1,14 +1,11 @@
 import { z } from 'zod'
-import type { ToolMode } from '#shared/agents.ts'
-import { GatehouseError } from '#shared/errors.ts'
-import { msg } from '#shared/i18n/translatable.ts'
-import { connectEntry, gatewayName, launcherFile } from '../config/launcher.ts'
+import type { AgentMode } from '#shared/agents.ts'
+import { gatewayName, launcherFile } from '../config/launcher.ts'
 import { check, isTable, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
-import { setAt } from '../storage/json-file.ts'
-import { tableAt } from '../storage/toml-file.ts'
 import type { Adapter, Site } from './adapter.ts'
-import { type Edit, readConfig, tableIn } from './config-file.ts'
+import { readConfig, tableIn } from './config-file.ts'
+import type { AgentRecord } from './records.ts'
 
 export async function readServers({ serversKey }: Adapter, { file }: Site): Promise<Table> {
   const schema = z.object({
@@ -24,41 +21,24 @@ export function flagOf(entry: unknown, flag: string): string | undefined {
 }
 
 /** An entry of that name that runs anything but this home's aggregate endpoint is someone else's. */
-export function isConnected(homes: Homes, servers: Table): boolean {
+export function hasAggregateEntry(homes: Homes, servers: Table): boolean {
   const entry = tableIn(servers, gatewayName)
   return entry.command === launcherFile(homes) && flagOf(entry, '--server') === undefined
 }
 
-export function addEntry(homes: Homes, adapter: Adapter, { file }: Site, tools: ToolMode): Edit {
-  const { id, name, serversKey, entryExtras, searchOnly, lock } = adapter
-  if (tools === 'all' && searchOnly)
-    throw new GatehouseError(
-      'usage',
-      msg('{name} cannot be offered all tools: {searchOnly}.', { name, searchOnly }),
-      'Use `search`.',
-    )
-  const change = (document: Table): void => {
-    const servers = tableAt(document, serversKey)
-    if (Object.hasOwn(servers, gatewayName) && !isConnected(homes, servers)) {
-      throw new GatehouseError(
-        'conflict',
-        msg('{file} already has a server named `{gatewayName}`, which this Gatehouse did not write.', {
-          file,
-          gatewayName,
-        }),
-        'Rename or remove it there, and connect again.',
-      )
-    }
-    const command = connectEntry(homes, '--agent', id, ...(tools === 'all' ? ['--tools', tools] : []))
-    servers[gatewayName] = { ...command, ...entryExtras, ...tableIn(servers, gatewayName), ...command }
-  }
-  return { file, change, last: false, lock: lock?.(homes) }
+/** Whether it is an entry for one server that we wrote for this agent. */
+export function isServerEntry(homes: Homes, { id }: Adapter, entry: unknown): boolean {
+  return (
+    isTable(entry) &&
+    entry.command === launcherFile(homes) &&
+    flagOf(entry, '--server') !== undefined &&
+    flagOf(entry, '--agent') === id
+  )
 }
 
-export function removeEntry(homes: Homes, { serversKey, lock }: Adapter, { file }: Site): Edit {
-  const change = (document: Table): void => {
-    if (isConnected(homes, tableIn(document, serversKey)))
-      setAt(document, [serversKey, gatewayName], undefined)
-  }
-  return { file, change, last: true, lock: lock?.(homes) }
+/** How an agent is connected, if it is. With an entry for each server it may have none, so that is on record. */
+export function modeOf(homes: Homes, servers: Table, record: AgentRecord | undefined): AgentMode | undefined {
+  if (record?.each) return 'each'
+  if (!hasAggregateEntry(homes, servers)) return undefined
+  return flagOf(servers[gatewayName], '--tools') === 'all' ? 'all' : 'search'
 }

@@ -4,7 +4,7 @@ import { pointsAtGatehouse } from '../config/launcher.ts'
 import { settingsOf } from '../config/masked-settings.ts'
 import { mask, writtenSecretsOf } from '../config/masking.ts'
 import { plainName, serverId } from '../config/names.ts'
-import { parseServerDefinition, targetOf } from '../config/server-definition.ts'
+import { type Endpoint, parseServerDefinition, targetOf } from '../config/server-definition.ts'
 import { checkDraft } from '../config/server-edits.ts'
 import type { Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
@@ -17,7 +17,12 @@ export interface OwnServer {
   /** The name that it has, or would get, among ours. */
   importedAs: string
   enabled: boolean
-  translation: Outcome<{ draft: ServerDraft; target: string; disabledTools: string[] }>
+  translation: Outcome<{ draft: ServerDraft; endpoint: Endpoint; target: string; disabledTools: string[] }>
+}
+
+/** Whether the agent runs this entry where we would run our server `name`. */
+export function isCopyOf(own: OwnServer, name: string): boolean {
+  return own.enabled && (own.name === name || own.importedAs === name)
 }
 
 export async function ownServers(
@@ -40,7 +45,12 @@ export async function ownServers(
         const disabledTools = Array.isArray(translated.disabled_tools)
           ? translated.disabled_tools.map(String)
           : []
-        return { draft, target: mask(targetOf(endpoint), writtenSecretsOf(endpoint)), disabledTools }
+        return {
+          draft,
+          endpoint,
+          target: mask(targetOf(endpoint), writtenSecretsOf(endpoint)),
+          disabledTools,
+        }
       })
       return {
         name,

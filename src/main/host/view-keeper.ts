@@ -46,9 +46,10 @@ export class ViewKeeper {
     const failures = await this.#build(verdicts)
     const rounds = agents
       .filter(({ record, status }) => status.connected || record?.site)
-      .map(({ adapter, site, plugins }) => ({
+      .map(({ adapter, site, plugins, entries }) => ({
         adapter,
         site,
+        entries,
         checks: this.#checks,
         plugins: plugins.filter(({ permit }) => !failures.has(permit)),
         unbuilt: plugins.map(({ permit }) => failures.get(permit)).find(Boolean),
@@ -86,13 +87,14 @@ export class ViewKeeper {
   }
 }
 
-/** Whether some agent has a view that it may no longer have, or lacks one that it should have. */
+/** Whether some agent has a view that it may no longer have, or lacks a view or an entry that it should have. */
 export function isBehind({ agents }: Workspace): boolean {
-  return agents.some(({ record, plugins, lacksViews, status }) => {
+  return agents.some(({ record, plugins, lacksViews, lacksEntries, status }) => {
     const plans = new Map(plugins.map(({ name, plan }) => [name, plan]))
     const delivered = record?.delivered ?? {}
     return (
       lacksViews ||
+      lacksEntries ||
       (status.connected && plugins.some(({ name }) => !Object.hasOwn(delivered, name))) ||
       Object.entries(delivered).some(([name, plan]) => plans.get(name) !== plan)
     )

@@ -85,6 +85,7 @@ export interface ServerRecord {
     | 'mode'
     | 'setup'
     | 'bypassedBy'
+    | 'copiedIn'
   >
   plan: Plan<LaunchTemplate>
   /** The variables that its definition names, and that neither the keychain nor Gatehouse provides. */

@@ -13,3 +13,8 @@ function sortKeys(_key: string, value: unknown): unknown {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value
   return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
 }
+
+/** Unlike a deep comparison, it takes no notice of the prototypes that parsers give their tables. */
+export function isSameData(a: unknown, b: unknown): boolean {
+  return a === b || fingerprint([a]) === fingerprint([b])
+}

@@ -44,11 +44,11 @@ export function AgentDetail({ agent }: { agent: AgentStatus }): ReactNode {
           }}
         />
         {direct.length > 0 && (
-          <Section title={t('Loads by itself')}>
+          <Section title={t('Has under their own names')}>
             <Code text={direct.join(', ')} className="block" />
             <p className="text-xs text-muted">
               {t(
-                'The gateway does not offer these a second time. Calls to them bypass Gatehouse, unless the server is routed or comes with a delivered plugin.',
+                'The gateway does not offer these a second time. Calls to them bypass Gatehouse, unless the entry points here or comes with a delivered plugin.',
               )}
             </p>
           </Section>

@@ -1,19 +1,28 @@
 import { type ReactNode, useState } from 'react'
-import type { AgentStatus, FileEdit, ToolMode } from '#shared/agents.ts'
+import type { AgentStatus, AgentMode, FileEdit } from '#shared/agents.ts'
+import { visible } from '#shared/text.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
-import { sentences, t } from '../i18n/translate.ts'
+import { type Label, listOf, sentences, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
 import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
 import { Diff } from '../widgets/diff.tsx'
 import { choicesFrom } from '../widgets/fields.tsx'
 import { Loaded } from '../widgets/loaded.tsx'
-import { ProblemNotice } from '../widgets/notice.tsx'
+import { Notice, ProblemNotice } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
 import { Segments } from '../widgets/segments.tsx'
+import { SettingsGroup, SwitchSetting } from '../widgets/setting.tsx'
 import { Code } from '../widgets/text.tsx'
 
-const toolModes = { search: 'Search', all: 'All tools' } as const
+const toolModes = { each: 'Each server', search: 'Search', all: 'All tools' } as const
+
+const modeHelp: Record<AgentMode, Label> = {
+  each: 'Each server gets an entry under its own name, so the agent’s rules, hooks and tool search keep working. A project’s servers are left to the agent.',
+  search:
+    'The model gets two tools, one to search and one to call. Its context stays small however many you have.',
+  all: 'The model gets every tool by its id. That suits a few tools, or an agent with a search of its own.',
+}
 
 export function showConnect(agent: AgentStatus, connect: boolean): void {
   showDialog((close) => <ConnectDialog agent={agent} connect={connect} onClose={close} />)
@@ -39,16 +48,20 @@ export function ConnectButton({
 }
 
 function ConnectDialog({
-  agent: { id, name, takesPlugins, tools: current = 'search' },
+  agent: { id, name, takesPlugins, hasRules, connected, movable, moved, tools: current },
   connect,
   onClose,
 }: { agent: AgentStatus; connect: boolean } & Closable): ReactNode {
-  const [tools, setTools] = useState<ToolMode>(current)
+  const [tools, setTools] = useState<AgentMode>(current ?? (hasRules ? 'each' : 'search'))
+  const [moves, setMoves] = useState(hasRules && !connected)
+  const move = connect && moves ? movable : []
+  const moving = useTask('agents.import')
   const input = connect ? { agent: id, tools } : { agent: id }
-  const preview = useQuery('agents.preview', { ...input, connect })
+  const preview = useQuery('agents.preview', { ...input, connect, move })
   const task = useTask(connect ? 'agents.connect' : 'agents.disconnect')
 
   async function apply(): Promise<void> {
+    if (move.length > 0 && !(await moving.run({ agent: id, servers: move, move: true })).ok) return
     if ((await task.run(input)).ok) onClose()
   }
 
@@ -57,7 +70,10 @@ function ConnectDialog({
       size="large"
       title={t(connect ? 'Connect {name}?' : 'Disconnect {name}?', { name })}
       description={sentences(
-        t('Only Gatehouse’s own entries change.'),
+        move.length === 0 && (connect || moved.length === 0) && t('Only Gatehouse’s own entries change.'),
+        !connect &&
+          moved.length > 0 &&
+          t('Its own entries for {list} return.', { list: visible(listOf(moved)) }),
         connect && t('Each file is backed up first.'),
         takesPlugins &&
           (connect
@@ -65,14 +81,14 @@ function ConnectDialog({
             : t('The plugins that Gatehouse gave it are withdrawn.')),
       )}
       onClose={onClose}
-      notice={<ProblemNotice problem={task.problem} />}
+      notice={<ProblemNotice problem={moving.problem ?? task.problem} />}
       actions={
         <>
           <Button onClick={onClose}>{t('Cancel')}</Button>
           <Button
             variant="primary"
             disabled={!preview.outcome?.ok}
-            busy={task.running}
+            busy={moving.running || task.running}
             onClick={() => void apply()}
           >
             {connect ? t('Connect') : t('Disconnect')}
@@ -88,15 +104,29 @@ function ConnectDialog({
             value={tools}
             onChange={setTools}
           />
-          <p className="text-muted">
-            {tools === 'search'
-              ? t(
-                  'The model gets two tools, one to search and one to call. Its context stays small however many you have.',
-                )
-              : t(
-                  'The model gets every tool by its id. That suits a few tools, or an agent with a search of its own.',
+          <p className="text-muted">{t(modeHelp[tools])}</p>
+          {hasRules && tools !== 'each' && (
+            <Notice
+              tone="warn"
+              message={t(
+                'Tools get other names this way, so rules and hooks of {name} that name a tool do not match them.',
+                { name },
+              )}
+            />
+          )}
+          {movable.length > 0 && (
+            <SettingsGroup>
+              <SwitchSetting
+                label={t('Move its own servers here')}
+                help={t(
+                  '{list} will run through Gatehouse, under the same names. Disconnecting moves them back.',
+                  { list: visible(listOf(movable)) },
                 )}
-          </p>
+                checked={moves}
+                onChange={setMoves}
+              />
+            </SettingsGroup>
+          )}
         </Section>
       )}
       <Section title={t('The edit')}>

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { AgentStatus } from '#shared/agents.ts'
 import { visible } from '#shared/text.ts'
 import { useTask } from '../host/use-task.ts'
@@ -6,16 +6,22 @@ import { listOf, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
 import { ProblemNotice } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
+import { SettingsGroup, SwitchSetting } from '../widgets/setting.tsx'
 import { Badge } from '../widgets/status.tsx'
 import { Code } from '../widgets/text.tsx'
 import { toast } from '../widgets/toasts.tsx'
 
-export function Importable({ agent: { id, importable } }: { agent: AgentStatus }): ReactNode {
+export function Importable({
+  agent: { id, importable, movable, hasRules },
+}: {
+  agent: AgentStatus
+}): ReactNode {
   const task = useTask('agents.import')
-  const free = importable.filter(({ taken }) => !taken).map(({ name }) => name)
+  const [move, setMove] = useState(hasRules)
+  const free = move ? movable : importable.filter(({ taken }) => !taken).map(({ name }) => name)
 
   async function bringIn(servers: string[]): Promise<void> {
-    const outcome = await task.run({ agent: id, servers })
+    const outcome = await task.run({ agent: id, servers, move })
     if (outcome.ok) toast({ tone: 'good', message: t('Imported {names}.', { names: listOf(outcome.value) }) })
   }
 
@@ -34,15 +40,23 @@ export function Importable({ agent: { id, importable } }: { agent: AgentStatus }
       <p className="text-xs text-muted">
         {t('An imported server starts here at once, and serves every connected agent.')}
       </p>
+      <SettingsGroup>
+        <SwitchSetting
+          label={t('Point its entries at Gatehouse')}
+          help={t('They keep their names and its rules. Otherwise it goes on running its own copies.')}
+          checked={move}
+          onChange={setMove}
+        />
+      </SettingsGroup>
       <ProblemNotice problem={task.problem} />
       <ul className="divide-y rounded-lg border">
-        {importable.map(({ name, target, taken }) => (
+        {importable.map(({ name, target }) => (
           <li key={name} className="flex items-center gap-2 px-3 py-2">
             <div className="min-w-0 flex-1">
               <p className="font-medium wrap-anywhere">{visible(name)}</p>
               <Code text={target} className="block text-muted" />
             </div>
-            {taken ? (
+            {!free.includes(name) ? (
               <Badge label={t('Name in use here')} />
             ) : (
               <Button

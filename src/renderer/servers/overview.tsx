@@ -10,6 +10,7 @@ import { Notice, ProblemNotice, Warnings } from '../widgets/notice.tsx'
 import { Facts, Section } from '../widgets/section.tsx'
 import { Code, Prose } from '../widgets/text.tsx'
 import { AccountSection } from './account.tsx'
+import { CopyNotices } from './bypass.tsx'
 import { LastHour, Timeline } from './history.tsx'
 import { LastOutput } from './log.tsx'
 import { NextStep } from './next-step.tsx'
@@ -23,6 +24,7 @@ export function Overview({ server }: { server: ServerStatus }): ReactNode {
   return (
     <>
       <Diagnosis server={server} />
+      <CopyNotices server={server} />
       <ToolChangesNotice server={id} />
       {setup && <Setup server={id} question={setup} />}
       {account && <AccountSection server={server} account={account} />}

@@ -30,8 +30,9 @@ export function StateCell({ server }: { server: ServerStatus }): ReactNode {
   )
 }
 
-function noteOf({ connection, account, signingIn }: ServerStatus): Label | undefined {
+function noteOf({ connection, account, signingIn, copiedIn }: ServerStatus): Label | undefined {
   if (signingIn) return 'Waiting for browser'
+  if (connection.state === 'disabled' && copiedIn?.length) return 'An agent still runs it'
   if (connection.state === 'disabled') return holdNotes[connection.hold.kind]
   if (connection.state === 'unavailable') return 'Not retrying'
   return connection.state === 'ready' && account ? 'Signed in' : undefined

@@ -10,6 +10,7 @@ import { copyView } from '../../trust/views.ts'
 import type { Adapter, PluginDeliverer, DeliveredPlugin, Site } from '../adapter.ts'
 import { projectsWhere, readConfig, tableIn } from '../config-file.ts'
 import { refuseAllowList, wholeSeconds } from '../dialects.ts'
+import { hookMatchers, stringsIn } from '../rules.ts'
 import { keepOnly, keyOf, nameTaken } from '../view-marketplace.ts'
 
 function copies({ folder }: Site): string {
@@ -71,12 +72,35 @@ export const codex: Adapter = {
     return { folder, file: join(folder, 'config.toml') }
   },
   serversKey: 'mcp_servers',
-  // Its own 10 s may not be enough for a host that must first start the servers.
-  entryExtras: { startup_timeout_sec: 60 },
+  entryExtras: (variables) => ({
+    // Its own 10 s may not be enough for a host that must first start the servers.
+    startup_timeout_sec: 60,
+    // Its own limit would end a call that the server's settings allow.
+    tool_timeout_sec: 86_400,
+    // It passes a server only the variables that are listed.
+    ...(variables.length > 0 && { env_vars: variables }),
+  }),
+  launchKeys: [
+    'bearer_token_env_var',
+    'bearer_token',
+    'http_headers',
+    'env_http_headers',
+    'scopes',
+    'oauth_resource',
+    'auth',
+  ],
+  rules: {
+    files: ({ folder, file }) => [file, join(folder, 'hooks.json')],
+    texts: hookMatchers,
+  },
   translate: (written) => {
     refuseAllowList(written, 'enabled_tools')
     return {
       ...written,
+      env: {
+        ...Object.fromEntries(stringsIn(written.env_vars).map((variable) => [variable, `\${${variable}:-}`])),
+        ...tableIn(written, 'env'),
+      },
       headers: {
         ...tableIn(written, 'http_headers'),
         ...mapValues(tableIn(written, 'env_http_headers'), (variable) => `\${${String(variable)}}`),

@@ -11,7 +11,8 @@ export const cursor: Adapter = {
     file: join(homes.user, '.cursor', 'mcp.json'),
   }),
   serversKey: 'mcpServers',
-  entryExtras: { type: 'stdio' },
+  entryExtras: () => ({ type: 'stdio' }),
+  launchKeys: ['auth', 'envFile'],
   translate: (written, homes) => {
     const { CLIENT_ID: clientId, scopes } = tableIn(written, 'auth')
     return fromEditor({ ...written, oauth_client_id: clientId, oauth_scopes: scopes }, homes)

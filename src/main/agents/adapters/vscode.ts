@@ -11,7 +11,8 @@ export const vscode: Adapter = {
     return { folder, file: join(folder, 'mcp.json') }
   },
   serversKey: 'servers',
-  entryExtras: { type: 'stdio' },
+  entryExtras: () => ({ type: 'stdio' }),
+  launchKeys: ['envFile', 'dev'],
   translate: fromEditor,
   reload: 'Run "Developer: Reload Window" in VS Code.',
 }

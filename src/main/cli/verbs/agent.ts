@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander'
-import { type AgentStatus, type ToolMode, toolModeSchema } from '#shared/agents.ts'
+import { type AgentMode, agentModeSchema, type AgentStatus } from '#shared/agents.ts'
 import type { Input } from '#shared/contract.ts'
 import { describeProblem } from '#shared/errors.ts'
 import type { Session } from '../session.ts'
-import { table } from '../terminal.ts'
+import { table, tell } from '../terminal.ts'
 
 async function listAgents(session: Session): Promise<AgentStatus[]> {
   await session.local('host.refresh', {})
@@ -33,33 +33,43 @@ async function change(session: Session, input: Input<'agents.preview'>, dryRun =
   session.done(status, [
     ...diffs,
     `${status.name} is ${connect ? 'connected' : 'not connected'}${plugins}.`,
-    ...notes(status),
+    ...notes({ ...status, warnings: [] }),
   ])
+  tell(status.warnings)
+  if (connect && !tools && status.hasRules && status.tools !== 'each')
+    tell(`Its own rules and hooks go by the names of tools. To keep those names, add \`--tools each\`.`)
   if (status.problem) process.exitCode = 1
 }
 
-async function importServers(session: Session, agent: string, names: string[]): Promise<void> {
-  const status = (await listAgents(session)).find(({ id }) => id === agent)
-  const free = status?.importable.filter(({ taken }) => !taken).map(({ name }) => name) ?? []
-  const imported = await session.change('agents.import', { agent, servers: names.length > 0 ? names : free })
-  const left =
-    names.length > 0 || !status
-      ? []
-      : [
-          ...status.importable
-            .filter(({ taken }) => taken)
-            .map(({ name }) => `Left \`${name}\`: there is already a server of that name.`),
-          ...status.warnings,
-        ]
+async function importServers(session: Session, agent: string, names: string[], move: boolean): Promise<void> {
+  const find = async (): Promise<AgentStatus | undefined> =>
+    (await listAgents(session)).find(({ id }) => id === agent)
+  const { importable = [], movable = [], warnings = [] } = (await find()) ?? {}
+  const free = move ? movable : importable.filter(({ taken }) => !taken).map(({ name }) => name)
+  const imported = await session.change('agents.import', {
+    agent,
+    servers: names.length > 0 ? names : free,
+    move,
+  })
+  const left = importable
+    .filter(({ name }) => !free.includes(name))
+    .map(({ name }) => `Left \`${name}\`: there is already a server of that name.`)
   session.done(
     imported.map((name) => ({ name })),
     [
       ...(imported.length > 0
-        ? imported.map((name) => `Imported \`${name}\`.`)
+        ? imported.map((name) => `${move ? 'Moved' : 'Imported'} \`${name}\`.`)
         : ['There is nothing to import.']),
-      ...left,
+      ...(names.length > 0 ? [] : [...left, ...warnings]),
     ],
   )
+  const status = imported.length > 0 ? await find() : undefined
+  if (status?.problem) session.partlyFailed(status.name, status.problem)
+  else if (status) tell(move ? notes(status) : copyNote(status))
+}
+
+function copyNote({ id, name }: AgentStatus): string {
+  return `${name} still runs its own copies. To point them at Gatehouse, run \`gatehouse agent import ${id} --move\`.`
 }
 
 export function addAgentVerbs(program: Command, session: Session): void {
@@ -84,10 +94,12 @@ export function addAgentVerbs(program: Command, session: Session): void {
     .command('connect <agent>')
     .description('give an agent the gateway, and the plugins that may run')
     .addOption(
-      new Option('--tools <mode>', 'offer a search, or all tools by id').choices(toolModeSchema.options),
+      new Option('--tools <mode>', 'offer a search, all tools by id, or an entry for each server').choices(
+        agentModeSchema.options,
+      ),
     )
     .addOption(dryRun)
-    .action((id: string, options: { tools?: ToolMode; dryRun?: boolean }) =>
+    .action((id: string, options: { tools?: AgentMode; dryRun?: boolean }) =>
       change(session, { agent: id, connect: true, tools: options.tools }, options.dryRun),
     )
 
@@ -102,7 +114,10 @@ export function addAgentVerbs(program: Command, session: Session): void {
   agent
     .command('import <agent> [names...]')
     .description("copy servers from an agent's file; without names, all that are new")
-    .action((id: string, names: string[]) => importServers(session, id, names))
+    .option('--move', "then point the agent's own entries at the gateway, under their names")
+    .action((id: string, names: string[], { move = false }: { move?: boolean }) =>
+      importServers(session, id, names, move),
+    )
 
   agent
     .command('reloaded <agent>')

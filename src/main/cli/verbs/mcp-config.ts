@@ -6,7 +6,7 @@ import { checkDraft } from '../../config/server-edits.ts'
 import { collect, count } from '../options.ts'
 import type { Session } from '../session.ts'
 import { confirm, tell } from '../terminal.ts'
-import { serverJson } from './mcp-state.ts'
+import { copyWarnings, serverJson } from './mcp-state.ts'
 
 interface AddOptions {
   transport?: 'stdio' | 'http' | 'sse'
@@ -142,6 +142,7 @@ export function addServerConfigVerbs(mcp: Command, session: Session): void {
           { name: server, enabled },
           `\`${server}\` is switched ${enabled ? 'on' : 'off'}${held ? `, but does not run yet. ${held}` : '.'}`,
         )
+        if (status && !enabled) tell(copyWarnings(status))
       })
   }
 

@@ -32,8 +32,15 @@ export function serverJson(status: ServerStatus): ServerJson {
       connection.state === 'disabled'
         ? [connection.hold.reason, remedyOf(status)].filter(Boolean).join(' ')
         : undefined,
-    warnings: connection.state === 'ready' ? connection.warnings : [],
+    warnings: [...(connection.state === 'ready' ? connection.warnings : []), ...copyWarnings(status)],
   }
+}
+
+export function copyWarnings({ copiedIn = [] }: ServerStatus): string[] {
+  return copiedIn.map(
+    ({ agent, name }) =>
+      `${name} still runs its own copy, which nothing here switches off. Run \`gatehouse agent import ${agent} --move\`.`,
+  )
 }
 
 type ServerJson = Pick<

@@ -1,16 +1,23 @@
-import type { AgentStatus, FileEdit } from '#shared/agents.ts'
+import type { AgentMode, AgentStatus, FileEdit } from '#shared/agents.ts'
 import type { Input } from '#shared/contract.ts'
 import { attempt, GatehouseError, unwrap } from '#shared/errors.ts'
 import { type Label, msg } from '#shared/i18n/translatable.ts'
+import { type Edit, tableIn } from '../../agents/config-file.ts'
 import { exchange } from '../../agents/delivery.ts'
 import { applyEdit } from '../../agents/edits.ts'
-import { addEntry, readServers, removeEntry } from '../../agents/entry.ts'
+import { checkMode, entriesEdit, plannedEntries, restoredEntries } from '../../agents/entry-plan.ts'
+import { readServers } from '../../agents/entry.ts'
 import { previewEdits } from '../../agents/preview.ts'
-import { updateRecord } from '../../agents/records.ts'
+import { type MovedEntries, updateRecord } from '../../agents/records.ts'
 import { writeLauncher } from '../../config/launcher.ts'
+import { serverId } from '../../config/names.ts'
+import { unroute } from '../../config/routed-servers.ts'
+import type { Table } from '../../storage/documents.ts'
+import type { Homes } from '../../storage/homes.ts'
 import { ViewChecks } from '../../trust/view-checks.ts'
 import { type NextStep, readBack, type Result, type Uses } from '../call.ts'
 import type { AgentState } from '../workspace/agent-state.ts'
+import { serverOwner } from '../workspace/secret-owners.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 
 export function findAgent({ agents }: Workspace, wanted: string): AgentState {
@@ -27,10 +34,11 @@ export function findAgent({ agents }: Workspace, wanted: string): AgentState {
 
 export async function previewAgent(
   { homes, workspace }: Uses<'homes' | 'workspace'>,
-  { agent, connect, tools }: Input<'agents.preview'>,
+  { agent, connect, tools, move = [] }: Input<'agents.preview'>,
 ): Promise<FileEdit[]> {
-  const { adapter, site, plugins, status } = findAgent(workspace, agent)
-  await readServers(adapter, site)
+  const state = findAgent(workspace, agent)
+  const { adapter, site, plugins, status, record } = state
+  const current = await readServers(adapter, site)
   // Plugins that cannot be delivered do not keep the agent from its servers.
   const planned = await attempt(async () => {
     const edits = (await adapter.deliverer?.edits(homes, site, connect ? plugins : [])) ?? []
@@ -38,42 +46,50 @@ export async function previewAgent(
     return edits
   })
   const views = planned.ok ? planned.value : []
-  if (!connect) return previewEdits(homes, [...views, removeEntry(homes, adapter, site)])
-  return previewEdits(homes, [addEntry(homes, adapter, site, tools ?? status.tools ?? 'search'), ...views])
+  if (!connect) return previewEdits(homes, [...views, disconnection(homes, state, record?.moved)])
+  const moving = adapter.translate ? movesOf(state, current, move) : {}
+  return previewEdits(homes, [connection(homes, state, tools ?? status.tools ?? 'search', moving), ...views])
 }
 
-/** Writes our entry. The agent's plugins follow from that, as they do after any other change. */
+/** Writes our entries. The agent's plugins follow from that, as they do after any other change. */
 export async function connectAgent(
   { homes, workspace }: Uses<'homes' | 'workspace'>,
   { agent, tools }: Input<'agents.connect'>,
 ): Promise<NextStep<AgentStatus>> {
-  const { adapter, site, status } = findAgent(workspace, agent)
+  const state = findAgent(workspace, agent)
+  const { adapter, site, status } = state
   const mode = tools ?? status.tools ?? 'search'
-  const edit = addEntry(homes, adapter, site, mode)
-  await readServers(adapter, site)
+  checkMode(homes, adapter, site, await readServers(adapter, site), mode)
   await writeLauncher(homes)
   await updateRecord(homes, agent, async (record) => {
-    await applyEdit(homes, edit)
-    record.site = site
+    await applyEdit(homes, connection(homes, state, mode, {}))
+    Object.assign(record, { site, each: mode === 'each' || undefined })
     if (mode !== status.tools) record.changed = 'Its servers have changed.' satisfies Label
   })
   return readBack((after) => findAgent(after, agent).status)
 }
 
-/** The entry goes last, so that an agent never looks disconnected while it still has our plugins. */
+/** The entries go last, so that an agent never looks disconnected while it still has our plugins. */
 export async function disconnectAgent(
-  { homes, workspace }: Uses<'homes' | 'workspace'>,
+  { homes, workspace, keychain }: Uses<'homes' | 'workspace' | 'keychain'>,
   { agent }: Input<'agents.disconnect'>,
 ): Promise<Result<AgentStatus>> {
-  const { adapter, site, status, record: seen } = findAgent(workspace, agent)
+  const state = findAgent(workspace, agent)
+  const { adapter, site, status, record: seen } = state
   await readServers(adapter, site)
   if (!status.connected && !seen?.site) return status
   const outcome = await updateRecord(homes, agent, (record) =>
     attempt(async () => {
       await exchange(homes, record, { adapter, site, plugins: [], checks: new ViewChecks(homes) })
-      await applyEdit(homes, removeEntry(homes, adapter, site))
+      const secrets = await keychain.index()
+      // A server that has since been given secrets stays routed, since Grok cannot read the keychain.
+      for (const [name, { original }] of Object.entries(record.moved ?? {}))
+        if (!original && !secrets[serverOwner(name)]) await unroute(homes, name)
+      await applyEdit(homes, disconnection(homes, state, record.moved))
       Object.assign(record, {
         site: undefined,
+        each: undefined,
+        moved: undefined,
         problem: undefined,
         changed: 'It was disconnected.' satisfies Label,
       })
@@ -81,4 +97,34 @@ export async function disconnectAgent(
   )
   unwrap(outcome)
   return readBack((after) => findAgent(after, agent).status)
+}
+
+/** What has to be on record before these entries of the agent's are pointed at the gateway. */
+export function movesOf({ own }: AgentState, current: Table, names: readonly string[]): MovedEntries {
+  const moving = own.filter(({ name }) => names.includes(name))
+  return Object.fromEntries(
+    moving.map(({ name, importedAs }) => [
+      name,
+      { server: serverId(importedAs), original: tableIn(current, name) },
+    ]),
+  )
+}
+
+/** `moving` may name servers that are yet to be imported. */
+function connection(homes: Homes, state: AgentState, mode: AgentMode, moving: MovedEntries): Edit {
+  const { adapter, site, record } = state
+  const moved = { ...record?.moved, ...moving }
+  const { servers, prune } = state.entriesAfter(moved)
+  const toImport = Object.values(moving)
+    .filter(({ server }) => !servers.some(({ id }) => id === server))
+    .map(({ server: id }) => ({ id, address: ['--server', id], enabled: true, variables: [] }))
+  return entriesEdit(homes, adapter, site, (current) => {
+    checkMode(homes, adapter, site, current, mode)
+    const plan = { mode, servers: [...servers, ...toImport], moved, prune: prune && Boolean(record?.each) }
+    return plannedEntries(homes, adapter, current, plan)
+  })
+}
+
+function disconnection(homes: Homes, { adapter, site }: AgentState, moved: MovedEntries = {}): Edit {
+  return entriesEdit(homes, adapter, site, (current) => restoredEntries(homes, adapter, current, moved), true)
 }

@@ -3,20 +3,22 @@ import type { AgentStatus } from '#shared/agents.ts'
 import { attempt, descriptionOf } from '#shared/errors.ts'
 import { inEnglish, msg, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
 import type { Adapter, DeliveredPlugin, Site } from '../../agents/adapter.ts'
-import { flagOf, isConnected, readServers } from '../../agents/entry.ts'
+import { type Entries, entryPlanOf } from '../../agents/delivery.ts'
+import { plannedEntries } from '../../agents/entry-plan.ts'
+import { modeOf, readServers } from '../../agents/entry.ts'
 import { isTrustedIn } from '../../agents/folder-trust.ts'
 import { adapters } from '../../agents/known-agents.ts'
 import { type OwnServer, ownServers } from '../../agents/own-servers.ts'
-import { type AgentRecord, agentStore } from '../../agents/records.ts'
+import { type AgentRecord, agentStore, type MovedEntries } from '../../agents/records.ts'
+import { serversInRules } from '../../agents/rules.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
-import { gatewayName, pointsAtGatehouse } from '../../config/launcher.ts'
 import type { Variables } from '../../config/variables.ts'
-import type { Table } from '../../storage/documents.ts'
 import { statIfPresent } from '../../storage/files.ts'
+import { isSameData } from '../../storage/hash.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { ReadTracker } from '../../storage/read-tracker.ts'
-import type { Permit } from '../../trust/gates.ts'
 import { isBuiltFor } from '../../trust/views.ts'
+import { loadedByItself, movableEntries, offeredServers, ruleWarnings } from './agent-servers.ts'
 import { type Delivery, deliveryFor, type Offer, offerOf } from './deliveries.ts'
 import type { PluginState } from './plugin-state.ts'
 import type { OpenProject } from './project-state.ts'
@@ -30,6 +32,11 @@ export interface AgentState {
   plugins: DeliveredPlugin[]
   /** Whether a view that is registered with it is missing, or was built for other switches. */
   lacksViews: boolean
+  /** The servers for which it can have an entry: now, and once it is connected with these entries moved. */
+  entries: Entries
+  entriesAfter: (moved: MovedEntries) => Entries
+  /** Whether its entries are out of step with those. */
+  lacksEntries: boolean
   own: OwnServer[]
   /** Whether its own records trust the project. */
   trustsProject: boolean
@@ -44,6 +51,9 @@ interface Sources {
   tracker: ReadTracker
   plugins: readonly PluginState[]
   servers: readonly ConfiguredServer[]
+  everywhere: readonly ConfiguredServer[]
+  /** False while a file is broken, when a server may only seem to be gone. */
+  allRead: boolean
 }
 
 export async function loadAgents(sources: Sources): Promise<AgentState[]> {
@@ -68,14 +78,15 @@ async function loadAgent(
   record: AgentRecord | undefined,
   sources: Sources & { offer: Offer; built: ReadonlySet<DeliveredPlugin> },
 ): Promise<AgentState> {
-  const { homes, env, project, tracker, servers, built } = sources
+  const { homes, env, project, tracker, servers, everywhere, built } = sources
   const { id, name, deliverer } = adapter
   const site = record?.site ?? (await adapter.locate({ homes, env, platform: process.platform }))
   tracker.watch(deliverer?.files(site) ?? [])
   const read = await tracker.readExcerpt(site.file, () => readServers(adapter, site))
   const installed = await tracker.readExcerpt(site.file, () => isInstalled(adapter, site))
   const entries = read.ok ? read.value : {}
-  const connected = read.ok ? isConnected(homes, entries) : record?.site !== undefined
+  const mode = modeOf(homes, entries, record)
+  const connected = read.ok ? mode !== undefined : record?.site !== undefined
   const own = await ownServers(homes, adapter, site.file, entries)
 
   const delivery = deliveryFor(adapter, sources)
@@ -86,6 +97,20 @@ async function loadAgent(
   const loaded = registered.ok ? registered.value.filter((plugin) => !delivery.shadowed.includes(plugin)) : []
   const present = loaded.filter((plugin) => built.has(plugin))
   const permits = new Set(loaded.map(({ permit }) => permit))
+  const has = { adapter, entries, own, permits: new Set(plugins.map(({ permit }) => permit)) }
+  const offer = (moved: MovedEntries): Entries => ({
+    servers: offeredServers(
+      homes,
+      everywhere,
+      has,
+      new Set(Object.values(moved).map(({ server }) => server)),
+    ),
+    prune: sources.allRead,
+  })
+  const offered = connected || record?.moved ? offer(record?.moved ?? {}) : { servers: [], prune: false }
+  const planned = plannedEntries(homes, adapter, entries, entryPlanOf(homes, entries, record, offered))
+  const inRules =
+    connected && mode !== 'each' ? await serversInRules(adapter, site, project, tracker) : undefined
   const problem = read.ok ? (registered.ok ? record?.problem : registered.problem) : read.problem
   const reload = record?.changed
     ? msg('{message} {hint}', { message: { id: record.changed }, hint: msg(adapter.reload) })
@@ -95,13 +120,14 @@ async function loadAgent(
     name,
     detected: installed.ok && installed.value,
     connected,
-    tools: connected ? (flagOf(entries[gatewayName], '--tools') === 'all' ? 'all' : 'search') : undefined,
+    tools: mode,
     file: site.file,
     takesPlugins: deliverer !== undefined,
     delivered: present.map(({ permit }) => permit.plugin.id),
-    direct: servers
-      .filter((server) => loadsByItself(server, { adapter, entries, own, permits }))
-      .map(({ identity }) => identity.id),
+    hasRules: adapter.rules !== undefined,
+    direct: loadedByItself(servers, { ...has, permits }),
+    movable: movableEntries(everywhere, has),
+    moved: Object.keys(record?.moved ?? {}),
     importable: own.flatMap(({ name: original, importedAs, translation }) => {
       const taken = servers.some(({ claim }) => claim.name === importedAs && claim.source.kind !== 'agent')
       return translation.ok ? { name: original, target: translation.value.target, taken } : []
@@ -110,6 +136,7 @@ async function loadAgent(
     translatableReload: reload,
     ...warningFields([
       ...(connected ? delivery.warnings : []),
+      ...(inRules?.size ? ruleWarnings(everywhere, has, inRules) : []),
       ...(problem ? [] : switchedOff(name, record, delivery, loaded)),
       ...own.flatMap(({ name: original, translation }) =>
         translation.ok
@@ -130,6 +157,9 @@ async function loadAgent(
     site,
     record,
     trustsProject,
+    entries: offered,
+    entriesAfter: offer,
+    lacksEntries: read.ok && !isSameData(planned, entries),
     plugins,
     lacksViews: present.length < loaded.length,
     own,
@@ -141,26 +171,6 @@ async function isInstalled({ marks }: Adapter, { folder, file }: Site): Promise<
   const paths = marks?.map((mark) => join(folder, mark)) ?? [folder, file]
   const found = await Promise.all(paths.map((path) => attempt(() => statIfPresent(path))))
   return found.some((stats) => stats.ok && stats.value !== undefined)
-}
-
-function loadsByItself(
-  { identity, claim: { name, source, owner } }: ConfiguredServer,
-  {
-    adapter,
-    entries,
-    own,
-    permits,
-  }: { adapter: Adapter; entries: Table; own: OwnServer[]; permits: Set<Permit> },
-): boolean {
-  return (
-    Boolean(adapter.reads?.(source)) ||
-    own.some((server) => server.enabled && [server.name, server.importedAs].includes(name)) ||
-    Object.values(entries).some(
-      (entry) => pointsAtGatehouse(entry) && flagOf(entry, '--server') === identity.id,
-    ) ||
-    (owner?.permit !== undefined && permits.has(owner.permit)) ||
-    Boolean(owner?.status.outlook.some(({ agent, loads }) => loads && agent === adapter.name))
-  )
 }
 
 function switchedOff(

@@ -74,14 +74,15 @@ export function configureServer(named: NamedClaim, rules: Rules): ConfiguredServ
   const { endpoint, question } = applySetup(name, definition.value, rules.preferences)
   const target = mask(targetOf(endpoint), writtenSecretsOf(endpoint))
   const identity = { ...base, transport: endpoint.transport, target, setup: question }
-  if (early) return { ...server, identity, plan: { kind: 'held', hold: early } }
+  const variables = variablesIn(describeEndpoint(endpoint)).filter(
+    (variable) => !(owner && isPluginVariable(variable)),
+  )
+  if (early) return { ...server, identity, variables, plan: { kind: 'held', hold: early } }
   const launch = templateOf(named, { ...definition.value, endpoint }, rules)
   const hold = policyHold(launch, rules) ?? settingsHold(endpoint, question) ?? optionsHold(claim)
-  if (hold) return { ...server, identity, plan: { kind: 'held', hold } }
-  const variables = variablesIn(describeEndpoint(endpoint)).filter(
-    (variable) => !(owner && isPluginVariable(variable)) && !isInKeychain(variable, launch, rules.secrets),
-  )
-  return { ...server, identity, variables, plan: { kind: 'run', launch } }
+  if (hold) return { ...server, identity, variables, plan: { kind: 'held', hold } }
+  const fromCaller = variables.filter((variable) => !isInKeychain(variable, launch, rules.secrets))
+  return { ...server, identity, variables: fromCaller, plan: { kind: 'run', launch } }
 }
 
 function modeOf({ claim, key, id }: NamedClaim, modes: ServerModes | undefined): ServerMode {

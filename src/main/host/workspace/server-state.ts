@@ -33,6 +33,8 @@ interface Sources {
 
 interface ServerState {
   servers: ConfiguredServer[]
+  /** Those that an agent has in a folder without servers or plugins of its own. */
+  everywhere: ConfiguredServer[]
   projectStatus: ProjectStatus | undefined
   /** Records the approvals that the project has inherited from Grok, if there are any. */
   saveApprovals: (() => Promise<void>) | undefined
@@ -44,7 +46,8 @@ export async function loadServers(sources: Sources): Promise<ServerState> {
   const { abovePlugins, belowPlugins } = await findServerEntries(sources)
   const claims: Claim[] = [...abovePlugins, ...(await pluginClaims(sources.plugins)), ...belowPlugins]
   const review = project && (await reviewProject(homes, project, claims, tracker))
-  const named = nameServers(claims, (claim) => !gateHold(claim, review?.status))
+  const heeded = (claim: Claim): boolean => !gateHold(claim, review?.status)
+  const named = nameServers(claims, heeded)
   const modes = await tracker.stored(modeStore(homes))
   const unreadable = !sources.configKnown ? msg("Grok's config") : !modes && modeStore(homes).file
   const rules: Rules = {
@@ -66,11 +69,22 @@ export async function loadServers(sources: Sources): Promise<ServerState> {
       tracker,
     ),
   }
+  const servers = named.map((each) => configureServer(each, rules))
+  const general = claims.filter(({ source, owner }) => source.kind !== 'project' && !isOfOneFolder(owner))
   return {
-    servers: named.map((each) => configureServer(each, rules)),
+    servers,
+    everywhere:
+      general.length === claims.length
+        ? servers
+        : nameServers(general, heeded).map((each) => configureServer(each, rules)),
     projectStatus: review?.status,
     saveApprovals: review?.saveApprovals,
   }
+}
+
+function isOfOneFolder(state: PluginState | undefined): boolean {
+  const plugin = state?.plugin
+  return plugin?.scope === 'project' || plugin?.scope === 'cli' || plugin?.origin === 'Project config path'
 }
 
 async function pluginClaims(plugins: readonly PluginState[]): Promise<Claim[]> {

@@ -100,7 +100,7 @@ export class WorkspaceLoader {
         this.#plugins.load({ ...sources, claude, pluginDirs }, secrets),
       ),
     ])
-    const { servers, projectStatus, saveApprovals } = await loadServers({
+    const { servers, everywhere, projectStatus, saveApprovals } = await loadServers({
       ...sources,
       configKnown: this.#lastGoodConfig !== undefined,
       policy,
@@ -108,7 +108,13 @@ export class WorkspaceLoader {
       secrets,
       knownTools,
     })
-    const agents = await loadAgents({ ...sources, plugins, servers })
+    const agents = await loadAgents({
+      ...sources,
+      plugins,
+      servers,
+      everywhere,
+      allRead: tracker.problems.length === 0,
+    })
     const shown = withPolicyDenials(plugins, servers)
 
     const status: WorkspaceStatus = {

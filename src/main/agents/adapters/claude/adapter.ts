@@ -10,6 +10,7 @@ import { withLock } from '../../../storage/lock.ts'
 import { tableAt } from '../../../storage/toml-file.ts'
 import type { Adapter, OwnPlugins, PluginDeliverer, Site } from '../../adapter.ts'
 import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
+import { hookMatchers, stringsIn } from '../../rules.ts'
 import { keepOnly, keyOf, nameTaken } from '../../view-marketplace.ts'
 import { ClaudeCatalogs } from './catalogs.ts'
 import {
@@ -118,7 +119,17 @@ export const claude: Adapter = {
     file: resolve(chosen || homes.user, '.claude.json'),
   }),
   serversKey: 'mcpServers',
-  entryExtras: { type: 'stdio' },
+  entryExtras: () => ({ type: 'stdio' }),
+  launchKeys: ['headersHelper'],
+  rules: {
+    files: (site, project) => [
+      filesOf(site).settings,
+      ...(project?.chain ?? []).flatMap((folder) =>
+        ['settings.json', 'settings.local.json'].map((file) => join(folder, '.claude', file)),
+      ),
+    ],
+    texts: (config) => [...stringsIn(config.permissions), ...hookMatchers(config)],
+  },
   // It saves this file all the time, under a lock folder named as ours are.
   lock: () => withLock,
   translate: (written) => written,

@@ -16,6 +16,7 @@ import { tableAt } from '../../../storage/toml-file.ts'
 import { readTrustedRoots, setRootTrusted } from '../../../trust/trusted-roots.ts'
 import type { Adapter, OwnPlugins, PluginDeliverer } from '../../adapter.ts'
 import type { Lock } from '../../config-file.ts'
+import { stringsIn } from '../../rules.ts'
 import { ClaudeCatalogs } from '../claude/catalogs.ts'
 import { claudeMarketplacePlugins } from '../claude/installs.ts'
 import { behaviourInGrok } from './behaviour.ts'
@@ -87,6 +88,10 @@ export const grok: Adapter = {
   marks: ['bin', 'sessions', 'auth.json'],
   serversKey: 'mcp_servers',
   lock,
+  rules: {
+    files: ({ file }) => [file],
+    texts: (config) => stringsIn(config.permission),
+  },
   searchOnly: msg("it puts the entry's name before each id, and then drops names that hold `__` twice"),
   reads: ({ kind }) => kind !== 'plugin',
   reload: 'Start a new session in Grok.',

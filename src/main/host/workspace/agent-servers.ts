@@ -1,0 +1,111 @@
+import { isDeepStrictEqual } from 'node:util'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
+import type { Adapter } from '../../agents/adapter.ts'
+import type { OfferedServer } from '../../agents/entry-plan.ts'
+import { flagOf, isServerEntry } from '../../agents/entry.ts'
+import { isCopyOf, type OwnServer } from '../../agents/own-servers.ts'
+import { pointsAtGatehouse } from '../../config/launcher.ts'
+import { serverId } from '../../config/names.ts'
+import type { Table } from '../../storage/documents.ts'
+import type { Homes } from '../../storage/homes.ts'
+import type { Permit } from '../../trust/gates.ts'
+import type { ConfiguredServer } from './server-specs.ts'
+
+/** What one agent has, as far as its servers go. */
+export interface AgentServers {
+  adapter: Adapter
+  entries: Table
+  own: OwnServer[]
+  /** Of the plugins that it is given. */
+  permits: ReadonlySet<Permit>
+}
+
+/** The ids of the servers that an agent has without the aggregate endpoint. */
+export function loadedByItself(servers: readonly ConfiguredServer[], agent: AgentServers): string[] {
+  const pointedAt = serversOf(Object.values(agent.entries))
+  return servers
+    .filter((server) => pointedAt.has(server.identity.id) || hasAnyway(server, agent))
+    .map(({ identity }) => identity.id)
+}
+
+/** The servers for which an agent can be given an entry. `moving` are the ids of those whose own entry gives way. */
+export function offeredServers(
+  homes: Homes,
+  everywhere: readonly ConfiguredServer[],
+  agent: AgentServers,
+  moving: ReadonlySet<string>,
+): OfferedServer[] {
+  const pointedAt = serversOf(
+    Object.values(agent.entries).filter((entry) => !isServerEntry(homes, agent.adapter, entry)),
+  )
+  return everywhere.flatMap((server) => {
+    const { identity, claim, pluginKey, overridden, variables } = server
+    const { id, enabled } = identity
+    const mayRun = claim.source.kind !== 'agent' && !overridden && (!claim.owner || claim.owner.viewPermit)
+    if (!mayRun || (!moving.has(id) && (pointedAt.has(id) || hasAnyway(server, agent)))) return []
+    const address = pluginKey ? ['--server', serverId(claim.name), '--plugin', pluginKey] : ['--server', id]
+    return { id, address, enabled, variables }
+  })
+}
+
+/** The names of the agent's entries that can point at the gateway and still mean the same server. */
+export function movableEntries(
+  everywhere: readonly ConfiguredServer[],
+  { adapter, own }: AgentServers,
+): string[] {
+  const ours = new Map(
+    everywhere.flatMap(({ claim }) => (claim.source.kind === 'agent' ? [] : [[claim.name, claim]])),
+  )
+  if (!adapter.translate)
+    return [...ours.values()].flatMap(({ name, source, routed }) =>
+      source.kind === 'user' && !routed ? name : [],
+    )
+  return own.flatMap(({ name, importedAs, translation }) => {
+    const definition = ours.get(importedAs)?.definition
+    const same =
+      definition?.ok &&
+      translation.ok &&
+      isDeepStrictEqual(definition.value.endpoint, translation.value.endpoint)
+    return translation.ok && (!definition || same) ? name : []
+  })
+}
+
+/** Behind the aggregate endpoint a tool has another name than the agent's rules know it by. */
+export function ruleWarnings(
+  everywhere: readonly ConfiguredServer[],
+  agent: AgentServers,
+  inRules: ReadonlySet<string>,
+): Translatable[] {
+  const pointedAt = serversOf(Object.values(agent.entries))
+  const affected = everywhere
+    .filter(
+      ({ identity: { id, name, source } }) =>
+        (inRules.has(id) || inRules.has(name)) && source.kind !== 'agent',
+    )
+    .filter(({ identity: { id, source } }) => !pointedAt.has(id) && !agent.adapter.reads?.(source))
+  if (affected.length === 0) return []
+  const { id, name } = agent.adapter
+  const list = affected.map(({ identity }) => `\`${identity.name}\``).join(', ')
+  return [
+    msg(
+      '{name} has rules or hooks for {list}, which do not match calls through the `gatehouse` entry. Run `gatehouse agent connect {id} --tools each`.',
+      { name, list, id },
+    ),
+  ]
+}
+
+function serversOf(entries: readonly unknown[]): Set<string | undefined> {
+  return new Set(entries.filter(pointsAtGatehouse).map((entry) => flagOf(entry, '--server')))
+}
+
+function hasAnyway(
+  { claim: { name, source, owner } }: ConfiguredServer,
+  { adapter, own, permits }: AgentServers,
+): boolean {
+  return (
+    Boolean(adapter.reads?.(source)) ||
+    own.some((server) => isCopyOf(server, name)) ||
+    (owner?.viewPermit !== undefined && permits.has(owner.viewPermit)) ||
+    Boolean(owner?.status.outlook.some(({ agent, loads }) => loads && agent === adapter.name))
+  )
+}
