@@ -14,14 +14,12 @@ import { join } from 'node:path'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { createServices } from '#main/host/services.ts'
 import { WorkspaceLoader } from '#main/host/workspace/workspace.ts'
-import { readPlugin } from '#main/manifest/read-plugin.ts'
+import { Hasher } from '#main/manifest/digest.ts'
 import { isSettled, stampOf } from '#main/storage/stamp.ts'
 import { appVersion } from '#main/storage/version.ts'
 import { hooks, skillPlugin } from '../support/plugins.ts'
 import { repository, type Sandbox, until } from '../support/sandbox.ts'
 import { installed, stageUpdate } from './installed.ts'
-
-vi.mock('#main/manifest/read-plugin.ts', { spy: true })
 
 const script = 'scripts/mark.sh'
 const cacheFolder = ({ gatehouse }: Sandbox) => join(gatehouse, 'cache', 'plugins')
@@ -55,10 +53,15 @@ function editKeepingSizeAndMtime(file: string) {
   expect(statSync(file)).toMatchObject({ size, mtimeMs, ino })
 }
 
+/** Each reading of a plugin that is not the user's own work ends in hashing it. */
 async function pluginsReadBy(work: () => Promise<unknown>) {
-  vi.mocked(readPlugin).mockClear()
-  await work()
-  return [...new Set(vi.mocked(readPlugin).mock.calls.map(([root]) => root))]
+  const hashing = vi.spyOn(Hasher.prototype, 'contentsOf')
+  try {
+    await work()
+    return [...new Set(hashing.mock.calls.map(([{ root }]) => root))]
+  } finally {
+    hashing.mockRestore()
+  }
 }
 
 async function loaderFor(sandbox: Sandbox) {
@@ -205,7 +208,7 @@ describe('a running host', () => {
 
   it('reads only the plugin that changed', async () => {
     const { run, sandbox } = await cached()
-    const reef = sandbox.write(join(sandbox.grok, 'plugins', 'reef'), skillPlugin('reef'))
+    const reef = sandbox.write(join(sandbox.project, '.grok', 'plugins', 'reef'), skillPlugin('reef'))
     expect(await pluginsReadBy(() => run('host.refresh', {}))).toEqual([reef])
   })
 
