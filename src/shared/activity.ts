@@ -6,6 +6,8 @@ export const activitySchema = z.object({
   kind: z.enum(['call', 'grant', 'revoke', 'install', 'update', 'uninstall', 'sign-in', 'sign-out']),
   /** The agent by its own account, or `Window` or `Command line`. */
   agent: z.string(),
+  /** The folder that a call was made from. */
+  project: z.string().optional(),
   /** A tool's id, a plugin's id or a server's name. */
   subject: z.string(),
   plugin: z.string().optional(),
@@ -20,7 +22,7 @@ export const activitySchema = z.object({
 export type Activity = z.infer<typeof activitySchema>
 
 /** The `agent` of what the user does themselves. */
-export const doors = { window: 'Window', commandLine: 'Command line' } as const
+export const entryPoints = { window: 'Window', commandLine: 'Command line' } as const
 
 /** The `detail` of the grants that are not about a plugin. */
 export const grantDetails = {
@@ -29,12 +31,15 @@ export const grantDetails = {
   hold: 'Hold switched off',
 } as const
 
+/** How the `detail` begins where a switch of a plugin was turned on. */
+export const switchedOnDetail = 'Switched on: '
+
 export const grantNoticeSchema = activitySchema.extend({ id: z.string() })
 export type GrantNotice = z.infer<typeof grantNoticeSchema>
 
 /** Any program with the user's shell can make such a grant. An update or a rollback trusts other files, and so is one. */
 export function isOutsideGrant({ kind, agent, outcome }: Activity): boolean {
-  return (kind === 'grant' || kind === 'update') && agent !== doors.window && outcome === 'ok'
+  return (kind === 'grant' || kind === 'update') && agent !== entryPoints.window && outcome === 'ok'
 }
 
 /** What a grant's `subject` names. */

@@ -3,15 +3,15 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { builtCli, type Sandbox } from './sandbox.ts'
 
 export interface Way {
-  door: 'stdio' | 'http'
+  transport: 'stdio' | 'http'
   era: 'legacy' | 'modern'
 }
 
 export const ways: Way[] = [
-  { door: 'stdio', era: 'legacy' },
-  { door: 'stdio', era: 'modern' },
-  { door: 'http', era: 'legacy' },
-  { door: 'http', era: 'modern' },
+  { transport: 'stdio', era: 'legacy' },
+  { transport: 'stdio', era: 'modern' },
+  { transport: 'http', era: 'legacy' },
+  { transport: 'http', era: 'modern' },
 ]
 
 export function gatewayAccess(sandbox: Sandbox) {
@@ -23,7 +23,11 @@ interface Wish extends Partial<Way> {
   server?: string
   tools?: 'search' | 'all'
   agent?: string
+  plugin?: string
+  /** Over HTTP. On stdio, `cwd` says it. */
+  folder?: string
   cwd?: string
+  env?: Record<string, string>
   name?: string
   capabilities?: ClientOptions['capabilities']
 }
@@ -31,11 +35,12 @@ interface Wish extends Partial<Way> {
 /** The official client, at one of the gateway's endpoints. `heard` holds the methods of its notifications. */
 export async function joinGateway(sandbox: Sandbox, wish: Wish = {}) {
   const {
-    door = 'stdio',
+    transport = 'stdio',
     era = 'legacy',
     name = 'test-agent',
     cwd = sandbox.project,
     capabilities,
+    env,
     ...address
   } = wish
   const client = new Client(
@@ -47,12 +52,12 @@ export async function joinGateway(sandbox: Sandbox, wish: Wish = {}) {
   const flags = Object.entries(address).flatMap(([key, value]) => [`--${key}`, value])
   sandbox.onDispose(() => client.close())
   await client.connect(
-    door === 'http'
+    transport === 'http'
       ? httpTransport(sandbox, address)
       : new StdioClientTransport({
           command: process.execPath,
           args: [builtCli, 'connect', ...flags],
-          env: sandbox.env,
+          env: { ...sandbox.env, ...env },
           cwd,
         }),
   )

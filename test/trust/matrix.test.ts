@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { execaSync } from 'execa'
 import { describe, expect, it } from 'vitest'
+import { findPluginState } from '#main/host/workflows/plugin-lookup.ts'
 import { placeOf } from '#main/trust/views.ts'
 import { kinds } from '#shared/components.ts'
 import { createSandbox, startHost, type TestHost } from '../support/host.ts'
@@ -55,10 +56,8 @@ const sources: Record<
 
 /** Does what an agent would do with the folder it is given: runs its hooks. */
 async function runHooks(sandbox: Sandbox, { host }: TestHost) {
-  const { plugin, permit } = await host.plugin('tide')
+  const { plugin } = await findPluginState(host.workspace, 'tide')
   const { root } = placeOf(host.homes, plugin)
-  // The user's own work has no view, so there the permit is all that stands between it and an agent.
-  if (plugin.ownWork && !permit) return
   const events = JSON.parse(sandbox.read(join(root, 'hooks/hooks.json')) || '{}').hooks ?? {}
   for (const {
     hooks: [{ command }],
@@ -70,7 +69,7 @@ describe.each(Object.keys(sources))('a plugin from %s', (source) => {
   it('starts with the enablement and trust of its source', async () => {
     const sandbox = createSandbox()
     const { options, install, ...expected } = sources[source]!(sandbox, fullPlugin(sandbox, 'tide').files)
-    const host = await startHost(sandbox, { role: 'visitor', ...options })
+    const host = await startHost(sandbox, { role: 'one-shot', ...options })
     if (install) await host.run('plugins.install', { plugin: install })
     expect(await host.plugin('tide')).toMatchObject({
       ...expected,
@@ -82,7 +81,7 @@ describe.each(Object.keys(sources))('a plugin from %s', (source) => {
     const sandbox = createSandbox()
     const tide = fullPlugin(sandbox, 'tide')
     const { options, install } = sources[source]!(sandbox, { ...tide.files, ...rarerKinds })
-    const host = await startHost(sandbox, { role: 'visitor', ...options })
+    const host = await startHost(sandbox, { role: 'one-shot', ...options })
     if (install) await host.run('plugins.install', { plugin: install })
 
     for (const [enabled, trusted] of [
@@ -114,12 +113,14 @@ describe.each(Object.keys(sources))('a plugin from %s', (source) => {
         () => true,
         () => false,
       )
-      await runHooks(sandbox, host)
-      expect({ called, server: tide.server.starts() > 0, hook: existsSync(tide.marker) }).toEqual({
-        called: runs,
-        server: runs,
-        hook: runs,
-      })
+      expect({ called, server: tide.server.starts() > 0 }).toEqual({ called: runs, server: runs })
+      if (status.trustBasis === 'source') {
+        // The user's own work has no view. Grok loads it in place, whatever we say of its trust.
+        expect(status.outlook.map(({ loads }) => loads)).toEqual(options ? [] : [enabled])
+      } else {
+        await runHooks(sandbox, host)
+        expect(existsSync(tide.marker)).toBe(runs)
+      }
     }
     await host.run('plugins.revoke', { plugin: 'tide' })
     expect(tide.server.alive()).toEqual([])

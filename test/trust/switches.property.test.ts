@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
+import { findPluginState } from '#main/host/workflows/plugin-lookup.ts'
 import { placeOf } from '#main/trust/views.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 import { skillPlugin } from '../support/plugins.ts'
@@ -44,7 +45,7 @@ it(
   { timeout: 300_000 },
   async () => {
     const sandbox = createSandbox()
-    const { run, host, plugin: show } = await startHost(sandbox, { role: 'visitor' })
+    const { run, host, plugin: show } = await startHost(sandbox, { role: 'one-shot' })
     const checked = { off: 0, on: 0 }
     let count = 0
 
@@ -86,7 +87,8 @@ it(
               if (update) await run('plugins.acceptUpdate', { plugin, digest: update.digest, switches })
             } else if (step.do === 'switch') {
               switches = choose(before.components, step.flip)
-              for (const change of switches) await run('plugins.switch', { plugin, ...change })
+              for (const change of switches)
+                await run('plugins.switch', { plugin, digest: before.digest, ...change })
             } else if (step.do === 'trust') {
               switches = choose(before.components, step.flip)
               await run('plugins.trust', { plugin, digest: before.digest, switches })
@@ -94,7 +96,7 @@ it(
             else if (before.previous)
               await run('plugins.rollback', { plugin, digest: before.previous.digest })
 
-            const { status, plugin: found } = await host.plugin(plugin)
+            const { status, plugin: found } = await findPluginState(host.workspace, plugin)
             const delivered = sandbox.read(join(placeOf(host.homes, found).root, 'hooks/hooks.json'))
             for (const { kind, id, runs, on } of status.components) {
               if (kind !== 'hooks') continue

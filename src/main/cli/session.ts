@@ -1,14 +1,15 @@
 import { resolve } from 'node:path'
-import { doors } from '#shared/activity.ts'
+import { entryPoints } from '#shared/activity.ts'
 import type { CommandName, Input, Output } from '#shared/contract.ts'
 import { attempt, describeProblem, GatehouseError, type Problem, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { ServerStatus } from '#shared/servers.ts'
+import { ownVariables } from '../config/variables.ts'
 import type { Call } from '../host/call.ts'
 import { reachCurrentHost, type RunningHost } from '../host/control/client.ts'
 import { execute } from '../host/execute.ts'
 import { Host, type HostOptions } from '../host/host.ts'
-import { isBehind } from '../host/view-keeper.ts'
+import { hasOutdatedView, isBehind } from '../host/view-keeper.ts'
 import { isFolder } from '../storage/files.ts'
 import { findHomes } from '../storage/homes.ts'
 import { resourcesFolder } from '../storage/installation.ts'
@@ -32,6 +33,7 @@ export class Session {
   readonly #options: () => GlobalOptions
   readonly #interrupt = new AbortController()
   #hosts: Promise<Hosts> | undefined
+  #scopeSent: Promise<void> | undefined
 
   constructor(options: () => GlobalOptions) {
     this.#options = options
@@ -58,7 +60,7 @@ export class Session {
   ): Promise<Output<Name>> {
     const { own } = await this.#open()
     const call: Call = {
-      agent: doors.commandLine,
+      agent: entryPoints.commandLine,
       signal: this.#interrupt.signal,
       progress: showProgress,
       ask: askAtTerminal,
@@ -95,12 +97,12 @@ export class Session {
     return unwrap(await outcome)
   }
 
-  /** The running host, unless this project or these plugin folders have servers that it does not know. */
+  /** The running host, unless these plugin folders have servers that it does not know. */
   async runningHost(): Promise<RunningHost | undefined> {
     const { own, running } = await this.#open()
     const theirs = await this.runningServers()
-    const known = own.workspace.servers.every(({ identity }) =>
-      theirs?.some((status) => isSameServer(status, identity)),
+    const known = own.workspace.servers.every(
+      ({ identity, overridden }) => overridden || theirs?.some((status) => isSameServer(status, identity)),
     )
     return known ? running : undefined
   }
@@ -108,6 +110,7 @@ export class Session {
   async runningServers(): Promise<ServerStatus[] | undefined> {
     const { running } = await this.#open()
     if (!running) return undefined
+    await (this.#scopeSent ??= this.#sendScope(running))
     unwrap(await running.bridge.start('host.refresh', {}).outcome)
     return unwrap(await running.bridge.start('host.snapshot', {}).outcome).servers
   }
@@ -142,6 +145,11 @@ export class Session {
     await opened.value.own.stop()
   }
 
+  async #sendScope({ bridge }: RunningHost): Promise<void> {
+    const scope = { folder: resolve(this.#options().project ?? '.'), env: ownVariables(process.env) }
+    unwrap(await bridge.start('host.setScope', scope).outcome)
+  }
+
   async #open(): Promise<Hosts> {
     const hosts = await (this.#hosts ??= this.#connect())
     const { configProblem } = hosts.own.workspace
@@ -152,7 +160,7 @@ export class Session {
   async #connect(): Promise<Hosts> {
     const options = await this.hostOptions()
     const running = await reachCurrentHost(await findHomes(process.env))
-    const own = await Host.open({ ...options, role: running ? 'guest' : 'visitor' }).catch(
+    const own = await Host.open({ ...options, role: running ? 'secondary' : 'one-shot' }).catch(
       (error: unknown) => {
         running?.close()
         throw error
@@ -175,8 +183,10 @@ export class Session {
     )
     // With no host to notice it, a plugin whose files have changed is withdrawn by the next command.
     if (!running)
-      await attempt(() =>
-        isBehind(own.workspace) ? own.refresh() : withdrawViews(own.homes, own.workspace.plugins),
+      await attempt(async () =>
+        isBehind(own.workspace) || (await hasOutdatedView(own.homes, own.workspace))
+          ? own.refresh()
+          : withdrawViews(own.homes, own.workspace.plugins),
       )
     return { own, running }
   }

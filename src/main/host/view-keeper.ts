@@ -1,11 +1,14 @@
 import { attempt, type Problem } from '#shared/errors.ts'
 import { deliver } from '../agents/delivery.ts'
 import { writeViewCatalog } from '../agents/view-marketplace.ts'
-import type { Homes } from '../storage/homes.ts'
+import { FileCache } from '../storage/file-cache.ts'
+import { listFolder } from '../storage/files.ts'
+import { type Homes, viewsFolder } from '../storage/homes.ts'
 import type { Permit, Verdict } from '../trust/gates.ts'
 import { prepareForRevoking } from '../trust/revocations.ts'
 import { ViewChecks } from '../trust/view-checks.ts'
-import { openView, removeView, viewOf, viewsToWithdraw } from '../trust/views.ts'
+import { planId } from '../trust/view-plan.ts'
+import { isBuiltFor, openView, removeView, viewOf, viewsToWithdraw } from '../trust/views.ts'
 import type { Workspace } from './workspace/workspace.ts'
 
 /** Keeps a view for each plugin that passes the gates and for no other, here and in each connected agent. */
@@ -83,12 +86,25 @@ export class ViewKeeper {
   }
 }
 
-/** Whether some agent has a view that it may no longer have, or one that is missing. */
+/** Whether some agent has a view that it may no longer have, or lacks one that it should have. */
 export function isBehind({ agents }: Workspace): boolean {
-  return agents.some(({ record, plugins, lacksViews }) => {
+  return agents.some(({ record, plugins, lacksViews, status }) => {
     const plans = new Map(plugins.map(({ name, plan }) => [name, plan]))
+    const delivered = record?.delivered ?? {}
     return (
-      lacksViews || Object.entries(record?.delivered ?? {}).some(([name, plan]) => plans.get(name) !== plan)
+      lacksViews ||
+      (status.connected && plugins.some(({ name }) => !Object.hasOwn(delivered, name))) ||
+      Object.entries(delivered).some(([name, plan]) => plans.get(name) !== plan)
     )
   })
+}
+
+/** Whether a view was built for other switches, or by an earlier release. No agent need be connected to have it. */
+export async function hasOutdatedView(homes: Homes, { plugins }: Workspace): Promise<boolean> {
+  const built = new Set(await listFolder(viewsFolder(homes)))
+  for (const { plugin, viewPermit } of plugins) {
+    if (!viewPermit || !built.has(plugin.key)) continue
+    if (!(await isBuiltFor(viewOf(homes, plugin), planId(viewPermit), new FileCache()))) return true
+  }
+  return false
 }

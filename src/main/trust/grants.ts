@@ -1,13 +1,14 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import { attempt, createProblem, type Outcome, withHint } from '#shared/errors.ts'
+import { attempt, createProblem, GatehouseError, hintOf, type Outcome, withHint } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Plugin } from '../plugins/plugin.ts'
+import type { FileCache } from '../storage/file-cache.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { Store } from '../storage/store.ts'
 import { migrateGrantsFromV1 } from './grants-v1.ts'
-import { readRevocations, revocationsFolder, setRevoked } from './revocations.ts'
+import { markerName, markerOf, readMarkers, revocationsFolder, setMarker } from './revocations.ts'
 import { switchKeys, switchStore } from './switch-store.ts'
 import { allOff, allOn, type Switches, switchesSchema } from './switches.ts'
 import { parseTrustedRoots, setRootTrusted, trustedRootsFile } from './trusted-roots.ts'
@@ -24,10 +25,10 @@ const grantsSchema = z.object({
   grants: z.record(z.string(), grantSchema).default({}),
   /** The keys that switches.json should have. Without this, losing that file would switch everything on. */
   switched: z.array(z.string()).default([]),
-  /** What a file of version 1 holds that belongs in other files. It is never written here. */
-  toMove: z
-    .object({ switches: z.record(z.string(), switchesSchema), revoked: z.array(z.string()) })
-    .optional(),
+  /** The files that `revoked/` should have. Without this, losing that folder would trust the user's own work again. */
+  revoked: z.array(z.string().regex(markerName)).default([]),
+  /** What a file of version 1 holds that belongs in switches.json. It is never written here. */
+  switchesToMove: z.record(z.string(), switchesSchema).optional(),
 })
 type Grants = z.infer<typeof grantsSchema>
 
@@ -37,8 +38,8 @@ export interface TrustRecords {
   grants: Record<string, Grant>
   isRevoked: (root: string) => boolean
   switches: Record<string, Switches>
-  /** Whether grants.json is still of version 1. */
-  needsUpgrade?: boolean
+  /** Set if something is on record in only one of its two places. See `repairTrustRecords`. */
+  needsRepair?: boolean
 }
 
 /** What those records say of one plugin. */
@@ -58,47 +59,96 @@ function grantStore(homes: Homes): Store<Grants> {
 
 function updateGrants(homes: Homes, change: (data: Grants) => unknown): Promise<void> {
   return grantStore(homes).update(async (data) => {
-    const { toMove } = data
-    for (const root of toMove?.revoked ?? []) await setRevoked(homes, root, true)
-    if (toMove) await switchStore(homes).update(({ plugins }) => Object.assign(plugins, toMove.switches))
-    delete data.toMove
+    const { switchesToMove } = data
+    if (switchesToMove)
+      await switchStore(homes).update(({ plugins }) => Object.assign(plugins, switchesToMove))
+    delete data.switchesToMove
     await change(data)
   })
 }
 
-/** Version 1 names a hook by its position, which means another one once the plugin is edited, so this should not wait. */
-export function upgradeGrants(homes: Homes): Promise<void> {
-  return updateGrants(homes, () => undefined)
-}
-
-export async function readTrustRecords(homes: Homes, tracker: ReadTracker): Promise<Outcome<TrustRecords>> {
+export async function readTrustRecords(
+  homes: Homes,
+  tracker: ReadTracker,
+  found: readonly Plugin[],
+): Promise<Outcome<TrustRecords>> {
   const [store, switchesFile] = [grantStore(homes), switchStore(homes).file]
   const { cache } = tracker
   tracker.watch([store.file, switchesFile, revocationsFolder(homes), trustedRootsFile(homes)])
   const records = await attempt(async () => {
     const roots = await cache.read(trustedRootsFile(homes), parseTrustedRoots)
-    const { grants, switched, toMove } = await store.read(cache)
-    const saved = await switchStore(homes).read(cache)
-    const plugins = { ...saved.plugins, ...toMove?.switches }
+    const { grants, switched, revoked, switchesToMove } = await store.read(cache)
+    const plugins = { ...(await readSwitches(homes, cache)), ...switchesToMove }
     const lost = switched.filter((key) => !Object.hasOwn(plugins, key))
-    if (lost.length > 0)
+    const affected =
+      lost.length === 0
+        ? []
+        : found.filter(
+            (plugin) => switchKeys(plugin).some((key) => lost.includes(key)) && !switchesOf(plugin, plugins),
+          )
+    if (affected.length > 0)
       tracker.report(
         createProblem(
           'invalid-file',
           msg('{switchesFile} has lost the switches of {list}, so all of their components are off.', {
             switchesFile,
-            list: lost.join(', '),
+            list: affected.map(({ id }) => id).join(', '),
           }),
-          'Restore the file, or set the switches again.',
+          'Restore the file, or set the switches again with `gatehouse plugin trust`.',
         ),
       )
     const switches = { ...Object.fromEntries(lost.map((key) => [key, allOff])), ...plugins }
-    const isMarked = await readRevocations(homes)
-    const isRevoked = (root: string): boolean => isMarked(root) || toMove?.revoked.includes(root) === true
-    return { roots, grants, switches, isRevoked, needsUpgrade: toMove !== undefined }
+    const marked = await readMarkers(homes)
+    const markers = new Set([...marked, ...revoked])
+    const needsRepair =
+      switchesToMove !== undefined ||
+      markers.size > Math.min(marked.length, revoked.length) ||
+      Object.keys(plugins).length > switched.length - lost.length
+    return {
+      roots,
+      grants,
+      switches,
+      needsRepair,
+      isRevoked: (root: string) => markers.size > 0 && markers.has(markerOf(root)),
+    }
   })
-  if (!records.ok) tracker.report(withHint(records.problem, 'No plugin is trusted until it can be read.'))
+  if (!records.ok)
+    tracker.report(
+      withHint(records.problem, hintOf(records.problem) ?? 'No plugin is trusted until it can be read.'),
+    )
   return records
+}
+
+async function readSwitches(homes: Homes, cache?: FileCache): Promise<TrustRecords['switches']> {
+  const read = await attempt(() => switchStore(homes).read(cache))
+  if (read.ok) return read.value.plugins
+  throw GatehouseError.from(
+    withHint(
+      read.problem,
+      'No plugin is trusted until it can be read. Restore it, or delete it and set the switches again.',
+    ),
+  )
+}
+
+/**
+ * Puts each revocation, and the fact that a plugin has switches, on record twice, so that one file can be lost. It also
+ * saves a migrated version 1, which names a hook by a position that means another once the plugin is edited.
+ */
+export function repairTrustRecords(homes: Homes): Promise<void> {
+  return updateGrants(homes, async (data) => {
+    const marked = await readMarkers(homes)
+    for (const marker of data.revoked) if (!marked.includes(marker)) await setMarker(homes, marker, true)
+    data.revoked = [...new Set([...data.revoked, ...marked])]
+    data.switched = [...new Set([...data.switched, ...Object.keys(await readSwitches(homes))])]
+  })
+}
+
+/** Under the lock, or a repair would copy the revocation back from whichever place still has it. */
+export function clearRevocation(homes: Homes, root: string): Promise<void> {
+  return updateGrants(homes, async (data) => {
+    data.revoked = data.revoked.filter((marker) => marker !== markerOf(root))
+    await setMarker(homes, markerOf(root), false)
+  })
 }
 
 export function trustRecordOf(plugin: Plugin, records: TrustRecords): TrustRecord {
@@ -125,6 +175,8 @@ export async function changeSwitches(
 ): Promise<void> {
   const keys = switchKeys(plugin)
   await updateGrants(homes, async ({ switched }) => {
+    // Fails with the next step, where the update below would only name the fault.
+    await readSwitches(homes)
     const fallback = keys.some((key) => switched.includes(key)) ? allOff : allOn
     const kept = await switchStore(homes).update(({ plugins }) => {
       const before = switchesOf(plugin, plugins) ?? fallback
@@ -138,8 +190,10 @@ export async function changeSwitches(
 
 export async function forgetSwitches(homes: Homes, plugin: Plugin): Promise<void> {
   const keys = switchKeys(plugin)
-  await updateGrants(homes, (data) => (data.switched = data.switched.filter((key) => !keys.includes(key))))
-  await switchStore(homes).update(({ plugins }) => keys.forEach((key) => delete plugins[key]))
+  await updateGrants(homes, async (data) => {
+    data.switched = data.switched.filter((key) => !keys.includes(key))
+    await switchStore(homes).update(({ plugins }) => keys.forEach((key) => delete plugins[key]))
+  })
 }
 
 export async function saveGrant(
@@ -150,7 +204,7 @@ export async function saveGrant(
   // The record goes first: a line alone would be trust without a digest, to anything that reads only lines.
   await updateGrants(homes, ({ grants }) => (grants[root] = { digest, contents, grantedAt: Date.now() }))
   await setRootTrusted(homes, root, true)
-  await setRevoked(homes, root, false)
+  await clearRevocation(homes, root)
 }
 
 /** Either half is enough to end the trust, so both are tried even if one file is broken. */

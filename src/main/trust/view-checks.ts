@@ -5,7 +5,7 @@ import { FolderCache } from '../storage/folder-cache.ts'
 import { FolderStamps } from '../storage/folder-stamps.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from './gates.ts'
-import { planId, stampFile } from './view-plan.ts'
+import { companionsOf, planId, stampFile } from './view-plan.ts'
 
 /** Remembers which views and copies of views were in order, so that one is read only after a change to it. */
 export class ViewChecks {
@@ -27,17 +27,17 @@ export class ViewChecks {
     return last.stamps.hold()
   }
 
-  /** Runs `mend` unless the view is as it was when `mend` last ended. A change to `beside` counts as one too. */
+  /** Runs `repair` unless the view is as it was when `repair` last ended. A change to `beside` counts as one too. */
   async unlessUnchanged(
     view: string,
     permit: Permit,
-    mend: () => Promise<unknown>,
+    repair: () => Promise<unknown>,
     beside: readonly string[] = [],
   ): Promise<void> {
     if (this.isInOrder(view, permit)) return
     this.forget(view)
     const since = Date.now()
-    await mend()
+    await repair()
     const watched = [...(await placesOfDrift(view, permit)), ...beside]
     const paths = [...watched, ...permit.files.tree.files.map(({ path }) => path)]
     const stamps = FolderStamps.take(view, paths, watched, since)
@@ -83,7 +83,11 @@ async function placesOfDrift(view: string, { files }: Permit): Promise<string[]>
   for (const kind of folderKinds) {
     const paths = [...new Set([...files.folders[kind], ...defaultPaths(kind)])]
     const loaded = await findLoadedFiles(view, kind, paths, { everywhere: true, onFolder })
-    places.push(...paths, ...loaded.map(({ real }) => real))
+    places.push(
+      ...paths,
+      ...loaded.map(({ real }) => real),
+      ...companionsOf(loaded.map(({ path }) => ({ kind, path }))),
+    )
   }
   return places
 }

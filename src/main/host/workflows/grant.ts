@@ -8,19 +8,17 @@ import { fileOptionsOf, readPluginFiles } from '../../plugins/plugin-files.ts'
 import type { Plugin } from '../../plugins/plugin.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { checkChanges, findSwitch, onlyOff } from '../../trust/exceptions.ts'
-import { changeSwitches, saveGrant } from '../../trust/grants.ts'
-import { setRevoked } from '../../trust/revocations.ts'
+import { changeSwitches, clearRevocation, saveGrant } from '../../trust/grants.ts'
 import { decide } from '../../trust/switches.ts'
-import type { Host } from '../host.ts'
-import { statusAfterChange } from './plugin-lookup.ts'
+import type { NextStep, Uses } from '../call.ts'
+import { findPluginState, statusAfterChange } from './plugin-lookup.ts'
 
 /** Trusts the files that were reviewed, which `digest` names, and no others. */
 export async function grant(
-  host: Host,
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
   { plugin: wanted, digest, except, switches = [] }: Input<'plugins.trust'>,
-): Promise<PluginStatus> {
-  await host.refresh()
-  const { plugin, status } = await host.plugin(wanted)
+): Promise<NextStep<PluginStatus>> {
+  const { plugin, status } = await findPluginState(workspace, wanted)
   const { id, name, root } = plugin
   // A consent rests on the files themselves, never on a cache.
   const files = await attempt(() => readPluginFiles(root, fileOptionsOf(plugin)))
@@ -40,20 +38,33 @@ export async function grant(
       'Review it again.',
     )
   }
-  const reset = except ? onlyOff(except.map((each) => findSwitch(name, status.components, each))) : []
+  const reset = except
+    ? onlyOff(
+        status.components,
+        except.map((each) => findSwitch(name, status.components, each)),
+      )
+    : []
   // The switches go first, so that nothing runs for a moment that was meant to stay off.
-  await applySwitches(host.homes, plugin, parts, [...reset, ...switches])
-  await (seal ? saveGrant(host.homes, root, seal) : setRevoked(host.homes, root, false))
-  return statusAfterChange(host, id)
+  await applySwitches(homes, plugin, parts, [...reset, ...switches])
+  await (seal ? saveGrant(homes, root, seal) : clearRevocation(homes, root))
+  return statusAfterChange(id)
 }
 
+/** Switching on is a consent, and so names the digest that was shown. Switching off needs none. */
 export async function setSwitch(
-  host: Host,
-  { plugin: wanted, ...change }: Input<'plugins.switch'>,
-): Promise<PluginStatus> {
-  const { plugin } = await host.plugin(wanted)
-  await applySwitches(host.homes, plugin, unwrap(plugin.files).parts, [change])
-  return statusAfterChange(host, plugin.id)
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
+  { plugin: wanted, digest, ...change }: Input<'plugins.switch'>,
+): Promise<NextStep<PluginStatus>> {
+  const { plugin } = await findPluginState(workspace, wanted)
+  const { seal, parts } = unwrap(plugin.files)
+  if (change.on && seal && seal.digest !== digest)
+    throw new GatehouseError(
+      'refused',
+      msg('`{name}` changed after it was shown.', { name: plugin.name }),
+      'Look at the plugin again.',
+    )
+  await applySwitches(homes, plugin, parts, [change])
+  return statusAfterChange(plugin.id)
 }
 
 /** `parts` are those of the version that the user was looking at. */

@@ -1,6 +1,7 @@
 import { groupBy } from '#shared/collections.ts'
 import { attempt, type Outcome } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
+import { agentBehaviour, findAgentInstalls } from '../../agents/own-plugins.ts'
 import { type Install, rootOf } from '../../marketplace/registry.ts'
 import { discoverPlugins } from '../../plugins/discovery.ts'
 import { type Answers, optionEnvironment, optionsOf, optionStore } from '../../plugins/options.ts'
@@ -16,10 +17,9 @@ import {
   type TrustRecord,
   trustRecordOf,
   type TrustRecords,
-  upgradeGrants,
+  repairTrustRecords,
 } from '../../trust/grants.ts'
 import { pluginStatus } from '../../trust/matrix.ts'
-import { outlookOf } from '../../trust/outlook.ts'
 import { describeUpdate } from '../../trust/pending-update.ts'
 import { Suspensions } from '../../trust/suspensions.ts'
 import { pluginOwner, type SecretIndex } from './secret-owners.ts'
@@ -44,7 +44,7 @@ export class PluginLoader {
   readonly #installs = new WeakMap<Install, Plugin>()
   readonly #states = new Memo<PluginState>()
   readonly #suspensions: Suspensions
-  #grantsNeedUpgrade = false
+  #recordsNeedRepair = false
 
   constructor(homes: Homes) {
     this.#homes = homes
@@ -55,17 +55,22 @@ export class PluginLoader {
   async load(sources: PluginSources, secrets: SecretIndex): Promise<PluginState[]> {
     const { homes, claude, project, tracker } = sources
     const env = optionEnvironment(sources.env)
-    const plugins = await discoverPlugins(sources, this.#reader, this.#installs)
+    const plugins = await discoverPlugins(
+      sources,
+      await findAgentInstalls(sources),
+      this.#reader,
+      this.#installs,
+    )
     const staged = await this.#readStaged(plugins, tracker)
     const values = (await tracker.stored(optionStore(homes)))?.plugins ?? {}
-    const read = await readTrustRecords(homes, tracker)
+    const read = await readTrustRecords(homes, tracker, plugins)
     const records: typeof read = read.ok
       ? { ok: true, value: this.#suspensions.applyTo(read.value, tracker) }
       : read
     const known = records.ok ? records.value : undefined
     const trustedRoots = known?.roots ?? new Set<string>()
     const byName = groupBy(plugins, ({ name }) => name)
-    this.#grantsNeedUpgrade = known?.needsUpgrade ?? false
+    this.#recordsNeedRepair = known?.needsRepair ?? false
 
     return plugins.map((plugin) => {
       const namesakes = byName.get(plugin.name) ?? []
@@ -74,7 +79,7 @@ export class PluginLoader {
         record: records.ok ? { ok: true, value: trustRecordOf(plugin, records.value) } : records,
         losers: namesakes.filter(({ losesTo }) => losesTo?.id === plugin.id),
         staged: staged.get(plugin),
-        outlook: outlookOf(plugin, { homes, claude, project, namesakes, trustedRoots }),
+        outlook: agentBehaviour(plugin, { homes, claude, project, namesakes, trustedRoots }),
         answers: {
           values: values[plugin.key] ?? {},
           kept: Object.keys(secrets[pluginOwner(plugin)] ?? {}),
@@ -91,8 +96,8 @@ export class PluginLoader {
   /** Writes what loading has found. Returns whether the next load will show something else for it. */
   async saveFindings(): Promise<boolean> {
     await this.#reader.save()
-    // If it fails, the old file still says the same, and the next change of a grant reports the cause.
-    if (this.#grantsNeedUpgrade) await attempt(() => upgradeGrants(this.#homes))
+    // If it fails, the files still say the same, and the next change of a grant reports the cause.
+    if (this.#recordsNeedRepair) await attempt(() => repairTrustRecords(this.#homes))
     return this.#suspensions.save()
   }
 

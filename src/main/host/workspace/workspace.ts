@@ -3,8 +3,7 @@ import { attempt, type Problem, withHint } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { type CredentialFile, credentialsFile } from '../../auth/credential-file.ts'
 import type { Keychain } from '../../auth/keychain.ts'
-import { folderTrustFile } from '../../config/folder-trust.ts'
-import { configLayers, emptyConfig, type GrokConfig, readGrokConfig } from '../../config/grok-config.ts'
+import { configLayers, emptyConfig, flag, type GrokConfig, readGrokConfig } from '../../config/grok-config.ts'
 import { type Policy, readPolicy } from '../../config/policy/sources.ts'
 import { type SystemFolders, systemFolders } from '../../config/policy/system-folders.ts'
 import { defaultSettings, settingsStore } from '../../config/settings.ts'
@@ -12,7 +11,7 @@ import type { Variables } from '../../config/variables.ts'
 import { CatalogCache } from '../../marketplace/catalog-cache.ts'
 import { loadMarketplaces, type Marketplace, marketplaceStatus } from '../../marketplace/marketplace.ts'
 import { suggestMarketplaces } from '../../marketplace/suggestions.ts'
-import { readClaudeSettings } from '../../plugins/claude-installs.ts'
+import { readClaudeSettings } from '../../plugins/claude-settings.ts'
 import { FileCache } from '../../storage/file-cache.ts'
 import type { FolderStamps } from '../../storage/folder-stamps.ts'
 import type { Homes } from '../../storage/homes.ts'
@@ -22,6 +21,7 @@ import { grantNoticeStore } from '../grant-notices.ts'
 import { type AgentState, loadAgents } from './agent-state.ts'
 import { withBypasses } from './bypass.ts'
 import { PluginLoader, type PluginState } from './plugin-state.ts'
+import { withPolicyDenials } from './policy-denials.ts'
 import { type OpenProject, openProject } from './project-state.ts'
 import type { ConfiguredServer } from './server-specs.ts'
 import { loadServers } from './server-state.ts'
@@ -32,6 +32,8 @@ export interface Workspace {
   /** Set while Grok's config cannot be read. */
   configProblem: Problem | undefined
   policy: Policy
+  /** Whether a remote plugin must name its commit. The variable or the file turns it on; neither turns the other off. */
+  requiresPins: boolean
   project: OpenProject | undefined
   marketplaces: Marketplace[]
   plugins: PluginState[]
@@ -86,9 +88,7 @@ export class WorkspaceLoader {
     const tracker = new ReadTracker(this.#files)
     const { config, configProblem } = await this.#readConfig(system, tracker)
     const policy = await readPolicy(homes, system, tracker)
-    const project = await openProject(homes, folder, tracker)
-    // The gateway's clients have folders of their own, whichever project is open.
-    tracker.watch([folderTrustFile(homes)])
+    const { project, missing } = await openProject(homes, folder, tracker)
     const sources = { homes, env, config, project, tracker }
 
     const secrets = (await tracker.read(keychain.indexFile, () => keychain.index())) ?? {}
@@ -100,7 +100,7 @@ export class WorkspaceLoader {
         this.#plugins.load({ ...sources, claude, pluginDirs }, secrets),
       ),
     ])
-    const { servers, projectStatus } = await loadServers({
+    const { servers, projectStatus, saveApprovals } = await loadServers({
       ...sources,
       configKnown: this.#lastGoodConfig !== undefined,
       policy,
@@ -109,12 +109,14 @@ export class WorkspaceLoader {
       knownTools,
     })
     const agents = await loadAgents({ ...sources, plugins, servers })
+    const shown = withPolicyDenials(plugins, servers)
 
     const status: WorkspaceStatus = {
-      plugins: plugins.map((plugin) => plugin.status),
+      plugins: shown.map((plugin) => plugin.status),
       marketplaces: marketplaces.map(marketplaceStatus),
       suggestions: suggestMarketplaces(resources, marketplaces),
       project: projectStatus,
+      missingProject: missing,
       agents: agents.map((agent) => agent.status),
       settings: { ...defaultSettings, ...(await tracker.stored(settingsStore(homes)))?.settings },
       grantNotices: (await tracker.stored(grantNoticeStore(homes)))?.notices,
@@ -124,16 +126,21 @@ export class WorkspaceLoader {
       config,
       configProblem,
       policy,
+      requiresPins:
+        config.marketplace.require_sha === true || flag(env.GROK_MARKETPLACE_REQUIRE_SHA, undefined, false),
       project,
       marketplaces,
-      plugins,
+      plugins: shown,
       servers: servers.map((server) => withBypasses(server, agents)),
       agents,
       status,
       paths: tracker.paths,
       excerpts: tracker.excerpts,
       folders: tracker.folders,
-      saveFindings: () => this.#plugins.saveFindings(),
+      saveFindings: async () => {
+        await attempt(() => saveApprovals?.())
+        return this.#plugins.saveFindings()
+      },
     }
   }
 

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { chmod, rm } from 'node:fs/promises'
 import { createServer, type Server, type Socket } from 'node:net'
 import { dirname, join } from 'node:path'
-import { doors } from '#shared/activity.ts'
+import { entryPoints } from '#shared/activity.ts'
 import { attempt, GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { makeFolder } from '../../storage/files.ts'
@@ -11,23 +11,24 @@ import { readLines } from '../../storage/lines.ts'
 import { withLock } from '../../storage/lock.ts'
 import { socketAddress, type SocketName } from '../../storage/sockets.ts'
 import { appVersion } from '../../storage/version.ts'
+import { everyServer } from '../../tools/caller-servers.ts'
 import { Conversation } from '../conversation.ts'
 import { Host, type HostOptions } from '../host.ts'
-import { reachHost } from './client.ts'
+import { reachHost, takeOver } from './client.ts'
 import { controlProtocol, type Greeting, greetingSchema, maxControlLine } from './protocol.ts'
 
 const idleMs = 15_000
 
-interface ResidenceOptions extends Omit<HostOptions, 'role'> {
+interface HostServerOptions extends Omit<HostOptions, 'role'> {
   kind: Greeting['kind']
   /** For the gateway's HTTP endpoints. Without it, the last one is used again. */
   port?: number
-  /** Called before the sockets listen, for a door that need not wait for them. */
+  /** Called before the sockets listen, for an entry point that need not wait for them. */
   onOpen?: (host: Host) => void
 }
 
 /** The one host of a Gatehouse home, and the sockets at which commands and agents reach it. */
-export class Residence {
+export class HostServer {
   readonly host: Host
   /** Resolves once the servers are gone and the sockets are closed, whoever asked for that. */
   readonly ended: Promise<unknown>
@@ -37,7 +38,7 @@ export class Residence {
   #stopping = false
 
   /** A host takes over from one of a lesser kind, once that one's running calls have ended. */
-  static async claim(options: ResidenceOptions): Promise<Residence> {
+  static async claim(options: HostServerOptions): Promise<HostServer> {
     const homes = await findHomes(options.env)
     const rank = ({ kind }: Pick<Greeting, 'kind'>): number => greetingSchema.shape.kind.options.indexOf(kind)
     return withLock(join(homes.gatehouse, 'run', 'host'), async () => {
@@ -50,21 +51,25 @@ export class Residence {
           'Run `gatehouse stop` first.',
         )
       }
-      running?.bridge.start('host.stop', { afterCalls: true })
-      await running?.closed
+      if (running) await takeOver(running)
 
-      const residence = new Residence(await Host.open({ ...options, role: 'resident' }), options.kind)
+      const host = await Host.open({
+        ...options,
+        role: 'persistent',
+        servesAgentsOnly: options.kind === 'transient',
+      })
+      const hostServer = new HostServer(host, options.kind)
       try {
-        options.onOpen?.(residence.host)
-        await residence.host.gateway.listen(options.port)
-        await residence.#listen('gateway')
-        await residence.#listen('host')
+        options.onOpen?.(hostServer.host)
+        await hostServer.host.gateway.listen(options.port)
+        await hostServer.#listen('gateway')
+        await hostServer.#listen('host')
       } catch (error) {
-        await residence.stop()
+        await hostServer.stop()
         throw error
       }
-      if (options.kind === 'transient') residence.#stopWhenIdle()
-      return residence
+      if (options.kind === 'transient') hostServer.#stopWhenIdle()
+      return hostServer
     })
   }
 
@@ -126,11 +131,18 @@ export class Residence {
     const send = (message: object): void => {
       if (socket.writable) socket.write(`${JSON.stringify(message)}\n`)
     }
-    const conversation = new Conversation(this.host, {
-      name: doors.commandLine,
+    const conversation: Conversation = new Conversation(this.host, {
+      name: entryPoints.commandLine,
       send,
       handlers: {
-        'host.stop': async (_host, { afterCalls }) => {
+        'host.setScope': async (_context, scope) => {
+          const servers = await this.host.openScope(scope, everyServer)
+          servers.name = entryPoints.commandLine
+          conversation.servers?.close()
+          conversation.servers = servers
+          if (socket.destroyed) servers.close()
+        },
+        'host.stop': async (_context, { afterCalls }) => {
           if (afterCalls) await this.#finishCalls()
           await this.stop()
         },
