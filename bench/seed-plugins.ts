@@ -4,6 +4,7 @@ import { readPlugin } from '#main/manifest/read-plugin.ts'
 import { folderName, type Install, registry, rootOf } from '#main/marketplace/registry.ts'
 import { withStaged } from '#main/marketplace/stage.ts'
 import { findHomes, type Homes } from '#main/storage/homes.ts'
+import { saveApprovedFiles } from '#main/trust/approved-files.ts'
 import type { Grant } from '#main/trust/grants.ts'
 import type { Files } from '../test/support/files.ts'
 import { hooks } from '../test/support/plugins.ts'
@@ -29,7 +30,9 @@ export async function seedPlugins(sandbox: Sandbox, count: number): Promise<stri
   const roots = installs.map(({ current }) => rootOf(homes, current))
   const grants = await pLimit(8).map(roots, async (root): Promise<[string, Grant]> => {
     const contents = await new Hasher().contentsOf((await readPlugin(root, {})).tree)
-    return [root, { contents, digest: digestOf(contents), grantedAt: Date.now() }]
+    const digest = digestOf(contents)
+    await saveApprovedFiles(homes, digest, contents)
+    return [root, { digest, grantedAt: Date.now() }]
   })
   // `saveGrant` would rewrite both files once for each plugin. Later versions still read this format.
   sandbox.write(homes.gatehouse, { 'grants.json': { version: 2, grants: Object.fromEntries(grants) } })

@@ -52,7 +52,10 @@ it("gives agents the way to a plugin's server, never its command", async () => {
   await allow('tide')
   expect(JSON.parse(sandbox.read(join(copy, '.mcp.json')))).toEqual({
     mcpServers: {
-      tide: { command: join(sandbox.gatehouse, 'bin', 'gatehouse'), args: ['connect', '--server', 'tide'] },
+      tide: {
+        command: join(sandbox.gatehouse, 'bin', 'gatehouse'),
+        args: ['connect', '--server', 'tide', '--plugin', expect.stringMatching(/^tide-\w+$/)],
+      },
     },
   })
 })

@@ -1,7 +1,6 @@
 import { join } from 'node:path'
 import { parse } from 'smol-toml'
 import { expect, it } from 'vitest'
-import { setRouted } from '#main/host/workflows/route.ts'
 import { fixture } from '../support/fixture.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 
@@ -13,14 +12,14 @@ async function routed() {
   sandbox.write(sandbox.grok, { 'config.toml': `# Mine\n${sandbox.read(sandbox.configFile)}` })
   const host = await startHost(sandbox)
   await host.reaches('ledger', 'ready')
-  await setRouted(host.host, 'ledger', true)
+  await host.run('servers.setMode', { server: 'ledger', mode: { routed: true } })
   const inGrok = () => (parse(sandbox.read(sandbox.configFile)) as any).mcp_servers?.ledger
   const stored = () => JSON.parse(sandbox.read(join(sandbox.gatehouse, 'routed-servers.json')))
   return { sandbox, ledger, entry, inGrok, stored, ...host }
 }
 
 it("moves a definition out of Grok's config and back, without restarting the server", async () => {
-  const { sandbox, ledger, entry, inGrok, stored, host, server, call } = await routed()
+  const { sandbox, ledger, entry, inGrok, stored, run, server, call } = await routed()
   expect(inGrok()).toEqual({
     command: join(sandbox.gatehouse, 'bin/gatehouse'),
     args: ['connect', '--server', 'ledger'],
@@ -31,7 +30,7 @@ it("moves a definition out of Grok's config and back, without restarting the ser
   expect(server('ledger')?.mode.routed).toBe(true)
   expect(await call('ledger__echo', { message: 'hi' })).toContain('hi')
 
-  await setRouted(host, 'ledger', false)
+  await run('servers.setMode', { server: 'ledger', mode: { routed: false } })
   expect([inGrok(), stored().servers, server('ledger')?.mode.routed]).toEqual([entry, {}, false])
   expect(sandbox.read(sandbox.configFile)).toMatch(/^# Mine\n/)
   expect(ledger.starts()).toBe(1)
@@ -94,11 +93,13 @@ it('does not eject as if all were well while the routed definitions cannot be re
 })
 
 it("does not route around an administrator's requirement", async () => {
-  const { sandbox, run, host, inGrok, entry } = await routed()
-  await setRouted(host, 'ledger', false)
+  const { sandbox, run, inGrok, entry } = await routed()
+  await run('servers.setMode', { server: 'ledger', mode: { routed: false } })
   sandbox.write(sandbox.grok, { 'requirements.toml': '[mcp_servers.ledger.env]\nMODE = "audited"\n' })
   await run('host.refresh', {})
-  await expect(setRouted(host, 'ledger', true)).rejects.toThrow(/administrator/)
+  await expect(run('servers.setMode', { server: 'ledger', mode: { routed: true } })).rejects.toThrow(
+    /administrator/,
+  )
   expect(inGrok()).toEqual(entry)
 })
 

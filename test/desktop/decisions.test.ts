@@ -180,7 +180,7 @@ describe('exported activity', () => {
     ['a\n=1', `"a\n'=1"`],
   ])('writes %j as %j', (detail, cell) => {
     expect(formatActivity([{ ...grant, agent: 'grok', detail }], 'csv').split('\r\n')[1]).toBe(
-      `1970-01-01T00:00:00.000Z,grant,grok,a@b,,,,ok,${cell},`,
+      `1970-01-01T00:00:00.000Z,grant,grok,a@b,,,,ok,${cell},,`,
     )
   })
 

@@ -52,7 +52,7 @@ export function evaluateGates(plugin: Plugin, record: Outcome<TrustRecord>): Ver
   const { grant, switches = allOn } = record.ok ? record.value : { switches: allOff }
   const seal = files.ok ? files.value.seal : undefined
   const changes =
-    seal && grant && seal.digest !== grant.digest ? changesBetween(grant.contents, seal.contents) : []
+    seal && grant && seal.digest !== grant.digest ? changesBetween(grant.contents ?? {}, seal.contents) : []
   const gates = {
     source: sourceGate(plugin),
     enabled: plugin.enabled,

@@ -2,11 +2,18 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { attempt, createProblem, GatehouseError, hintOf, type Outcome, withHint } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
+import type { Contents } from '../manifest/digest.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import type { FileCache } from '../storage/file-cache.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { Store } from '../storage/store.ts'
+import {
+  approvedFilesStore,
+  contentsSchema,
+  forgetApprovedFiles,
+  saveApprovedFiles,
+} from './approved-files.ts'
 import { migrateGrantsFromV1 } from './grants-v1.ts'
 import { markerName, markerOf, readMarkers, revocationsFolder, setMarker } from './revocations.ts'
 import { switchKeys, switchStore } from './switch-store.ts'
@@ -15,8 +22,8 @@ import { parseTrustedRoots, setRootTrusted, trustedRootsFile } from './trusted-r
 
 const grantSchema = z.object({
   digest: z.string(),
-  /** Kept so that a later difference can be shown file by file. */
-  contents: z.record(z.string(), z.string()),
+  /** Only as an earlier release stored it, or once it has been fetched from `approvedFilesStore`. */
+  contents: contentsSchema.optional(),
   grantedAt: z.number(),
 })
 export type Grant = z.infer<typeof grantSchema>
@@ -63,7 +70,14 @@ function updateGrants(homes: Homes, change: (data: Grants) => unknown): Promise<
     if (switchesToMove)
       await switchStore(homes).update(({ plugins }) => Object.assign(plugins, switchesToMove))
     delete data.switchesToMove
+    const before = Object.values(data.grants)
+    for (const grant of before) {
+      if (grant.contents) await saveApprovedFiles(homes, grant.digest, grant.contents)
+      delete grant.contents
+    }
     await change(data)
+    const kept = new Set(Object.values(data.grants).map(({ digest }) => digest))
+    for (const { digest } of before) if (!kept.has(digest)) await forgetApprovedFiles(homes, digest)
   })
 }
 
@@ -98,6 +112,7 @@ export async function readTrustRecords(
         ),
       )
     const switches = { ...Object.fromEntries(lost.map((key) => [key, allOff])), ...plugins }
+    const detailed = await withApprovedFiles(homes, grants, found, tracker)
     const marked = await readMarkers(homes)
     const markers = new Set([...marked, ...revoked])
     const needsRepair =
@@ -106,7 +121,7 @@ export async function readTrustRecords(
       Object.keys(plugins).length > switched.length - lost.length
     return {
       roots,
-      grants,
+      grants: detailed,
       switches,
       needsRepair,
       isRevoked: (root: string) => markers.size > 0 && markers.has(markerOf(root)),
@@ -117,6 +132,22 @@ export async function readTrustRecords(
       withHint(records.problem, hintOf(records.problem) ?? 'No plugin is trusted until it can be read.'),
     )
   return records
+}
+
+/** Adds the files that were approved to the grant of each plugin that has changed since. */
+async function withApprovedFiles(
+  homes: Homes,
+  grants: Grants['grants'],
+  found: readonly Plugin[],
+  tracker: ReadTracker,
+): Promise<Grants['grants']> {
+  const changed: Grants['grants'] = {}
+  for (const { root, files } of found) {
+    const grant = grants[root]
+    if (!grant || grant.contents || !files.ok || files.value.seal?.digest === grant.digest) continue
+    changed[root] = { ...grant, ...(await tracker.stored(approvedFilesStore(homes, grant.digest))) }
+  }
+  return { ...grants, ...changed }
 }
 
 async function readSwitches(homes: Homes, cache?: FileCache): Promise<TrustRecords['switches']> {
@@ -199,10 +230,13 @@ export async function forgetSwitches(homes: Homes, plugin: Plugin): Promise<void
 export async function saveGrant(
   homes: Homes,
   root: string,
-  { digest, contents }: Omit<Grant, 'grantedAt'>,
+  { digest, contents }: { digest: string; contents: Contents },
 ): Promise<void> {
   // The record goes first: a line alone would be trust without a digest, to anything that reads only lines.
-  await updateGrants(homes, ({ grants }) => (grants[root] = { digest, contents, grantedAt: Date.now() }))
+  await updateGrants(homes, async ({ grants }) => {
+    await saveApprovedFiles(homes, digest, contents)
+    grants[root] = { digest, grantedAt: Date.now() }
+  })
   await setRootTrusted(homes, root, true)
   await clearRevocation(homes, root)
 }

@@ -77,8 +77,8 @@ async function pluginClaims(plugins: readonly PluginState[]): Promise<Claim[]> {
   const claims: Claim[] = []
   for (const owner of plugins) {
     const { id, name, root, files } = owner.plugin
-    for (const { component, definition } of files.ok ? files.value.parts : []) {
-      if (component.kind !== 'mcpServers') continue
+    const servers = files.ok ? files.value.parts.filter((part) => part.component.kind === 'mcpServers') : []
+    for (const { component, definition } of servers) {
       const source = {
         kind: 'plugin',
         label: `Plugin ${name}`,
