@@ -127,6 +127,10 @@ export type ServerProcess = z.infer<typeof serverProcessSchema>
 
 const stringMap = z.record(z.string(), z.string())
 
+/** The host of a sign-in's redirect URI. Any other would send the code off this computer. */
+export const callbackHosts = ['127.0.0.1', 'localhost'] as const
+export type CallbackHost = (typeof callbackHosts)[number]
+
 /** A server as a person writes it, under the keys of `config.toml`. */
 export const serverDraftSchema = z.object({
   name: z.string(),
@@ -147,6 +151,7 @@ export const serverDraftSchema = z.object({
         clientId: z.string().optional(),
         clientSecretEnvVar: z.string().optional(),
         scopes: z.array(z.string()).optional(),
+        callbackHost: z.enum(callbackHosts).optional(),
         callbackPort: z.int().min(1).max(65535).optional(),
       })
       .optional(),

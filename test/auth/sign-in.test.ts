@@ -8,26 +8,16 @@ import {
   beginSignIn,
   closing,
   filesHolding,
+  freePort,
   makeAuthorizer,
   makeWorld,
   plant,
+  returnAddress,
   savedCredential,
   signIn,
 } from './world.ts'
 
 const never = new AbortController().signal
-
-/** The address at which the browser would come back from `authorization` with `reply`. */
-function returnAddress(authorization: URL, reply: Record<string, string>): string {
-  const query = new URLSearchParams({ state: authorization.searchParams.get('state') ?? '', ...reply })
-  return `${authorization.searchParams.get('redirect_uri')}?${query.toString()}`
-}
-
-async function freePort(): Promise<number> {
-  const { origin, close } = await listenOnLoopback(() => {})
-  await close()
-  return Number(new URL(origin).port)
-}
 
 describe('signing in', () => {
   it('uses PKCE, state, the resource and a loopback callback', async () => {

@@ -11,7 +11,7 @@ import { ifMissing, writeAtomically } from '#main/storage/files.ts'
 import { findHomes, type Homes } from '#main/storage/homes.ts'
 import { MockAuthority } from '../support/oauth-mock.ts'
 import { visit } from '../support/oauth-provider.ts'
-import { type ProtectedServer, startProtectedServer } from '../support/oauth-resource.ts'
+import { listenOnLoopback, type ProtectedServer, startProtectedServer } from '../support/oauth-resource.ts'
 
 export interface World {
   homes: Homes
@@ -128,4 +128,16 @@ export async function filesHolding(folder: string, secrets: string[]): Promise<s
   // A running host's temporary files come and go.
   const contents = await Promise.all(files.map((file) => readFile(file).catch(ifMissing)))
   return files.filter((_file, index) => secrets.some((secret) => contents[index]?.includes(secret)))
+}
+
+/** The address at which the browser would come back from `authorization` with `reply`. */
+export function returnAddress(authorization: URL, reply: Record<string, string>): string {
+  const query = new URLSearchParams({ state: authorization.searchParams.get('state') ?? '', ...reply })
+  return `${authorization.searchParams.get('redirect_uri')}?${query.toString()}`
+}
+
+export async function freePort(): Promise<number> {
+  const { origin, close } = await listenOnLoopback(() => {})
+  await close()
+  return Number(new URL(origin).port)
 }

@@ -23,6 +23,10 @@ export class MockAuthority implements Issuer {
   metadataPath = '/.well-known/oauth-authorization-server'
   /** Laid over its metadata. */
   metadata: Record<string, unknown> = {}
+  /** Laid over its answer to a registration. */
+  registration: Record<string, unknown> = {}
+  /** The `iss` of its callbacks, where that is not `issuer`. */
+  replyIssuer: string | undefined
   /** If set, registration issues it and the token endpoint insists on it. */
   clientSecret: string | undefined
   /** Runs before a token request is looked at, and answers in its place if it yields a reply. */
@@ -78,7 +82,12 @@ export class MockAuthority implements Issuer {
       case '/register':
         return {
           status: 201,
-          body: { client_id: randomUUID(), client_secret: this.clientSecret, redirect_uris: [] },
+          body: {
+            client_id: randomUUID(),
+            client_secret: this.clientSecret,
+            redirect_uris: [],
+            ...this.registration,
+          },
         }
       case '/token':
         return (await this.intercept?.(form)) ?? this.#token(form, authorization)
@@ -106,7 +115,11 @@ export class MockAuthority implements Issuer {
   #consent(query: URLSearchParams): string {
     const code = randomUUID()
     this.#codes.set(code, query)
-    const reply = new URLSearchParams({ code, state: query.get('state') ?? '', iss: this.issuer })
+    const reply = new URLSearchParams({
+      code,
+      state: query.get('state') ?? '',
+      iss: this.replyIssuer ?? this.issuer,
+    })
     return `${query.get('redirect_uri')}?${reply.toString()}`
   }
 

@@ -35,6 +35,10 @@ export interface ProtectedServer extends Listener {
   authority: Issuer
   metadataPath: string
   metadataStatus: number
+  /** Laid over its metadata. */
+  metadata: Record<string, unknown>
+  /** Whether a request needs a token, by its method and the tool that it names. */
+  guards: (method?: string, tool?: string) => boolean
   /** Every bearer token that it has been sent, good or not. */
   seen: string[]
 }
@@ -49,6 +53,8 @@ export async function startProtectedServer(authority: Issuer): Promise<Protected
     authority,
     metadataPath: '/.well-known/oauth-protected-resource/mcp',
     metadataStatus: 200,
+    metadata: {},
+    guards: () => true,
     seen: [],
   }
 
@@ -58,18 +64,21 @@ export async function startProtectedServer(authority: Issuer): Promise<Protected
         resource: server.url,
         authorization_servers: [server.authority.issuer],
         scopes_supported: ['ledger:read'],
+        ...server.metadata,
       })
     }
     if (request.url !== '/mcp') return sendJson(response, 404, {})
 
     const body = JSON.parse((await text(request).catch(() => '')) || 'null') as {
+      method?: string
       params?: { name?: string }
     } | null
     const token = request.headers.authorization?.replace(/^Bearer /i, '')
     if (token) server.seen.push(token)
     const scopes = token ? await server.authority.verify(token, server.url) : undefined
     const needed = body?.params?.name === 'transfer' ? 'ledger:write' : 'ledger:read'
-    if (scopes?.includes(needed)) return mcp(request, response, body ?? undefined)
+    if (scopes?.includes(needed) || !server.guards(body?.method, body?.params?.name))
+      return mcp(request, response, body ?? undefined)
 
     const challenge = scopes ? `error="insufficient_scope", scope="${needed}"` : 'error="invalid_token"'
     response.setHeader(

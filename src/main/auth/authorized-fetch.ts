@@ -15,12 +15,14 @@ export function authorizedFetch(
   login: Login,
 ): Fetch {
   const { origin } = new URL(login.url)
+  let admitted = false
 
   async function send(url: string | URL, init: RequestInit): Promise<Response | Challenge> {
     const response = await fetch(url, init)
     const challenge = challengeOf(response)
+    admitted ||= response.ok
     if (!challenge) return response
-    challenges.record(login, challenge)
+    await challenges.record(login, challenge, admitted)
     await attempt(() => response.body?.cancel())
     return challenge
   }

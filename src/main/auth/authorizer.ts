@@ -1,7 +1,7 @@
 import { toProblem } from '#shared/errors.ts'
 import type { Homes } from '../storage/homes.ts'
 import { authorizedFetch } from './authorized-fetch.ts'
-import { Challenges } from './challenge.ts'
+import { Challenges } from './challenges.ts'
 import { Clients } from './clients.ts'
 import { CredentialFile } from './credential-file.ts'
 import { Flows } from './flows.ts'
@@ -26,7 +26,7 @@ export class Authorizer {
       fetch,
       file: new CredentialFile(homes),
       clients: new Clients(parts),
-      challenges: new Challenges(fetch),
+      challenges: new Challenges(homes, fetch),
       refusals: new Refusals(homes),
     }
     this.#tokens = new Tokens(this.#parts)
@@ -66,6 +66,7 @@ export class Authorizer {
     })
     await this.#parts.clients.discardAll(name)
     await this.#parts.refusals.clear(name)
+    await this.#parts.challenges.forget(name)
   }
 
   /** Cancels sign-ins and lets refreshes finish: to exit between a refresh and its save would lose the sign-in. */

@@ -1,5 +1,5 @@
 import { extractWWWAuthenticateParams } from '@modelcontextprotocol/client'
-import { type Fetch, keyOf, type Login } from './login.ts'
+import type { Fetch, Login } from './login.ts'
 import { request } from './requests.ts'
 import { splitScopes } from './scopes.ts'
 
@@ -18,38 +18,32 @@ export function challengeOf(response: Response): Challenge | undefined {
   return response.status === 401 ? { kind: 'unauthorized', ...details } : undefined
 }
 
+/** A name that no server has a tool of, so that asking runs nothing. */
+const absentTool = 'gatehouse-sign-in-check'
+
 /** Asks with requests that open no session: a POST, then the GET that servers of the older SSE kind expect. */
-export async function probe(fetch: Fetch, login: Login, token?: string): Promise<Challenge | undefined> {
-  const headers = {
-    accept: 'application/json, text/event-stream',
-    ...(token && { authorization: `Bearer ${token}` }),
-  }
-  const post = {
-    method: 'POST',
-    headers: { ...headers, 'content-type': 'application/json' },
-    body: JSON.stringify({ jsonrpc: '2.0', id: 0, method: 'tools/list' }),
-  }
-  const response = await request(fetch, login.url, post, (answer) => answer)
+export async function probeList(fetch: Fetch, login: Login, token?: string): Promise<Challenge | undefined> {
+  const response = await post(fetch, login, token, { method: 'tools/list' })
   if (response.status !== 404 && response.status !== 405) return challengeOf(response)
-  return request(fetch, login.url, { headers }, challengeOf)
+  return request(fetch, login.url, { headers: headersFor(token) }, challengeOf)
 }
 
-/** Each server's last challenge, which may be the only pointer to its metadata. */
-export class Challenges {
-  readonly #fetch: Fetch
-  readonly #seen = new Map<string, Challenge>()
+/** For servers that list their tools to anyone. The scopes that an absent tool lacks mean nothing. */
+export async function probeCall(fetch: Fetch, login: Login, token?: string): Promise<Challenge | undefined> {
+  const call = { method: 'tools/call', params: { name: absentTool, arguments: {} } }
+  const challenge = challengeOf(await post(fetch, login, token, call))
+  return challenge?.kind === 'unauthorized' ? challenge : undefined
+}
 
-  constructor(fetch: Fetch) {
-    this.#fetch = fetch
+function post(fetch: Fetch, login: Login, token: string | undefined, message: object): Promise<Response> {
+  const init = {
+    method: 'POST',
+    headers: { ...headersFor(token), 'content-type': 'application/json' },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 0, ...message }),
   }
+  return request(fetch, login.url, init, (answer) => answer)
+}
 
-  /** Asks the server if this process has seen none. */
-  async latest(login: Login): Promise<Challenge | undefined> {
-    return this.#seen.get(keyOf(login)) ?? probe(this.#fetch, login)
-  }
-
-  record(login: Login, challenge: Challenge): void {
-    if (challenge.kind === 'unauthorized' || challenge.resourceMetadataUrl)
-      this.#seen.set(keyOf(login), challenge)
-  }
+function headersFor(token: string | undefined): Record<string, string> {
+  return { accept: 'application/json, text/event-stream', ...(token && { authorization: `Bearer ${token}` }) }
 }

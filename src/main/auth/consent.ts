@@ -1,9 +1,10 @@
-import { startAuthorization, validateAuthorizationResponseIssuer } from '@modelcontextprotocol/client'
+import { startAuthorization } from '@modelcontextprotocol/client'
 import { GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Callback } from './callback.ts'
 import { type Credential, toCredential } from './credential.ts'
 import type { Authority } from './discovery.ts'
+import { isReplyFrom } from './issuer.ts'
 import type { Login } from './login.ts'
 import type { Parts } from './parts.ts'
 import { quote } from './quote.ts'
@@ -55,6 +56,7 @@ export async function askConsent(
       }),
     )
   }
+  askForRefreshToken(authorizationUrl)
 
   signal.throwIfAborted()
   // Some launchers return only when the browser quits, so only their failure is waited for.
@@ -62,27 +64,24 @@ export async function askConsent(
     callback.arrival,
     openBrowser(authorizationUrl.href).then(() => callback.arrival),
   ])
-  const code = { ...readReply(login, authority, query), codeVerifier, redirectUri }
+  const code = { authorizationCode: readCode(login, authority, query), codeVerifier, redirectUri }
   const answer = await new TokenEndpoint(fetch, authority, client).exchange(code)
   if (!answer.granted) throw refusal(login, answer.reason)
   const grant = { clientId: client.client_id, issuer: metadata?.issuer, scopes }
   return { client, credential: toCredential(answer.tokens, grant, Date.now()) }
 }
 
-function readReply(
-  login: Login,
-  { metadata }: Authority,
-  query: URLSearchParams,
-): { authorizationCode: string; iss?: string } {
-  const iss = query.get('iss') ?? undefined
-  try {
-    // First, because not even the error text of an impostor is to be shown.
-    validateAuthorizationResponseIssuer({
-      iss,
-      expectedIssuer: metadata?.issuer,
-      issParameterSupported: metadata?.authorization_response_iss_parameter_supported === true,
-    })
-  } catch {
+/** Google knows no `offline_access` scope. Others ignore `access_type`, as they must any unknown parameter. */
+function askForRefreshToken({ origin, searchParams }: URL): void {
+  if (!searchParams.has('access_type')) searchParams.set('access_type', 'offline')
+  // Google issues one only when it shows its consent page, which it skips for a client that the user already knows.
+  // Elsewhere this parameter can demand an administrator's approval.
+  if (origin === 'https://accounts.google.com') searchParams.set('prompt', 'consent')
+}
+
+function readCode(login: Login, authority: Authority, query: URLSearchParams): string {
+  // First, because not even the error text of an impostor is to be shown.
+  if (!isReplyFrom(authority, query.get('iss'))) {
     throw new GatehouseError(
       'refused',
       msg('The reply did not come from the authorization server of `{name}`.', { name: login.name }),
@@ -92,7 +91,7 @@ function readReply(
   const authorizationCode = query.get('code')
   if (error) throw refusal(login, describeOAuthError(error, query.get('error_description')))
   if (!authorizationCode) throw refusal(login, 'the reply held no code')
-  return { authorizationCode, iss }
+  return authorizationCode
 }
 
 function refusal({ name }: Login, reason: string): GatehouseError {

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { attempt, GatehouseError, type Problem, toProblem } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Account } from '#shared/servers.ts'
-import { describeIssues, isTable, type Table } from '../storage/documents.ts'
+import { describeIssues, isTable, type Table, withoutNulls } from '../storage/documents.ts'
 import { readText, writeAtomically } from '../storage/files.ts'
 import { withGrokLock } from '../storage/flock.ts'
 import { sha256 } from '../storage/hash.ts'
@@ -124,8 +124,10 @@ export class CredentialFile {
   }
 
   #credentialAt(entries: Table, key: string): Credential | undefined {
-    if (!Object.hasOwn(entries, key)) return undefined
-    const { data, error } = credentialSchema.safeParse(entries[key])
+    const entry = Object.hasOwn(entries, key) ? entries[key] : null
+    if (entry === null) return undefined
+    // Grok refuses some of the nulls that pass here, so `problems` still reports those.
+    const { data, error } = credentialSchema.safeParse(isTable(entry) ? withoutNulls(entry) : entry)
     if (error) throw this.#malformed(key, describeIssues(error))
     return data.token_response ? { ...data, token_response: data.token_response } : undefined
   }

@@ -3,13 +3,13 @@ import {
   checkResourceAllowed,
   discoverAuthorizationServerMetadata,
   discoverOAuthProtectedResourceMetadata,
-  IssuerMismatchError,
   type OAuthProtectedResourceMetadata,
 } from '@modelcontextprotocol/client'
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Challenge } from './challenge.ts'
+import { isIssuerAt } from './issuer.ts'
 import type { Fetch, Login } from './login.ts'
 import { quote } from './quote.ts'
 import { bounded, isOutage, unreachable } from './requests.ts'
@@ -33,10 +33,18 @@ export async function discover(fetch: Fetch, login: Login, challenge?: Challenge
   const described = await describeResource(fetch, login, challenge)
   const url = described?.authorization_servers?.[0] ?? new URL('/', login.url).href
   const found = await search(fetch, (fetchFn) =>
-    discoverAuthorizationServerMetadata(url, { fetchFn }).catch((error: unknown) => {
-      throw metadataError(login, error)
-    }),
+    discoverAuthorizationServerMetadata(url, { fetchFn, skipIssuerValidation: true }).catch(
+      (error: unknown) => {
+        throw metadataError(login, error)
+      },
+    ),
   )
+  if (found && !isIssuerAt(url, found.value.issuer)) {
+    throw new GatehouseError(
+      'refused',
+      msg('The authorization server of `{name}` claims to be another one.', { name: login.name }),
+    )
+  }
   return {
     url,
     metadata: found?.value,
@@ -44,12 +52,6 @@ export async function discover(fetch: Fetch, login: Login, challenge?: Challenge
     resource: described?.resource ?? ownResource(login),
     resourceScopes: described?.scopes_supported,
   }
-}
-
-/** Whether tokens from `issuer` belong to some other authority. Grok's older entries name none. */
-export function isForeign({ url, metadata }: Authority, issuer: string | null | undefined): boolean {
-  const bare = (address: string): string => address.replace(/\/$/, '')
-  return typeof issuer === 'string' && bare(issuer) !== bare(metadata?.issuer ?? url)
 }
 
 async function describeResource(
@@ -109,15 +111,10 @@ function unlessOurs(error: unknown): undefined {
 
 function metadataError({ name }: Login, error: unknown): GatehouseError {
   if (error instanceof GatehouseError) return error
-  return error instanceof IssuerMismatchError
-    ? new GatehouseError(
-        'refused',
-        msg('The authorization server of `{name}` claims to be another one.', { name }),
-      )
-    : new GatehouseError(
-        'protocol',
-        msg('The authorization server of `{name}` has metadata that is not valid.', { name }),
-      )
+  return new GatehouseError(
+    'protocol',
+    msg('The authorization server of `{name}` has metadata that is not valid.', { name }),
+  )
 }
 
 /** Leaves out the query, which may hold a key that the authorization server has no business seeing. */

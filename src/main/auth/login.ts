@@ -1,3 +1,5 @@
+import type { CallbackHost } from '#shared/servers.ts'
+
 /** One HTTP server as sign-in sees it, with its variables already expanded. */
 export interface Login {
   name: string
@@ -5,6 +7,7 @@ export interface Login {
   clientId?: string
   clientSecret?: string
   scopes?: string[]
+  callbackHost?: CallbackHost
   callbackPort?: number
 }
 

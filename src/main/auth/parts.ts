@@ -1,5 +1,5 @@
 import type { Homes } from '../storage/homes.ts'
-import type { Challenges } from './challenge.ts'
+import type { Challenges } from './challenges.ts'
 import type { Clients } from './clients.ts'
 import type { CredentialFile } from './credential-file.ts'
 import type { Fetch } from './login.ts'

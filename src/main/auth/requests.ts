@@ -1,5 +1,6 @@
-import { GatehouseError } from '#shared/errors.ts'
+import { attempt, GatehouseError } from '#shared/errors.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
+import { isTable, withoutNulls } from '../storage/documents.ts'
 import { errorCode, mebibyte } from '../storage/files.ts'
 import type { Fetch } from './login.ts'
 import { withDeadline } from './waiting.ts'
@@ -44,7 +45,7 @@ export function request<T>(
   })
 }
 
-/** A fetch for the SDK's OAuth helpers, which set no limit on time or size themselves. */
+/** A fetch for the SDK's OAuth helpers, which set no limit on time or size, and refuse `null` for an optional field. */
 export function bounded(fetch: Fetch): Fetch {
   return (url, init) =>
     request(fetch, url, init, async ({ body, status, headers }) => {
@@ -55,6 +56,12 @@ export function bounded(fetch: Fetch): Fetch {
         if (size > mebibyte) throw unreachable(url, msg('sent an answer of more than 1 MiB'))
         chunks.push(chunk)
       }
-      return new Response(size > 0 ? Buffer.concat(chunks) : null, { status, headers })
+      return new Response(size > 0 ? await dropNullFields(Buffer.concat(chunks)) : null, { status, headers })
     })
+}
+
+async function dropNullFields(body: Uint8Array): Promise<string> {
+  const text = new TextDecoder().decode(body)
+  const parsed = await attempt((): unknown => JSON.parse(text))
+  return parsed.ok && isTable(parsed.value) ? JSON.stringify(withoutNulls(parsed.value)) : text
 }

@@ -5,10 +5,11 @@ import { msg } from '#shared/i18n/translatable.ts'
 import { tryFlock } from '../storage/flock.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Callback } from './callback.ts'
-import { probe } from './challenge.ts'
+import { probeCall, probeList } from './challenge.ts'
 import { askConsent } from './consent.ts'
 import { type Credential, stampOf } from './credential.ts'
-import { type Authority, discover, isForeign } from './discovery.ts'
+import { type Authority, discover } from './discovery.ts'
+import { isForeign } from './issuer.ts'
 import type { Login } from './login.ts'
 import type { Parts } from './parts.ts'
 import { chooseScopes, covers } from './scopes.ts'
@@ -68,7 +69,9 @@ export class SignIn {
 
   async #isAccepted(credential: Credential): Promise<boolean> {
     const { fetch, refusals } = this.#parts
-    const challenge = await probe(fetch, this.#login, credential.token_response.access_token)
+    const token = credential.token_response.access_token
+    const challenge =
+      (await probeList(fetch, this.#login, token)) ?? (await probeCall(fetch, this.#login, token))
     if (challenge) await refusals.note(this.#login, credential, challenge)
     return !challenge
   }
@@ -85,7 +88,11 @@ export class SignIn {
     const challenge = await challenges.latest(login)
     const authority = await discover(fetch, login, challenge)
     if (!challenge && !authority.metadata)
-      throw new GatehouseError('usage', msg('`{name}` does not offer a sign-in.', { name: login.name }))
+      throw new GatehouseError(
+        'usage',
+        msg('`{name}` does not offer a sign-in.', { name: login.name }),
+        'If only some of its tools need one, call one of those first.',
+      )
 
     const moved = isForeign(authority, before?.issuer)
     // A client registered by hand is known to one authorization server, and its secret is for that one only.
@@ -116,7 +123,7 @@ export class SignIn {
     const { file, clients } = this.#parts
     const login = this.#login
     const callback = new Callback()
-    const redirectUri = await callback.listen(login.callbackPort)
+    const redirectUri = await callback.listen(login.callbackHost, login.callbackPort)
     const late = (): Error =>
       new GatehouseError(
         'timeout',

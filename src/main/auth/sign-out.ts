@@ -1,6 +1,7 @@
 import { attempt } from '#shared/errors.ts'
 import type { Credential } from './credential.ts'
-import { discover, isForeign } from './discovery.ts'
+import { discover } from './discovery.ts'
+import { isForeign } from './issuer.ts'
 import type { Login } from './login.ts'
 import type { Parts } from './parts.ts'
 import { TokenEndpoint } from './token-endpoint.ts'

@@ -34,15 +34,19 @@ export class TokenEndpoint {
     this.#client = client
   }
 
-  exchange(code: {
-    authorizationCode: string
-    codeVerifier: string
-    redirectUri: string
-    iss?: string
-  }): Promise<Answer> {
+  exchange(code: { authorizationCode: string; codeVerifier: string; redirectUri: string }): Promise<Answer> {
     const { url, metadata, resource } = this.#authority
+    // The SDK would check the callback's `iss` again, and knows no tenant template.
+    const iss = metadata?.issuer
     return this.#ask([code.authorizationCode, code.codeVerifier], (fetchFn) =>
-      exchangeAuthorization(url, { ...code, metadata, resource, clientInformation: this.#client, fetchFn }),
+      exchangeAuthorization(url, {
+        ...code,
+        iss,
+        metadata,
+        resource,
+        clientInformation: this.#client,
+        fetchFn,
+      }),
     )
   }
 

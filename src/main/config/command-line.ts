@@ -4,6 +4,7 @@ import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { ServerDraft } from '#shared/servers.ts'
 import { parseJson } from '../storage/documents.ts'
+import { withClaudeCallback } from './oauth-settings.ts'
 
 const assignment = /^[A-Za-z_]\w*=/
 const isUrl = /^https?:\/\/\S+$/i
@@ -24,6 +25,7 @@ const addOptions = {
       'oauth-client-id',
       'oauth-client-secret-env-var',
       'oauth-scopes',
+      'oauth-callback-host',
       'oauth-callback-port',
       'timeout',
       'description',
@@ -43,6 +45,11 @@ interface PastedServer {
 export function parseCommandLine(line: string): PastedServer {
   if (isUrl.test(line)) return { name: '', settings: { url: line } }
   const words = splitWords(oneCommand(line))
+  const { name, settings } = fromCommand(words)
+  return { name, settings: words[0] === 'claude' ? withClaudeCallback(settings) : settings }
+}
+
+function fromCommand(words: string[]): PastedServer {
   if (words[1] === 'mcp' && words[2] === 'add') return fromAddCommand(words.slice(3))
   const json = words.find((word) => word.trimStart().startsWith('{'))
   if (json && (words[1] === '--add-mcp' || (words[1] === 'mcp' && words[2] === 'add-json'))) {
@@ -116,7 +123,7 @@ function fromWords(words: string[]): ServerDraft['settings'] {
   }
 }
 
-function fromAddCommand(words: string[]): ServerDraft {
+function fromAddCommand(words: string[]): PastedServer {
   const { tokens } = parseArgs({ args: words, strict: false, tokens: true, options: addOptions })
   const positionals = tokens.filter((token) => token.kind === 'positional')
   // One `-e` may be followed by several variables.
@@ -136,6 +143,7 @@ function fromAddCommand(words: string[]): ServerDraft {
       clientId: values('client-id', 'oauth-client-id')[0],
       clientSecretEnvVar: values('oauth-client-secret-env-var')[0],
       scopes: scopes.length > 0 ? scopes : undefined,
+      callbackHost: values('oauth-callback-host')[0],
       callbackPort: port ? Number(port) : undefined,
     }
     const settings = {

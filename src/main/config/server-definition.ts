@@ -1,8 +1,9 @@
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg, type Translatable, verbatim } from '#shared/i18n/translatable.ts'
-import { serverDraftSchema } from '#shared/servers.ts'
+import { type CallbackHost, serverDraftSchema } from '#shared/servers.ts'
 import { describeIssues, isTable, type Table } from '../storage/documents.ts'
+import { writtenOAuthShape } from './oauth-settings.ts'
 import { mapValues } from './variables.ts'
 
 const maxServersPerFile = 1000
@@ -43,6 +44,7 @@ const setupSchema = z.object({
 })
 
 export const serverEntrySchema = serverDraftSchema.shape.settings.extend({
+  ...writtenOAuthShape,
   args: textList.optional(),
   env: textMap.optional(),
   headers: textMap.optional(),
@@ -57,6 +59,7 @@ interface OAuthSettings {
   clientId?: string
   clientSecretVariable?: string
   scopes?: string[]
+  callbackHost?: CallbackHost
   callbackPort?: number
 }
 
@@ -148,6 +151,7 @@ function endpointOf(entry: z.infer<typeof serverEntrySchema>): Endpoint | undefi
       clientId: flat ? entry.oauth_client_id : oauth.clientId,
       clientSecretVariable: flat ? entry.oauth_client_secret_env_var : oauth.clientSecretEnvVar,
       scopes: flat ? entry.oauth_scopes : (oauth.scopes ?? entry.oauth_scopes),
+      callbackHost: oauth.callbackHost,
       callbackPort: oauth.callbackPort,
     },
   }
@@ -180,6 +184,12 @@ export function targetOf(endpoint: Endpoint): string {
   return endpoint.transport === 'http'
     ? endpoint.url
     : [endpoint.command, ...endpoint.args].map(quote).join(' ')
+}
+
+/** What an approval covers. Either callback host is this computer, so an approval holds for both. */
+export function approvedPart(endpoint: Endpoint): Endpoint {
+  if (endpoint.transport === 'stdio') return endpoint
+  return { ...endpoint, oauth: { ...endpoint.oauth, callbackHost: undefined } }
 }
 
 /** Everything that decides what runs or where data goes, for a person to review. */

@@ -5,6 +5,7 @@ import { isTable, parseJson, parseToml, type Table } from '../storage/documents.
 import { parseCommandLine } from './command-line.ts'
 import { mapSettings, settingsOf } from './masked-settings.ts'
 import { plainName } from './names.ts'
+import { withClaudeCallback } from './oauth-settings.ts'
 import { parseServerDefinition } from './server-definition.ts'
 
 const origin = msg('The pasted text')
@@ -26,7 +27,7 @@ export function parseServerSnippet(pasted: string): ServerDraft[] {
     .trim()
     .replace(/^[ \t]*```.*$/gm, '')
     .trim()
-  const drafts = serversIn(toDocument(text), '').map(([name, written]) => {
+  const drafts = readServers(text).map(([name, written]) => {
     parseServerDefinition(name || 'server', written, origin)
     const settings = mapSettings(settingsOf(written), withOurVariables)
     return { name: plainName(name) || suggestName(settings), settings }
@@ -39,14 +40,18 @@ export function parseServerSnippet(pasted: string): ServerDraft[] {
   )
 }
 
-function toDocument(text: string): unknown {
+function readServers(text: string): [string, Table][] {
   const code = text.replace(/^(\s*(\/\/.*|#.*|\/\*[^]*?\*\/))*\s*/, '')
-  if (code.startsWith('{')) return parseJson(text.replace(/,$/, ''), origin)
-  if (/^"[^"\n]*"\s*:/.test(code)) return parseJson(`{${text}\n}`, origin)
-  if (/^(\[|[\w.-]+\s+=|(command|url)\s*=)/.test(code)) return parseToml(text, origin)
-  if (code === '') return {}
+  if (code.startsWith('{')) return serversInJson(text.replace(/,$/, ''))
+  if (/^"[^"\n]*"\s*:/.test(code)) return serversInJson(`{${text}\n}`)
+  if (/^(\[|[\w.-]+\s+=|(command|url)\s*=)/.test(code)) return serversIn(parseToml(text, origin), '')
+  if (code === '') return []
   const { name, settings } = parseCommandLine(code)
-  return { [name]: settings }
+  return serversIn({ [name]: settings }, '')
+}
+
+function serversInJson(text: string): [string, Table][] {
+  return serversIn(parseJson(text, origin), '').map(([name, entry]) => [name, withClaudeCallback(entry)])
 }
 
 function serversIn(value: unknown, name: string): [string, Table][] {

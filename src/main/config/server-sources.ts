@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { z } from 'zod'
 import { attempt, type Outcome } from '#shared/errors.ts'
 import type { ServerSource } from '#shared/servers.ts'
@@ -7,6 +7,7 @@ import type { Homes } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { flag, type GrokConfig, userConfigFile } from './grok-config.ts'
 import { pointsAtGatehouse } from './launcher.ts'
+import { withClaudeCallback } from './oauth-settings.ts'
 import type { Project } from './project.ts'
 import { routedEntry, routeStore } from './routed-servers.ts'
 import { parseServerDefinition, type ServerDefinition, withinServerLimit } from './server-definition.ts'
@@ -65,10 +66,13 @@ export function toEntries(
   source: ServerSource,
   folder: string,
 ): Promise<ServerEntry[]> {
+  // A plugin's format goes by its manifest, whatever its files are called.
+  const isClaudes = source.kind !== 'plugin' && ['.claude.json', '.mcp.json'].includes(basename(source.file))
   return Promise.all(
     Object.entries(table ?? {})
       .filter(([, written]) => !pointsAtGatehouse(written))
-      .map(async ([name, written]) => {
+      .map(async ([name, entry]) => {
+        const written = isClaudes ? withClaudeCallback(entry) : entry
         const definition = await attempt(() => parseServerDefinition(name, written, source.file))
         return { name, source, written, definition, folder }
       }),

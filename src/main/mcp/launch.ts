@@ -118,8 +118,8 @@ function httpTarget(
     ...(authorization && { [written ?? 'Authorization']: authorization }),
   }
   checkHeaders(name, headers)
-  const { clientId, scopes, callbackPort } = oauth
-  const login = { name, url, clientId, clientSecret: read(oauth.clientSecretVariable), scopes, callbackPort }
+  const { clientSecretVariable, ...settings } = oauth
+  const login = { name, url, ...settings, clientSecret: read(clientSecretVariable) }
   return { transport: 'http', url: address, headers, login: authorization === undefined ? login : undefined }
 }
 

@@ -10,6 +10,11 @@ const mostIssues = 10
 
 export type Table = Record<string, unknown>
 
+/** For formats in which `null` means that a field is absent. */
+export function withoutNulls(table: Table): Table {
+  return Object.fromEntries(Object.entries(table).filter(([, value]) => value !== null))
+}
+
 export function isTable(value: unknown): value is Table {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date)
 }

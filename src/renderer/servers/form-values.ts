@@ -1,4 +1,4 @@
-import type { ServerDraft } from '#shared/servers.ts'
+import type { CallbackHost, ServerDraft } from '#shared/servers.ts'
 
 type Settings = ServerDraft['settings']
 
@@ -16,6 +16,7 @@ export interface FormValues {
   clientId: string
   clientSecretVariable: string
   scopes: string
+  callbackHost: CallbackHost
   callbackPort: string
   startupTimeout: string
   toolTimeout: string
@@ -36,6 +37,7 @@ export function toFormValues(settings: Settings): FormValues {
     clientId: settings.oauth_client_id ?? oauth?.clientId ?? '',
     clientSecretVariable: settings.oauth_client_secret_env_var ?? oauth?.clientSecretEnvVar ?? '',
     scopes: (settings.oauth_scopes ?? oauth?.scopes ?? []).join(' '),
+    callbackHost: oauth?.callbackHost ?? '127.0.0.1',
     callbackPort: String(oauth?.callbackPort ?? ''),
     startupTimeout: String(settings.startup_timeout_sec ?? ''),
     toolTimeout: String(settings.tool_timeout_sec ?? ''),
@@ -79,15 +81,16 @@ function oauthOf(values: FormValues, original: Settings): Settings {
   const clientId = textOf(values.clientId)
   const clientSecretEnvVar = textOf(values.clientSecretVariable)
   const scopes = listOf(values.scopes.split(/\s+/).filter(Boolean))
+  const callbackHost = values.callbackHost === 'localhost' ? values.callbackHost : undefined
   const callbackPort = Number(values.callbackPort) || undefined
   if (original.oauth?.clientId !== undefined && original.oauth_client_id === undefined) {
-    return { oauth: { clientId, clientSecretEnvVar, scopes, callbackPort } }
+    return { oauth: { clientId, clientSecretEnvVar, scopes, callbackHost, callbackPort } }
   }
   return {
     oauth_client_id: clientId,
     oauth_client_secret_env_var: clientSecretEnvVar,
     oauth_scopes: scopes,
-    oauth: callbackPort === undefined ? undefined : { callbackPort },
+    oauth: callbackHost || callbackPort ? { callbackHost, callbackPort } : undefined,
   }
 }
 

@@ -1,12 +1,14 @@
 import type { ReactNode } from 'react'
+import { callbackHosts } from '#shared/servers.ts'
 import { t } from '../i18n/translate.ts'
 import { Disclosure } from '../widgets/disclosure.tsx'
-import { choicesFrom, TextField } from '../widgets/fields.tsx'
+import { choicesFrom, Field, Select, TextField } from '../widgets/fields.tsx'
 import { Segments } from '../widgets/segments.tsx'
 import type { FormValues } from './form-values.ts'
 import { RowsField } from './rows-field.tsx'
 
 const transports = { stdio: 'Local command', http: 'Remote URL' } as const
+const hostChoices = callbackHosts.map((host) => ({ value: host, label: host }))
 
 interface ServerFieldsProps {
   values: FormValues
@@ -75,13 +77,18 @@ export function ServerFields({ values, onChange }: ServerFieldsProps): ReactNode
             />
             <TextField label={t('OAuth client secret variable')} {...bind('clientSecretVariable')} />
             <TextField label={t('OAuth scopes')} help={t('Separated by spaces.')} {...bind('scopes')} />
-            <TextField
-              label={t('OAuth callback port')}
-              type="number"
-              min={1}
-              max={65_535}
-              {...bind('callbackPort')}
-            />
+            <div className="grid grid-cols-2 gap-3">
+              <Field label={t('OAuth callback host')} help={t('As in the client’s registered redirect URI.')}>
+                {(control) => <Select choices={hostChoices} {...control} {...bind('callbackHost')} />}
+              </Field>
+              <TextField
+                label={t('OAuth callback port')}
+                type="number"
+                min={1}
+                max={65_535}
+                {...bind('callbackPort')}
+              />
+            </div>
             <label className="flex items-center gap-2">
               <input
                 type="checkbox"

@@ -1,6 +1,7 @@
 import { basename, join, resolve } from 'node:path'
 import { attempt, unwrap } from '#shared/errors.ts'
 import { gatewayName } from '../../config/launcher.ts'
+import { withClaudeCallback } from '../../config/oauth-settings.ts'
 import type { Table } from '../../storage/documents.ts'
 import { viewsFolder } from '../../storage/homes.ts'
 import { setAt } from '../../storage/json-file.ts'
@@ -77,7 +78,7 @@ export const claude: Adapter = {
   entryExtras: { type: 'stdio' },
   // It saves this file all the time, under a lock folder named as ours are.
   lock: () => withLock,
-  translate: (written) => written,
+  translate: withClaudeCallback,
   reads: ({ kind, file }) => kind === 'project' && basename(file) === '.mcp.json',
   clientName: 'claude-code',
   folderTrust: {

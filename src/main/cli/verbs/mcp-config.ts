@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import { GatehouseError } from '#shared/errors.ts'
-import type { ServerDraft } from '#shared/servers.ts'
+import { type CallbackHost, callbackHosts, type ServerDraft } from '#shared/servers.ts'
 import { parsePairs } from '../../config/command-line.ts'
 import { checkDraft } from '../../config/server-edits.ts'
 import { collect, count } from '../options.ts'
@@ -16,6 +16,7 @@ interface AddOptions {
   oauthClientId?: string
   oauthClientSecretEnvVar?: string
   oauthScopes?: string[]
+  oauthCallbackHost?: CallbackHost
   oauthCallbackPort?: number
   bearerTokenEnvVar?: string
   keychain?: boolean
@@ -29,6 +30,7 @@ function toSettings([target = '', ...args]: string[], options: AddOptions): Serv
     cwd,
     oauthClientId,
     oauthClientSecretEnvVar,
+    oauthCallbackHost,
     oauthCallbackPort,
     bearerTokenEnvVar,
   } = options
@@ -36,7 +38,12 @@ function toSettings([target = '', ...args]: string[], options: AddOptions): Serv
   const remote = transport ? transport !== 'stdio' : /^[a-z]+:\/\//i.test(target)
   const forUrls =
     header.length > 0 ||
-    (oauthClientId ?? oauthClientSecretEnvVar ?? scopes ?? oauthCallbackPort ?? bearerTokenEnvVar)
+    (oauthClientId ??
+      oauthClientSecretEnvVar ??
+      scopes ??
+      oauthCallbackHost ??
+      oauthCallbackPort ??
+      bearerTokenEnvVar)
   if (remote && (args.length > 0 || env.length > 0 || cwd))
     throw new GatehouseError('usage', 'A server with a URL takes no arguments, variables or folder.')
   if (!remote && forUrls)
@@ -50,13 +57,14 @@ function toSettings([target = '', ...args]: string[], options: AddOptions): Serv
     bearer_token_env_var: bearerTokenEnvVar,
   }
   // Grok reads a callback port only from the `oauth` table, and ignores that table beside the flat keys.
-  return oauthCallbackPort
+  return oauthCallbackPort || oauthCallbackHost
     ? {
         ...shared,
         oauth: {
           clientId: oauthClientId,
           clientSecretEnvVar: oauthClientSecretEnvVar,
           scopes,
+          callbackHost: oauthCallbackHost,
           callbackPort: oauthCallbackPort,
         },
       }
@@ -101,6 +109,11 @@ export function addServerConfigVerbs(mcp: Command, session: Session): void {
     .option('--oauth-client-id <id>', 'a client that is already registered')
     .option('--oauth-client-secret-env-var <NAME>', "the variable that holds that client's secret")
     .option('--oauth-scopes <scopes>', 'separated by commas or spaces', collect)
+    .addOption(
+      new Option('--oauth-callback-host <host>', "the host of that client's redirect address").choices(
+        callbackHosts,
+      ),
+    )
     .option('--oauth-callback-port <port>', 'for a client with a fixed redirect address', count)
     .option('--keychain', 'keep the secrets among these values in the keychain')
     .action(async (name: string, target: string[], options: AddOptions) => {

@@ -4,7 +4,7 @@ import { folderTrustFile, readFolderTrust } from '../../config/folder-trust.ts'
 import { maskForReview, writtenSecretsOf } from '../../config/masking.ts'
 import { type Approval, projectStore } from '../../config/project-store.ts'
 import { findProject, type Project } from '../../config/project.ts'
-import { describeEndpoint } from '../../config/server-definition.ts'
+import { approvedPart, describeEndpoint } from '../../config/server-definition.ts'
 import { statIfPresent } from '../../storage/files.ts'
 import { fingerprint } from '../../storage/hash.ts'
 import type { Homes } from '../../storage/homes.ts'
@@ -51,7 +51,7 @@ export async function reviewProject(
       name,
       file: source.file,
       runs: maskForReview(describeEndpoint(endpoint), writtenSecretsOf(endpoint)),
-      fingerprint: fingerprint([source.file, name, endpoint, setup]),
+      fingerprint: fingerprint([source.file, name, approvedPart(endpoint), setup]),
       overriddenBy: winner === claim ? undefined : winner?.source,
       overrides: winner === claim ? losers.map((loser) => loser.source) : [],
     }

@@ -2,11 +2,13 @@ import { join } from 'node:path'
 import { because, msg } from '#shared/i18n/translatable.ts'
 import type { ProjectStatus } from '#shared/servers.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
+import { withClaudeCallback } from '../../config/oauth-settings.ts'
 import type { Policy } from '../../config/policy/sources.ts'
 import { modeStore } from '../../config/server-modes.ts'
 import { preferencesFile, readPreferences } from '../../config/server-setup.ts'
 import { findServerEntries, toEntries } from '../../config/server-sources.ts'
 import type { Variables } from '../../config/variables.ts'
+import { claudeManifest } from '../../manifest/load-table.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { ReadTracker } from '../../storage/read-tracker.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
@@ -77,6 +79,7 @@ async function pluginClaims(plugins: readonly PluginState[]): Promise<Claim[]> {
   const claims: Claim[] = []
   for (const owner of plugins) {
     const { id, name, root, files } = owner.plugin
+    const isClaudes = files.ok && (files.value.manifest?.file ?? claudeManifest) === claudeManifest
     for (const { component, definition } of files.ok ? files.value.parts : []) {
       if (component.kind !== 'mcpServers') continue
       const source = {
@@ -85,7 +88,8 @@ async function pluginClaims(plugins: readonly PluginState[]): Promise<Claim[]> {
         file: join(root, component.file),
         pluginId: id,
       } as const
-      const entries = await toEntries({ [component.name]: definition }, source, root)
+      const written = isClaudes ? withClaudeCallback(definition) : definition
+      const entries = await toEntries({ [component.name]: written }, source, root)
       claims.push(...entries.map((entry) => ({ ...entry, owner })))
     }
   }
