@@ -121,3 +121,15 @@ it.runIf(process.platform === 'linux')(
     expect(gatehouse.printed).not.toContain(token)
   },
 )
+
+it('signs in to a server that challenges only the call of one tool', async () => {
+  const { homes, server } = await makeWorld()
+  server.metadataPath = '/elsewhere.json'
+  server.guards = (_method, tool) => tool === 'balance'
+  const gatehouse = new Command(homes)
+  await gatehouse.run(['mcp', 'add', 'ledger', server.url])
+  expect((await gatehouse.run(['tool', 'call', 'balance'])).stderr).toContain('not signed in')
+  const { url, login } = await gatehouse.beginLogin('ledger')
+  await Promise.all([visit(url), login])
+  expect(await gatehouse.run(['tool', 'call', 'balance'])).toMatchObject({ stdout: '42' })
+})
