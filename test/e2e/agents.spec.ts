@@ -17,10 +17,13 @@ test('previews, connects, imports and ejects by keyboard, and says when an agent
   await page.keyboard.press('ControlOrMeta+6')
   await app.button('Claude Code').press('Enter')
   await expectAccessible(page)
+  await app.switch('Point its entries at Gatehouse').press('Space')
   await app.button('Import notes').press('Enter')
   await expect(page.getByText('Imported notes.')).toBeVisible()
 
   await app.button('Connect…', app.details).press('Enter')
+  await app.dialog.getByRole('radio', { name: 'Search' }).press('Space')
+  await app.switch('Move its own servers here').press('Space')
   await expect(app.dialog).toContainText('"gatehouse"')
   await expectAccessible(page)
   expect(sandbox.read('home/.claude.json')).toBe(before)
@@ -97,4 +100,40 @@ test('changes the theme and the language in Settings, and keeps them', async ({ 
   const again = await launch()
   await expect(again.page.getByRole('heading', { level: 1 })).toHaveText('服务器')
   expect(await again.electron.evaluate(async ({ nativeTheme }) => nativeTheme.themeSource)).toBe('dark')
+})
+
+test('preselects an entry for each server and a move, for an agent with rules', async ({
+  sandbox,
+  launch,
+}, info) => {
+  const mcpServers = { notes: fixture(sandbox, 'notes').entry, mail: fixture(sandbox, 'mail').entry }
+  const before = `${JSON.stringify({ mcpServers }, null, 2)}\n`
+  sandbox.write('home', { '.claude.json': before })
+  await sandbox.json('agent', 'import', 'claude', 'mail')
+  await sandbox.json('mcp', 'disable', 'mail')
+  const app = await launch()
+  const shoot = (name: string) =>
+    app.page.screenshot({ path: info.outputPath(`${name}.png`), animations: 'disabled' })
+  await expect(app.row('mail')).toContainText('An agent still runs it')
+  await app.select('mail')
+  await shoot('copy')
+  await app.button('Move it here…').click()
+  await expect(app.details).toContainText('Its own servers')
+  await shoot('agent')
+
+  await app.button('Connect…', app.details).click()
+  await expect(app.dialog.getByRole('radio', { name: 'Each server' })).toBeChecked()
+  await expect(app.dialog).toContainText('"--server"')
+  await shoot('connect')
+  await app.button('Connect', app.dialog).click()
+  await expect(app.dialog).toBeHidden()
+  expect(JSON.parse(sandbox.read('home/.claude.json')).mcpServers).toEqual({
+    notes: expect.objectContaining({ args: ['connect', '--server', 'notes', '--agent', 'claude'] }),
+    mail: expect.objectContaining({ args: ['connect', '--server', 'mail', '--agent', 'claude'] }),
+  })
+
+  await app.button('Disconnect…', app.details).click()
+  await expect(app.dialog).toContainText('Its own entries for notes and mail return.')
+  await app.button('Disconnect', app.dialog).click()
+  await expect.poll(() => sandbox.read('home/.claude.json')).toBe(before)
 })

@@ -2,6 +2,7 @@ import { basename, join, resolve } from 'node:path'
 import { attempt, unwrap } from '#shared/errors.ts'
 import { because, msg } from '#shared/i18n/translatable.ts'
 import { gatewayName } from '../../../config/launcher.ts'
+import { withClaudeCallback } from '../../../config/oauth-settings.ts'
 import { describePlugin } from '../../../plugins/plugin.ts'
 import type { Table } from '../../../storage/documents.ts'
 import { viewsFolder } from '../../../storage/homes.ts'
@@ -132,7 +133,7 @@ export const claude: Adapter = {
   },
   // It saves this file all the time, under a lock folder named as ours are.
   lock: () => withLock,
-  translate: (written) => written,
+  translate: withClaudeCallback,
   reads: ({ kind, file }) => kind === 'project' && basename(file) === '.mcp.json',
   clientName: 'claude-code',
   folderTrust: {
