@@ -133,7 +133,7 @@ test('preselects an entry for each server and a move, for an agent with rules', 
   })
 
   await app.button('Disconnect…', app.details).click()
-  await expect(app.dialog).toContainText('Its own entries for notes and mail return.')
+  await expect(app.dialog).toContainText('Its own entries for notes, mail return.')
   await app.button('Disconnect', app.dialog).click()
   await expect.poll(() => sandbox.read('home/.claude.json')).toBe(before)
 })

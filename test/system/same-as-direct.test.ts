@@ -111,7 +111,7 @@ async function outcome(agent: Agent, way: 'direct' | 'through Gatehouse') {
     await sandbox.json('agent', 'import', agent, '--move')
     await sandbox.json('agent', 'connect', agent, '--tools', 'each')
     await sandbox.json('plugin', 'install', join(shop, 'plugins/tide'))
-    await sandbox.json('plugin', 'configure', 'tide', 'team=north')
+    await sandbox.json('plugin', 'configure', 'tide', 'team', 'north')
     await sandbox.json('plugin', 'enable', 'tide')
     await sandbox.json('plugin', 'trust', 'tide', '--yes')
     await sandbox.serve()
