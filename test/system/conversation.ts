@@ -64,6 +64,8 @@ const codex: Driver = {
       ...'--disable apps exec --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox'.split(' '),
       // In its window the user approves each hook once.
       '--dangerously-bypass-hook-trust',
+      // It would begin its first turn without a server that a busy machine is slow to start.
+      '--config=mcp_optional_startup_grace_ms=60000',
       ...'-m scripted -c model_provider="scripted"'.split(' '),
       `--config=model_providers.scripted={name="scripted",base_url="${url}/v1",wire_api="responses"}`,
       prompt,
