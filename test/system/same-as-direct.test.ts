@@ -127,6 +127,8 @@ async function outcome(agent: Agent, way: 'direct' | 'through Gatehouse') {
       names: offered
         .flatMap((each: any) => [each, ...(each.tools ?? [])])
         .map((each: any) => each.name ?? each.function?.name ?? each.type),
+      // Claude Code and Grok keep a server's tools out of that list, and name them in their text.
+      named: [...new Set(sent.match(/\w*(?:github|gatehouse)__\w+/g))].toSorted(),
       instructions: sent.includes('MARK-instructions'),
       results: results.map((result) => result.replace(/Wall time: [\d.]+/, '')),
       called: github.events('tools/call').map(({ params }) => params.name),
