@@ -12,6 +12,8 @@ export const toolSchema = z.object({
   inputSchema: jsonObjectSchema,
   enabled: z.boolean(),
   modelVisible: z.boolean(),
+  /** Set if it is enabled, and offered only to agents that host MCP Apps. */
+  appOnly: z.boolean().optional(),
   /** Set while it differs from what was last accepted. */
   change: z.enum(['added', 'changed']).optional(),
   /** Whether that change keeps it from being called. */
@@ -35,9 +37,9 @@ export type ToolChange = z.infer<typeof toolChangeSchema>
 
 export const resourceContentsSchema = z.looseObject({
   uri: z.string(),
-  mimeType: z.string().optional(),
-  text: z.string().optional(),
-  blob: z.string().optional(),
+  mimeType: z.string().nullish(),
+  text: z.string().nullish(),
+  blob: z.string().nullish(),
 })
 export type ResourceContents = z.infer<typeof resourceContentsSchema>
 
@@ -52,7 +54,7 @@ export type Content = z.infer<typeof contentSchema>
 export const toolResultSchema = z.looseObject({
   content: z.array(contentSchema),
   structuredContent: z.unknown().optional(),
-  isError: z.boolean().optional(),
+  isError: z.boolean().nullish(),
 })
 export type ToolResult = z.infer<typeof toolResultSchema>
 

@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import { entryPoints } from '#shared/activity.ts'
 import type { CommandName, Input, Output } from '#shared/contract.ts'
 import { attempt, describeProblem, GatehouseError, type Problem, unwrap } from '#shared/errors.ts'
+import { stringifyExact } from '#shared/exact-json.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { ServerStatus } from '#shared/servers.ts'
 import { ownVariables } from '../config/variables.ts'
@@ -117,7 +118,7 @@ export class Session {
 
   /** Prints the result: `value` with `--json`, and otherwise `text`. */
   done(value: unknown, text: string | readonly string[]): void {
-    if (this.#options().json) process.stdout.write(`${JSON.stringify(value, null, 2)}\n`)
+    if (this.#options().json) process.stdout.write(`${stringifyExact(value, 2)}\n`)
     else print(process.stdout, text)
   }
 

@@ -1,4 +1,4 @@
-import { endOfString } from '../storage/nesting.ts'
+import { endOfString } from '#shared/exact-json.ts'
 import { SecretFinder } from './secret-finder.ts'
 import type { Endpoint } from './server-definition.ts'
 import { type Variables, variablesIn } from './variables.ts'

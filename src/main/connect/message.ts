@@ -1,4 +1,5 @@
-import { parseJsonToLimit } from '../storage/nesting.ts'
+import { stringifyExact } from '#shared/exact-json.ts'
+import { parseExactToLimit } from '../storage/nesting.ts'
 
 export type Id = string | number
 
@@ -21,7 +22,7 @@ export function isRequest(message: Message): message is Request {
 
 export function parseMessage(line: string): Message | undefined {
   try {
-    const value: unknown = parseJsonToLimit(line)
+    const value: unknown = parseExactToLimit(line)
     return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : undefined
   } catch {
     return undefined
@@ -29,5 +30,5 @@ export function parseMessage(line: string): Message | undefined {
 }
 
 export function lineOf(message: Message): string {
-  return JSON.stringify({ jsonrpc: '2.0', ...message })
+  return stringifyExact({ jsonrpc: '2.0', ...message })
 }

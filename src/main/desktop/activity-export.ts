@@ -1,4 +1,5 @@
 import type { Activity } from '#shared/activity.ts'
+import { stringifyExact } from '#shared/exact-json.ts'
 import { visible } from '#shared/text.ts'
 
 const columns: Record<string, (entry: Activity) => string | undefined> = {
@@ -11,12 +12,12 @@ const columns: Record<string, (entry: Activity) => string | undefined> = {
   duration_ms: ({ durationMs }) => durationMs?.toFixed(0),
   outcome: ({ outcome }) => outcome,
   detail: ({ detail }) => detail,
-  arguments: (entry) => entry.arguments && JSON.stringify(entry.arguments),
+  arguments: (entry) => entry.arguments && stringifyExact(entry.arguments),
   project: ({ project }) => project,
 }
 
 export function formatActivity(entries: readonly Activity[], format: 'csv' | 'json'): string {
-  if (format === 'json') return `${JSON.stringify({ version: 1, entries }, null, 2)}\n`
+  if (format === 'json') return `${stringifyExact({ version: 1, entries }, 2)}\n`
   const rows = entries.map((entry) => Object.values(columns).map((read) => cell(read(entry) ?? '')))
   // Without the byte order mark, Excel reads UTF-8 as the system's code page.
   return `\uFEFF${[Object.keys(columns), ...rows].map((row) => `${row.join(',')}\r\n`).join('')}`

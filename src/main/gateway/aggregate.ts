@@ -1,4 +1,7 @@
 import {
+  type CompleteResult,
+  type GetPromptResult,
+  type ReadResourceResult,
   type Resource,
   ResourceNotFoundError,
   type ServerCapabilities,
@@ -11,8 +14,8 @@ import type { Lists } from '../mcp/link.ts'
 import { delimiter } from '../tools/tool-id.ts'
 import type { GatewayClient } from './client.ts'
 import { forward } from './forward.ts'
-import { callForModel, visibleTools } from './model-tools.ts'
-import { type Endpoint, relayed } from './relay.ts'
+import { audienceOf, callForModel, serveCalls, visibleTools } from './model-tools.ts'
+import { capabilitiesOf, type Endpoint, relayed } from './relay.ts'
 import { callMetaTool, metaTools } from './search-mode.ts'
 
 /** One slow server must not hold up the list of all. */
@@ -32,16 +35,15 @@ export function serveAggregate(endpoint: Endpoint): void {
   const { servers } = client
   const searching = client.address.tools === 'search'
 
-  server.setRequestHandler('tools/list', async () => {
+  server.setRequestHandler('tools/list', async (_request, context) => {
     await client.discovered()
-    return { tools: searching ? metaTools(servers.tools) : visibleTools(servers, 'id') }
+    const audience = audienceOf(capabilitiesOf(endpoint, context))
+    return { tools: searching ? metaTools(servers.tools) : visibleTools(servers, audience, 'id') }
   })
-  server.setRequestHandler('tools/call', ({ params: { name, arguments: input = {} } }, context) =>
-    relayed(endpoint, context, (caller) =>
-      searching
-        ? callMetaTool(endpoint, name, input, caller)
-        : callForModel(endpoint, name, input, caller, { listed: true }),
-    ),
+  serveCalls(endpoint, (name, input, caller) =>
+    searching
+      ? callMetaTool(endpoint, name, input ?? {}, caller)
+      : callForModel(endpoint, name, input, caller, { listed: true }),
   )
 
   server.setRequestHandler('prompts/list', async () => ({
@@ -53,7 +55,7 @@ export function serveAggregate(endpoint: Endpoint): void {
   server.setRequestHandler('prompts/get', ({ method, params }, context) =>
     relayed(endpoint, context, (caller) => {
       const { instance, name } = findPrompt(client, params.name)
-      return forward(servers, instance, { method, params: { ...params, name } }, caller)
+      return forward<GetPromptResult>(servers, instance, { method, params: { ...params, name } }, caller)
     }),
   )
 
@@ -67,8 +69,13 @@ export function serveAggregate(endpoint: Endpoint): void {
   server.setRequestHandler('resources/read', ({ method, params }, context) =>
     relayed(endpoint, context, async (caller) => {
       const { instance, uri } = await findResource(client, params.uri)
-      const result = await forward(servers, instance, { method, params: { ...params, uri } }, caller)
-      if (uri === params.uri || !result.contents) return result
+      const result = await forward<ReadResourceResult>(
+        servers,
+        instance,
+        { method, params: { ...params, uri } },
+        caller,
+      )
+      if (uri === params.uri || !Array.isArray(result.contents)) return result
       const contents = result.contents.map((content) =>
         content.uri === uri ? { ...content, uri: params.uri } : content,
       )
@@ -81,7 +88,7 @@ export function serveAggregate(endpoint: Endpoint): void {
       const { instance, ...renamed } =
         ref.type === 'ref/prompt' ? findPrompt(client, ref.name) : await findResource(client, ref.uri)
       if (!instance.capabilities?.completions) return { completion: { values: [] } }
-      return forward(
+      return forward<CompleteResult>(
         servers,
         instance,
         { method, params: { ...params, ref: { ...ref, ...renamed } } },

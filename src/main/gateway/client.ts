@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Tool } from '#shared/tools.ts'
 import { agentNamed } from '../agents/known-agents.ts'
+import type { Peer } from '../mcp/callers.ts'
 import type { ListKind } from '../mcp/client.ts'
 import type { Clock } from '../mcp/clock.ts'
 import type { Instance } from '../mcp/instance.ts'
+import { isTable, type Table } from '../storage/documents.ts'
 import type { CallParts } from '../tools/call.ts'
 import type { CallerServers } from '../tools/caller-servers.ts'
 import { Pacer } from './pacer.ts'
+import { unanswerable } from './questions.ts'
 import { ResourceOwners } from './resource-owners.ts'
 import { describeServers } from './summary.ts'
 import { SuspendedCalls } from './suspended-calls.ts'
@@ -15,9 +18,16 @@ import type { Address } from './wire.ts'
 /** Some agents list tools once and never again, and give up on a server after ten seconds. */
 const discoveryPatienceMs = 5000
 
+const longestName = 200
+
 export const unnamedClient = 'Unnamed client'
 
 export type Announcement = { list: ListKind } | { uri: string }
+
+const noChannel: Peer = {
+  notify: () => undefined,
+  request: async (request) => unanswerable(request),
+}
 
 /** What the gateway keeps for one client between its requests. */
 export class GatewayClient {
@@ -27,8 +37,12 @@ export class GatewayClient {
   readonly suspendedCalls: SuspendedCalls
   readonly pacer = new Pacer()
   readonly resourceOwners = new ResourceOwners()
+  /** Its channel is set by the entry point, for a client that stays connected. */
+  readonly peer: Peer = { ...noChannel }
   /** Set by the entry point that it came through. */
   announce: (announcement: Announcement) => void = () => undefined
+  /** The capabilities in its `initialize`. */
+  declared: Table | undefined
   /** Requests that wait for a server. */
   running = 0
   readonly #patientUntil = performance.now() + discoveryPatienceMs
@@ -44,6 +58,7 @@ export class GatewayClient {
   ) {
     this.address = address
     this.servers = servers
+    servers.peer = this.peer
     this.activity = activity
     this.#onClosed = onClosed
     this.suspendedCalls = new SuspendedCalls(clock)
@@ -51,8 +66,13 @@ export class GatewayClient {
   }
 
   /** Its servers start once it has said who it is, since that decides whether its folder is trusted. */
-  start(clientName: string | undefined): void {
+  start(request: unknown): void {
+    const params = isTable(request) && isTable(request.params) ? request.params : {}
+    // Read here, since the SDK drops the capabilities that it does not know.
+    if (isTable(request) && request.method === 'initialize' && isTable(params.capabilities))
+      this.declared = params.capabilities
     if (this.servers.name !== undefined) return
+    const clientName = clientNameIn(params)
     this.servers.name = clientName ?? this.address.agent ?? unnamedClient
     this.servers.start(clientName && agentNamed(clientName))
     this.#offered = this.#offer()
@@ -92,6 +112,7 @@ export class GatewayClient {
 
   close(): void {
     this.announce = () => undefined
+    Object.assign(this.peer, noChannel)
     for (const uri of this.#watches.keys()) this.unwatch(uri)
     this.suspendedCalls.close()
     this.servers.close()
@@ -115,4 +136,10 @@ export class GatewayClient {
         .join(),
     }
   }
+}
+
+/** A client of a 2025 revision names itself in `initialize`, and a later one in every request. */
+function clientNameIn({ clientInfo, _meta }: Table): string | undefined {
+  const info = clientInfo ?? (isTable(_meta) && _meta['io.modelcontextprotocol/clientInfo'])
+  return isTable(info) && typeof info.name === 'string' ? info.name.slice(0, longestName) : undefined
 }

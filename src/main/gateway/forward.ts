@@ -1,19 +1,25 @@
-import type { ResultTypeMap } from '@modelcontextprotocol/client'
 import type { JsonObject } from '#shared/tools.ts'
 import type { Caller } from '../mcp/callers.ts'
 import type { Instance } from '../mcp/instance.ts'
-import type { PlainMethod } from '../mcp/link.ts'
+import { askAboutTasks } from '../mcp/tasks.ts'
+import type { RawRequest } from '../mcp/verbatim.ts'
 import type { CallerServers } from '../tools/caller-servers.ts'
 
 const timeoutMs = 10 * 60_000
 
-/** Passes a client's request on to its process of a server. */
-export function forward<Method extends PlainMethod>(
+/** Passes a client's request on to its process of a server. The result is the server's, unchecked. */
+export function forward<Result = JsonObject>(
   servers: CallerServers,
   instance: Instance,
-  request: { method: Method; params?: JsonObject },
+  { method, params: given }: RawRequest,
   caller: Caller,
-): Promise<ResultTypeMap[Method]> {
-  const { _meta: _sentByRelay, ...params } = request.params ?? {}
-  return servers.ownInstance(instance).use((link) => link.request(caller, timeoutMs, request.method, params))
+): Promise<Result> {
+  const { _meta: _sentByRelay, ...params } = given ?? {}
+  const request = { method, params: given && params }
+  return servers.ownInstance(instance).use((link, launch) =>
+    method.startsWith('tasks/')
+      ? // `tasks/result` waits for as long as the tool runs.
+        askAboutTasks(link, caller, Math.max(timeoutMs, launch.toolTimeoutMs('')), request)
+      : link.pass(caller, timeoutMs, request),
+  ) as Promise<Result>
 }

@@ -5,8 +5,9 @@ import {
   type JSONRPCMessage,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server'
+import { fromClient } from '../mcp/envelope.ts'
 import type { GatewayClient } from './client.ts'
-import { clientNameIn, createSessionEndpoint } from './endpoint.ts'
+import { createSessionEndpoint } from './endpoint.ts'
 import { addressOf, type Body, HttpRefusal, readBody } from './http-guard.ts'
 import { HttpSession } from './http-session.ts'
 import type { StatelessEndpoint } from './http-stateless.ts'
@@ -36,7 +37,8 @@ export class HttpClients {
   async serve(request: IncomingMessage, response: ServerResponse, leaving: boolean): Promise<void> {
     const { method = '' } = request
     if (!['GET', 'POST', 'DELETE'].includes(method)) throw new HttpRefusal(405, `${method} is not served.`)
-    const { value: body, size } = method === 'POST' ? await readBody(request) : { value: undefined, size: 0 }
+    const { value, size } = method === 'POST' ? await readBody(request) : { value: undefined, size: 0 }
+    const body = Array.isArray(value) ? value.map(fromClient) : fromClient(value as JSONRPCMessage)
     const kind = this.#classify(request, body)
     const messages = (method === 'POST' ? [body].flat() : []) as JSONRPCMessage[]
     if (kind === 'reject' && messages.length > 0 && !messages[0])
@@ -51,7 +53,7 @@ export class HttpClients {
 
     const tracked =
       requests[0]?.method === 'initialize'
-        ? await this.#beginSession(request, response, clientNameIn(requests[0]))
+        ? await this.#beginSession(request, response, requests[0])
         : this.#findSession(request)
     const { endpoint: session } = tracked
     trackRequest(tracked, response)
@@ -93,9 +95,9 @@ export class HttpClients {
   async #beginSession(
     { url }: IncomingMessage,
     response: ServerResponse,
-    clientName: string | undefined,
+    initialize: JSONRPCMessage,
   ): Promise<TrackedClient<HttpSession>> {
-    const client = await this.#admit(addressOf(url ?? ''), clientName)
+    const client = await this.#admit(addressOf(url ?? ''), initialize)
     const endpoint = new HttpSession(client.pacer)
     response.setHeader('mcp-session-id', endpoint.sessionId)
     endpoint.onclose = () => {
@@ -140,7 +142,7 @@ export class HttpClients {
   }
 
   /** Many clients never end their session, so the limit is kept by closing the one that has been idle longest. */
-  async #admit(address: Address, clientName?: string): Promise<GatewayClient> {
+  async #admit(address: Address, initialize?: JSONRPCMessage): Promise<GatewayClient> {
     const all = [...this.#sessions.values(), ...this.#stateless.values()]
     if (all.length >= maxClients) {
       const [longestIdle] = all
@@ -150,7 +152,7 @@ export class HttpClients {
       await this.#close((tracked) => tracked === longestIdle)
     }
     const client = await this.#openClient(address)
-    client.start(clientName)
+    client.start(initialize)
     return client
   }
 }

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import { isAbsolute } from 'node:path'
 import { inEnglish } from '#shared/i18n/translatable.ts'
 import { mebibyte } from '../storage/files.ts'
-import { isTooDeep, parseJsonToLimit, tooDeep } from '../storage/nesting.ts'
+import { isTooDeep, parseExactToLimit, tooDeep } from '../storage/nesting.ts'
 import { type Address, maxMessageLength } from './wire.ts'
 
 const loopback = String.raw`(localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?`
@@ -87,7 +87,7 @@ export function readBody(request: IncomingMessage): Promise<Body> {
     request.on('error', reject)
     request.on('end', () => {
       try {
-        const body = parseJsonToLimit(Buffer.concat(chunks.splice(0)).toString())
+        const body = parseExactToLimit(Buffer.concat(chunks.splice(0)).toString())
         if (isTooDeep(body)) reject(new HttpRefusal(400, `The body is ${inEnglish(tooDeep)}.`, -32600))
         else resolve({ value: body, size: length })
       } catch {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { ServerResponse } from 'node:http'
 import type { JSONRPCMessage, RequestId, Transport, TransportSendOptions } from '@modelcontextprotocol/server'
+import { stringifyExact } from '#shared/exact-json.ts'
 import { OpenRequests } from './open-requests.ts'
 import type { Outbox } from './outbox.ts'
 import type { Pacer } from './pacer.ts'
@@ -76,7 +77,7 @@ export class HttpSession implements Transport {
     if (!channel || channel.response.writableEnded) return
     const { response, outbox } = channel
 
-    const text = JSON.stringify(message)
+    const text = stringifyExact(message)
     if (answered !== undefined && !response.headersSent && !exchange?.batch) {
       this.#forget(answered)
       response.writeHead(200, {

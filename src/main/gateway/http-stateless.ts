@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { type NodeServerResponseLike, toNodeHandler } from '@modelcontextprotocol/node'
 import { createMcpHandler, type JSONRPCMessage, type McpHttpHandler } from '@modelcontextprotocol/server'
+import { unmarkNumbers } from '#shared/exact-json.ts'
 import { isTable } from '../storage/documents.ts'
 import type { GatewayClient } from './client.ts'
 import { createEndpoint, followListen } from './endpoint.ts'
@@ -36,6 +37,8 @@ export class StatelessEndpoint {
     if (isTable(value)) followListen(this.#client, value as JSONRPCMessage)
     if (!response.destroyed) this.#open.add(response, size)
     response.once('close', () => this.#open.delete(response))
+    // Only this answer holds the servers' instructions.
+    if (isTable(value) && value.method === 'server/discover') await this.#client.discovered()
     await this.#serve(request, throughOutbox(response), value)
   }
 
@@ -50,6 +53,7 @@ function throughOutbox(response: ServerResponse): NodeServerResponseLike {
   const outbox = new Outbox(response)
   const decoder = new TextDecoder()
   let streaming = false
+  let body = ''
   return {
     destroyed: response.destroyed,
     on: (event, listener) => response.on(event, listener),
@@ -58,12 +62,12 @@ function throughOutbox(response: ServerResponse): NodeServerResponseLike {
       return response.writeHead(status, headers)
     },
     write: (chunk) => {
-      if (!streaming) return response.write(chunk)
-      const event = typeof chunk === 'string' ? chunk : decoder.decode(chunk)
-      outbox.send(event, outbox.behind ? messageIn(event) : undefined)
+      const text = typeof chunk === 'string' ? chunk : decoder.decode(chunk, { stream: true })
+      if (streaming) outbox.send(unmarkNumbers(text), outbox.behind ? messageIn(text) : undefined)
+      else body += text
       return true
     },
-    end: () => response.end(),
+    end: () => response.end(unmarkNumbers(body)),
   }
 }
 

@@ -1,47 +1,83 @@
-import type { CallToolResult, Tool as ServerTool } from '@modelcontextprotocol/server'
+import type { CallToolResult, ClientCapabilities, Tool as ServerTool } from '@modelcontextprotocol/server'
 import { attempt, describeProblem, GatehouseError, toProblem } from '#shared/errors.ts'
+import { stringifyExact } from '#shared/exact-json.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { JsonObject } from '#shared/tools.ts'
 import { ServerRefusal } from '../mcp/link-errors.ts'
-import { isVisibleTo } from '../tools/audiences.ts'
+import { anyObject, unwrapResult, verbatim, withoutKeys, wrapResult } from '../mcp/verbatim.ts'
+import { isTable } from '../storage/documents.ts'
+import { type Audience, isVisibleTo } from '../tools/audiences.ts'
 import { callTool } from '../tools/call.ts'
 import type { CallerServers } from '../tools/caller-servers.ts'
 import { resolveTool } from '../tools/resolve.ts'
 import type { GatewayClient } from './client.ts'
-import type { AgentCaller, Endpoint } from './relay.ts'
+import { type AgentCaller, type Endpoint, relayed } from './relay.ts'
 
-/** The definitions that a model may see, as their servers gave them. */
-export function visibleTools({ tools }: CallerServers, naming: 'id' | 'name'): ServerTool[] {
+type Input = JsonObject | null | undefined
+
+/** The audience of a client's own list of tools, and of calls to those. */
+export function audienceOf({ extensions }: ClientCapabilities): Audience {
+  return extensions?.['io.modelcontextprotocol/ui'] ? 'app-host' : 'model'
+}
+
+/** The definitions that an audience may see, as their servers gave them. */
+export function visibleTools(
+  { tools }: CallerServers,
+  audience: Audience,
+  naming: 'id' | 'name',
+): ServerTool[] {
   return tools.instances().flatMap((instance) =>
     tools.toolsOf(instance).flatMap((tool, at) => {
       const definition = instance.tools[at]
-      return definition && isVisibleTo('model', tool) ? { ...definition, name: tool[naming] } : []
+      if (!definition || !isVisibleTo(audience, tool)) return []
+      // The aggregate offers no tasks. It waits for a tool that needs one, so any call works.
+      return { ...definition, name: tool[naming], ...(naming === 'id' && { execution: undefined }) }
     }),
   )
 }
 
+/** Has `call` answer `tools/call`, with the arguments and the result kept from the SDK's checks. */
+export function serveCalls(
+  endpoint: Endpoint,
+  call: (name: string, input: Input, caller: AgentCaller) => Promise<JsonObject>,
+): void {
+  const { client, server } = endpoint
+  const single = client.address.server !== undefined
+  const own = ['name', 'arguments', '_meta', ...(single && !endpoint.modern ? [] : ['task'])]
+  server.use('tools/call', async (request, context, next) => {
+    const params = { name: request.params?.name, [verbatim]: request.params }
+    return unwrapResult(await next({ ...request, params }, context)) as never
+  })
+  server.setRequestHandler('tools/call', { params: anyObject }, async (wrapped, context) => {
+    const params = wrapped[verbatim] as { name: string; arguments?: Input }
+    const result = await relayed(endpoint, context, (caller) => {
+      if (!isTable(params.arguments ?? {}))
+        throw new GatehouseError('usage', msg('The arguments of a call must be an object.'))
+      caller.relay.callParams = withoutKeys(params, own)
+      return call(params.name, params.arguments, caller)
+    })
+    return result.resultType === 'input_required' ? result : wrapResult(result)
+  })
+}
+
 /** What goes wrong on our side is a result, since agents show a model that and not a protocol error. */
 export async function callForModel(
-  { client, server }: Endpoint,
+  { client, modern }: Endpoint,
   wanted: string,
-  input: JsonObject,
+  input: Input,
   caller: AgentCaller,
   { listed }: { listed: boolean },
-): Promise<CallToolResult> {
+): Promise<JsonObject> {
+  // What comes through `use_tool` comes from the model, whatever its agent can host.
+  const audience = listed ? audienceOf(caller.relay.capabilities) : 'model'
   try {
-    const result = (await callTool(
-      { servers: client.servers, activity: client.activity },
-      'model',
-      wanted,
-      input,
-      caller,
-    )) as CallToolResult
-    for (const content of result.content ?? []) {
-      if (content.type === 'resource_link' && client.address.server === undefined)
-        content.uri = await noteLink(client, wanted, content.uri)
+    const result = await callTool(client, audience, wanted, input, caller)
+    if (client.address.server === undefined && Array.isArray(result.content)) {
+      for (const part of result.content.filter(isTable))
+        if (part.type === 'resource_link' && typeof part.uri === 'string')
+          part.uri = await noteLink(client, audience, wanted, part.uri)
     }
-    if (result.structuredContent === undefined) return result
-    // The older revisions know only objects here.
-    return server.projectCallToolResult(result, undefined)
+    return modern ? result : forOlderClient(result)
   } catch (error) {
     const unknown = error instanceof GatehouseError && error.code === 'not-found'
     if (error instanceof ServerRefusal || (unknown && listed)) throw error
@@ -49,13 +85,27 @@ export async function callForModel(
   }
 }
 
+/** The older revisions know only objects as structured content. */
+function forOlderClient(result: JsonObject): JsonObject {
+  const { structuredContent: value, content } = result
+  if (isTable(value ?? {})) return result
+  const parts: unknown[] = Array.isArray(content) ? content : []
+  const hasText = parts.some((part) => isTable(part) && part.type === 'text')
+  return {
+    ...result,
+    content: hasText ? parts : [...parts, { type: 'text', text: stringifyExact(value) }],
+    structuredContent: { result: value },
+  }
+}
+
 /** A resource that a tool has just made may be in no list. Returns the client's name for it. */
 async function noteLink(
   { servers, resourceOwners }: GatewayClient,
+  audience: Audience,
   wanted: string,
   uri: string,
 ): Promise<string> {
-  const found = await attempt(() => resolveTool(servers.tools, 'model', wanted))
+  const found = await attempt(() => resolveTool(servers.tools, audience, wanted))
   return found.ok ? resourceOwners.note(found.value.tool.server, uri) : uri
 }
 

@@ -4,11 +4,18 @@ import { mebibyte } from '../storage/files.ts'
 import { WriteQueue } from '../storage/write-queue.ts'
 
 const behindAt = 4 * mebibyte
-const expendable = new Set(['notifications/progress', 'notifications/message'])
+const changes = /^notifications\/(?:(?:tools|resources|prompts)\/list_changed|resources\/updated)$/
+/** Each of these ends or confirms something that the client waits for, so a server cannot flood with them. */
+const kept = new Set([
+  'notifications/cancelled',
+  'notifications/elicitation/complete',
+  'notifications/subscriptions/acknowledged',
+])
 
 /**
  * What goes to a client over one stream. A server is shared, so it is never made to wait for a client that is behind.
- * Instead that client misses progress and logs, and hears of each change once when it has caught up. Answers are kept.
+ * Instead that client misses progress, logs and other notifications, and hears of each change once when it has
+ * caught up. Answers are kept.
  */
 export class Outbox {
   readonly #queue: WriteQueue
@@ -37,8 +44,7 @@ export class Outbox {
     if (!this.behind) return this.#queue.write(text)
     if (!message) return
     const notice = 'method' in message && !('id' in message) ? message.method : ''
-    if (notice.endsWith('/list_changed') || notice === 'notifications/resources/updated')
-      this.#changes.add(text)
-    else if (!expendable.has(notice)) this.#queue.write(text)
+    if (changes.test(notice)) this.#changes.add(text)
+    else if (!notice || kept.has(notice)) this.#queue.write(text)
   }
 }

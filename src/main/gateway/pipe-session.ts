@@ -1,10 +1,12 @@
 import type { Socket } from 'node:net'
 import type { JSONRPCMessage, RequestId, Transport } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
+import { stringifyExact } from '#shared/exact-json.ts'
 import { screenDepth } from '../mcp/deep-messages.ts'
-import { parseJsonToLimit } from '../storage/nesting.ts'
+import { fromClient } from '../mcp/envelope.ts'
+import { parseExactToLimit } from '../storage/nesting.ts'
 import type { GatewayClient } from './client.ts'
-import { clientNameIn, createSessionEndpoint, followListen } from './endpoint.ts'
+import { createSessionEndpoint, followListen } from './endpoint.ts'
 import { OpenRequests, tooManyRequests } from './open-requests.ts'
 import type { Outbox } from './outbox.ts'
 
@@ -44,9 +46,9 @@ export class PipeSession {
 
   receive(line: string): void {
     try {
-      const { deliver, reply } = screenDepth(parseJsonToLimit(line) as JSONRPCMessage)
+      const { deliver, reply } = screenDepth(parseExactToLimit(line) as JSONRPCMessage)
       if (reply) this.#write(reply)
-      if (deliver) this.#take(deliver, line.length)
+      if (deliver) this.#take(fromClient(deliver), line.length)
       this.#regulate()
     } catch {
       this.#socket.destroy()
@@ -56,7 +58,7 @@ export class PipeSession {
   #take(message: JSONRPCMessage, size: number): void {
     if ('method' in message && 'id' in message) {
       const { id } = message
-      this.#client.start(clientNameIn(message))
+      this.#client.start(message)
       if (this.#open.has(id)) return this.#refuse(id, 'A request with this id is still running.')
       if (this.#refusing) return this.#refuse(id, tooManyRequests)
       this.#open.add(id, size)
@@ -72,7 +74,7 @@ export class PipeSession {
   }
 
   #write(message: JSONRPCMessage): void {
-    this.#outbox.send(`${JSON.stringify(message)}\n`, message)
+    this.#outbox.send(`${stringifyExact(message)}\n`, message)
   }
 
   #settle(id: RequestId): void {

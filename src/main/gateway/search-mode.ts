@@ -1,11 +1,12 @@
-import type { CallToolResult, Tool as ServerTool } from '@modelcontextprotocol/server'
+import type { Tool as ServerTool } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
+import { approximate, stringifyExact } from '#shared/exact-json.ts'
 import { inEnglish, msg } from '#shared/i18n/translatable.ts'
 import type { JsonObject } from '#shared/tools.ts'
 import { needsFolder } from '../mcp/instance-state.ts'
 import { describeIssues, isTable } from '../storage/documents.ts'
-import { isTooDeep, parseJsonToLimit, tooDeep } from '../storage/nesting.ts'
+import { isTooDeep, parseExactToLimit, tooDeep } from '../storage/nesting.ts'
 import type { ToolRegistry } from '../tools/registry.ts'
 import { callForModel, failure } from './model-tools.ts'
 import type { AgentCaller, Endpoint } from './relay.ts'
@@ -29,7 +30,7 @@ const useInput = z.object({
 /** Models often send an object as its JSON text. */
 function parseIfText(value: unknown): unknown {
   try {
-    return typeof value === 'string' ? parseJsonToLimit(value) : value
+    return typeof value === 'string' ? parseExactToLimit(value) : value
   } catch {
     return value
   }
@@ -75,7 +76,7 @@ export async function callMetaTool(
   name: string,
   input: JsonObject,
   caller: AgentCaller,
-): Promise<CallToolResult> {
+): Promise<JsonObject> {
   if (name === 'use_tool') {
     const { data, error } = useInput.safeParse(input)
     if (error) return failure(`use_tool: ${describeIssues(error)}.`)
@@ -87,11 +88,11 @@ export async function callMetaTool(
       msg('There is no tool `{name}` here.', { name }),
       'Call it through `use_tool`.',
     )
-  const { data, error } = searchInput.safeParse(input)
+  const { data, error } = searchInput.safeParse(approximate(input))
   if (error) return failure(`search_tool: ${describeIssues(error)}.`)
   await endpoint.client.discovered()
   const found = search(endpoint.client.servers.tools, data.query, data.limit ?? 5)
-  return { content: [{ type: 'text', text: JSON.stringify(found) }] }
+  return { content: [{ type: 'text', text: stringifyExact(found) }] }
 }
 
 function search(tools: ToolRegistry, query: string, limit: number): JsonObject {
@@ -106,6 +107,8 @@ function search(tools: ToolRegistry, query: string, limit: number): JsonObject {
   return {
     results: [...new Set(hits.map(({ tool }) => tool.server))].map((server) => ({
       server,
+      // Some agents cut the gateway's own instructions short, and a server that started late is not in them.
+      instructions: snapshot.servers.find(({ name }) => name === server)?.description,
       tools: hits
         .filter(({ tool }) => tool.server === server)
         .map(({ tool, score }) => ({

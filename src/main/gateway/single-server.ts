@@ -1,14 +1,47 @@
-import type { ServerCapabilities } from '@modelcontextprotocol/server'
+import {
+  ProtocolError,
+  ProtocolErrorCode,
+  type ServerCapabilities,
+  type ServerContext,
+} from '@modelcontextprotocol/server'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
+import type { JsonObject } from '#shared/tools.ts'
 import { needsFolder } from '../mcp/instance-state.ts'
 import type { Instance } from '../mcp/instance.ts'
+import { anyObject, type RawRequest } from '../mcp/verbatim.ts'
 import { delimiter } from '../tools/tool-id.ts'
 import { everyCapability } from './aggregate.ts'
 import type { GatewayClient } from './client.ts'
 import { forward } from './forward.ts'
-import { callForModel, visibleTools } from './model-tools.ts'
+import { audienceOf, callForModel, serveCalls, visibleTools } from './model-tools.ts'
 import { type Endpoint, relayed } from './relay.ts'
+
+/**
+ * Methods that are never passed on unread: they would go around the checks on tools and tasks, or change the session
+ * that we hold with the server. A server may match them in any case, or run one that comes as a notification.
+ */
+const reservedPrefixes = [
+  'tools/',
+  'tasks/',
+  'logging/',
+  'subscriptions/',
+  'server/',
+  'initialize',
+  'resources/subscribe',
+  'resources/unsubscribe',
+  'notifications/initialized',
+  'notifications/cancelled',
+  'notifications/progress',
+  'notifications/roots/',
+  'notifications/gatehouse/',
+]
+const taskMethods = new Set(['tasks/get', 'tasks/result', 'tasks/list', 'tasks/update', 'tasks/cancel'])
+
+function isReserved(method: string): boolean {
+  const folded = method.normalize('NFKC').trim().toLowerCase()
+  return reservedPrefixes.some((prefix) => folded.startsWith(prefix))
+}
 
 export function theServer({ servers, address }: GatewayClient): Instance {
   const [instance] = servers.instances()
@@ -31,17 +64,22 @@ export async function introduceServer(
   if (needsFolder(connection))
     return { capabilities: everyCapability, instructions: instance.whyNotReady().message }
   if (connection.state !== 'ready' || !capabilities) return { capabilities: everyCapability }
-  const { resources, prompts, completions, logging } = capabilities
+  const { tools, resources, prompts } = capabilities
   return {
     instructions: connection.instructions,
     capabilities: {
-      tools: { listChanged: true },
+      ...capabilities,
+      tools: { ...tools, listChanged: true },
       ...(resources && { resources: { ...resources, listChanged: true } }),
-      ...(prompts && { prompts: { listChanged: true } }),
-      ...(completions && { completions }),
-      ...(logging && { logging }),
+      ...(prompts && { prompts: { ...prompts, listChanged: true } }),
     },
   }
+}
+
+/** Passes on a notification that the gateway does not know. */
+export async function notifyServer(client: GatewayClient, notification: RawRequest): Promise<void> {
+  if (isReserved(notification.method)) return
+  await client.servers.ownInstance(theServer(client)).use((link) => link.notify(client.peer, notification))
 }
 
 /** Serves one server as if the client had started it, apart from the tools that a model may not have. */
@@ -55,20 +93,22 @@ export function serveSingle(endpoint: Endpoint): void {
     await shared?.settled()
     const own = shared?.connection.state === 'ready' ? servers.ownInstance(shared) : undefined
     await own?.settled()
+    own?.link?.serve(client.peer)
     return own?.connection.state === 'ready'
   }
 
+  const passOn = (request: RawRequest, context: ServerContext): Promise<JsonObject> =>
+    relayed(endpoint, context, (caller) => forward(servers, theServer(client), request, caller))
+
   server.setRequestHandler('tools/list', (_request, context) =>
-    relayed(endpoint, context, async () => ({
-      tools: (await isReady()) ? visibleTools(servers, 'name') : [],
+    relayed(endpoint, context, async ({ relay }) => ({
+      tools: (await isReady()) ? visibleTools(servers, audienceOf(relay.capabilities), 'name') : [],
     })),
   )
-  server.setRequestHandler('tools/call', ({ params: { name, arguments: input = {} } }, context) =>
-    relayed(endpoint, context, (caller) => {
-      const wanted = theServer(client).spec.identity.name + delimiter + name
-      return callForModel(endpoint, wanted, input, caller, { listed: true })
-    }),
-  )
+  serveCalls(endpoint, (name, input, caller) => {
+    const wanted = theServer(client).spec.identity.name + delimiter + name
+    return callForModel(endpoint, wanted, input, caller, { listed: true })
+  })
 
   const lists = [
     { needs: 'resources', method: 'resources/list', empty: { resources: [] } },
@@ -76,11 +116,11 @@ export function serveSingle(endpoint: Endpoint): void {
     { needs: 'prompts', method: 'prompts/list', empty: { prompts: [] } },
   ] as const
   for (const { needs, method, empty } of lists.filter((list) => capabilities[list.needs])) {
-    server.setRequestHandler(method, (request, context) =>
+    server.setRequestHandler(method, { params: anyObject }, (params, context) =>
       relayed(endpoint, context, async (caller) =>
         (await isReady()) && theServer(client).capabilities?.[needs]
-          ? forward(servers, theServer(client), request, caller)
-          : (empty as never),
+          ? forward(servers, theServer(client), { method, params }, caller)
+          : (empty as JsonObject),
       ),
     )
   }
@@ -89,9 +129,17 @@ export function serveSingle(endpoint: Endpoint): void {
     { needs: 'prompts', method: 'prompts/get' },
     { needs: 'completions', method: 'completion/complete' },
   ] as const
-  for (const { method } of requests.filter(({ needs }) => capabilities[needs])) {
-    server.setRequestHandler(method, (request, context) =>
-      relayed(endpoint, context, (caller) => forward(servers, theServer(client), request, caller)),
+  // The SDK serves the task methods of the stateless revision only if they have a handler of their own.
+  for (const method of [
+    ...requests.flatMap((each) => (capabilities[each.needs] ? each.method : [])),
+    ...taskMethods,
+  ])
+    server.setRequestHandler(method, { params: anyObject }, (params, context) =>
+      passOn({ method, params }, context),
     )
+  server.fallbackRequestHandler = async (request, context) => {
+    if (isReserved(request.method))
+      throw new ProtocolError(ProtocolErrorCode.MethodNotFound, 'Method not found')
+    return passOn(request, context)
   }
 }

@@ -26,6 +26,18 @@ export function describeServers(tools: ToolRegistry): string {
   return `Servers, with their number of tools:${list}`
 }
 
+/** The instructions of every server, whole, under its id. */
+export function joinInstructions(tools: ToolRegistry): string {
+  return tools
+    .instances()
+    .flatMap(({ connection, spec }) =>
+      connection.state === 'ready' && connection.instructions
+        ? `## ${spec.identity.id}\n\n${connection.instructions}`
+        : [],
+    )
+    .join('\n\n')
+}
+
 export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`
 }

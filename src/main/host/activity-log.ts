@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { type Activity, activitySchema, isOutsideGrant } from '#shared/activity.ts'
 import { type Problem, toProblem } from '#shared/errors.ts'
+import { unmarkNumbers } from '#shared/exact-json.ts'
 import type { JsonObject } from '#shared/tools.ts'
 import { mebibyte } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
@@ -78,6 +79,6 @@ function keptArguments(input: JsonObject, mask: (text: string) => string): JsonO
     typeof value === 'string' ? mask(value) : value,
   )
   return text.length > longestArguments
-    ? { '…': text.slice(0, longestArguments) }
+    ? { '…': unmarkNumbers(text).slice(0, longestArguments) }
     : (JSON.parse(text) as JsonObject)
 }

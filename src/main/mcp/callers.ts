@@ -1,12 +1,7 @@
-import type {
-  ClientCapabilities,
-  LoggingMessageNotificationParams,
-  ProgressCallback,
-  Request,
-  Result,
-} from '@modelcontextprotocol/client'
+import type { ClientCapabilities } from '@modelcontextprotocol/client'
 import type { Progress } from '#shared/messages.ts'
 import type { Answer, JsonObject, Question } from '#shared/tools.ts'
+import type { RawRequest } from './verbatim.ts'
 
 /** Whoever waits for the answer to one request: a person, or an agent behind the gateway. */
 export interface Caller {
@@ -16,18 +11,31 @@ export interface Caller {
   relay?: Relay
 }
 
+/** A way to send an agent what a server says. */
+export interface Channel {
+  notify: (notification: RawRequest) => void
+  request: (request: RawRequest, timeoutMs?: number) => Promise<JsonObject>
+}
+
+/** One agent, for as long as it is connected. Its channel needs no request to be running. */
+export interface Peer extends Channel {
+  /** What it asked for with `logging/setLevel`. */
+  logLevel?: string
+}
+
 /** An agent speaks the protocol itself, so what a server sends during its request is passed on as it is. */
-export interface Relay {
-  /** The same for all requests of one agent. */
+export interface Relay extends Channel {
+  peer: Peer
+  /** The same for all requests that are known to come from one program. */
   client: object
   capabilities: ClientCapabilities
   meta: JsonObject
   /** Set when the request repeats one that a stateless server answered with questions. */
   round: { inputResponses?: JsonObject; requestState?: string }
   logLevel: string | undefined
-  onprogress: ProgressCallback | undefined
-  request: (request: Request) => Promise<Result>
-  log: (message: LoggingMessageNotificationParams) => void
+  onprogress: ((progress: JsonObject) => void) | undefined
+  /** The parameters of a tool call besides its name and arguments, such as `task`. */
+  callParams?: JsonObject
 }
 
 /**
@@ -42,12 +50,11 @@ export function addresseeOf(callers: readonly Caller[]): Caller | undefined {
 /** What a relayed request carries besides its own parameters. */
 export function relayedParams({ meta, round, capabilities, logLevel }: Relay, modern: boolean): JsonObject {
   if (!modern) return Object.keys(meta).length > 0 ? { _meta: meta } : {}
-  const { elicitation, sampling, roots } = capabilities
   return {
     ...round,
     _meta: {
       ...meta,
-      'io.modelcontextprotocol/clientCapabilities': { elicitation, sampling, roots },
+      'io.modelcontextprotocol/clientCapabilities': capabilities,
       ...(logLevel && { 'io.modelcontextprotocol/logLevel': logLevel }),
     },
   }

@@ -11,7 +11,7 @@ import { Link, type LinkEvents, type LinkParts, type Listing } from './link.ts'
 import type { ServerLog } from './server-log.ts'
 
 export type DialParts = LaunchParts &
-  Pick<LinkParts, 'ledger' | 'fetch'> & { authorizer: () => Promise<Authorizer> }
+  Pick<LinkParts, 'ledger' | 'clock' | 'fetch'> & { authorizer: () => Promise<Authorizer> }
 
 interface Dialing {
   name: string

@@ -6,6 +6,7 @@ import {
 } from '@modelcontextprotocol/client'
 import type { Fetch } from '../auth/login.ts'
 import { httpStatusOf, isAnswer } from './diagnosis.ts'
+import { exactFetch } from './exact-fetch.ts'
 import type { HttpTarget } from './launch.ts'
 import { limitedFetch } from './limited-fetch.ts'
 
@@ -34,7 +35,7 @@ export function nextDialect(
 }
 
 export function httpTransport({ url, headers }: HttpTarget, dialect: Dialect, fetch: Fetch): Transport {
-  const options = { fetch: limitedFetch(fetch), requestInit: { headers } }
+  const options = { fetch: exactFetch(limitedFetch(fetch)), requestInit: { headers } }
   if (dialect === 'sse') return new SSEClientTransport(url, options)
   return new StreamableHTTPClientTransport(url, {
     ...options,

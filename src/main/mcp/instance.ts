@@ -5,8 +5,8 @@ import { because, msg, reasonOf, type Wording } from '#shared/i18n/translatable.
 import type { Connection, ServerStatus } from '#shared/servers.ts'
 import type { LaunchSpec, Offer, ServerSpec } from '../scope/server-spec.ts'
 import { nextRetry, stableAfterMs } from './backoff.ts'
-import type { Caller } from './callers.ts'
-import type { Cancel, Clock } from './clock.ts'
+import type { Caller, Peer } from './callers.ts'
+import type { Cancel } from './clock.ts'
 import type { DescriptionCache } from './description-cache.ts'
 import type { DialParts } from './dial.ts'
 import type { Dialect } from './handshake.ts'
@@ -21,7 +21,6 @@ import type { ServerLog } from './server-log.ts'
 import { Session, type SessionEvent } from './session.ts'
 
 export interface InstanceParts extends DialParts {
-  clock: Clock
   descriptions: DescriptionCache
   /** Without a persistent host, a server is tried once. */
   supervised: boolean
@@ -34,6 +33,8 @@ export interface InstanceParts extends DialParts {
 export class Instance {
   readonly log: ServerLog
   spec: ServerSpec
+  /** The agent whose own process this is. */
+  owner: Peer | undefined
   readonly #parts: InstanceParts
   readonly #status: InstanceStatus
   readonly #watches = new ResourceWatches()
@@ -316,6 +317,7 @@ export class Instance {
       launch,
       dialect: this.#dialect,
       log: this.log,
+      owner: () => this.owner,
       after: sessionOf(this.#state)?.gone ?? this.#drained,
     }
     // A server may have been upgraded, so what worked last time is trusted for one attempt only.

@@ -10,19 +10,22 @@ import {
   type ResourceTemplateType,
   type ResultTypeMap,
   type ServerCapabilities,
-  specTypeSchemas,
   StreamableHTTPClientTransport,
   type Tool,
   type Transport,
 } from '@modelcontextprotocol/client'
-import { GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
+import { attempt, GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
+import { approximate } from '#shared/exact-json.ts'
 import { msg, rewrite, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
 import type { LogLine } from '#shared/servers.ts'
-import type { JsonObject, ToolResult } from '#shared/tools.ts'
+import type { JsonObject } from '#shared/tools.ts'
 import type { Fetch } from '../auth/login.ts'
+import { isTable } from '../storage/documents.ts'
 import { cancelled } from '../storage/task.ts'
-import { addresseeOf, type Caller, relayedParams } from './callers.ts'
+import { Addressees, partyOf, relatedTask } from './addressees.ts'
+import { type Caller, type Peer, relayedParams } from './callers.ts'
 import { createClient, keepSubscribed, type ListKind } from './client.ts'
+import type { Cancel, Clock } from './clock.ts'
 import { explainEnding, explainError, httpStatusOf, isAnswer, isTimeout, tellingLine } from './diagnosis.ts'
 import { type Dialect, httpTransport, isModern } from './handshake.ts'
 import type { Description } from './instance-state.ts'
@@ -31,12 +34,19 @@ import { isUnsupported, ServerRefusal, SessionExpired } from './link-errors.ts'
 import type { ProcessLedger } from './process-ledger.ts'
 import type { ServerLog } from './server-log.ts'
 import { StdioTransport } from './stdio-transport.ts'
+import { createdTask, noSuchTask, resultOfTask } from './tasks.ts'
 import { TolerantTransport } from './tolerant-transport.ts'
+import { anyObject, type RawRequest, unwrapResult, verbatim } from './verbatim.ts'
 
 const keptOutputLines = 30
 const farewellMs = 500
+const setLevelWithinMs = 5000
+/** Progress restarts a request's timer, but not beyond this or its own timeout, whichever is longer. */
+const longestRequestMs = 24 * 60 * 60_000
 
 export interface LinkEvents {
+  /** The agent that a per-client process serves. */
+  owner: () => Peer | undefined
   onClosed: (cause: GatehouseError) => void
   /** Something went wrong on the way, and the server may or may not still be there. */
   onDoubt: () => void
@@ -46,6 +56,7 @@ export interface LinkEvents {
 
 export interface LinkParts {
   ledger: ProcessLedger
+  clock: Clock
   fetch: Fetch
   root: string | undefined
   log: ServerLog
@@ -85,23 +96,27 @@ export interface Listing {
 /** One client's connection to one server, from handshake to close. It never reconnects. */
 export class Link {
   readonly launch: Launch
+  readonly addressees: Addressees
+  readonly #clock: Clock
   readonly #client: Client
   readonly #transport: Transport
   readonly #tolerant: TolerantTransport
   readonly #log: ServerLog
   readonly #events: LinkEvents
-  readonly #callers: Caller[] = []
   readonly #output: string[] = []
   readonly #closing = new AbortController()
+  #logLevel: string | undefined
 
   constructor(
     launch: Launch,
     dialect: Dialect,
-    { ledger, fetch, root, log, clientCapabilities }: LinkParts,
+    { ledger, clock, fetch, root, log, clientCapabilities }: LinkParts,
     events: LinkEvents,
   ) {
     const { name, target } = launch
     this.launch = launch
+    this.addressees = new Addressees(events.owner)
+    this.#clock = clock
     this.#log = log
     this.#events = events
     const record = (stream: LogLine['stream'], text: string): void => {
@@ -117,7 +132,7 @@ export class Link {
       server: name,
       root,
       capabilities: clientCapabilities,
-      addressee: () => addresseeOf(this.#callers),
+      addressees: this.addressees,
       onResourceUpdated: events.onResourceUpdated,
       onListChanged: events.onListChanged,
       log: record,
@@ -125,11 +140,11 @@ export class Link {
   }
 
   get busy(): boolean {
-    return this.#callers.length > 0
+    return this.addressees.busy
   }
 
   get capabilities(): ServerCapabilities | undefined {
-    return this.#client.getServerCapabilities()
+    return this.#tolerant.capabilities ?? this.#client.getServerCapabilities()
   }
 
   /** Fails with the SDK's own error, from which the next dialect is chosen. */
@@ -165,7 +180,7 @@ export class Link {
         if (isUnsupported(error)) return { tools: [] }
         throw error
       })
-    const byName = new Map(tools.toReversed().map((tool) => [tool.name, tool]))
+    const byName = new Map(tools.toReversed().map((tool) => [tool.name, tool._meta?.[verbatim] as Tool]))
     return {
       tools: [...new Set(tools.map(({ name }) => name))].flatMap((name) => byName.get(name) ?? []),
       warnings: [...this.#tolerant.warnings.values()],
@@ -183,6 +198,7 @@ export class Link {
     )
   }
 
+  /** For the window, which reads the result and so has it checked. */
   request<Method extends PlainMethod>(
     caller: Caller,
     timeoutMs: number,
@@ -194,52 +210,122 @@ export class Link {
     )
   }
 
+  /** Sends a request as it is, and returns the result as it came. Tool calls go through `callTool`. */
+  async pass(caller: Caller, timeoutMs: number, request: RawRequest): Promise<JsonObject> {
+    const result = await this.#send(caller, timeoutMs, (client, options, relayed) =>
+      client.request({ method: verbatim, params: { ...relayed, [verbatim]: request } }, anyObject, options),
+    )
+    return unwrapResult(result)
+  }
+
+  async notify(peer: Peer, notification: RawRequest): Promise<void> {
+    this.serve(peer)
+    await this.#client.notification(notification)
+  }
+
+  /** Notes that an agent uses this process, and asks the server for the log messages that it wants. */
+  serve(peer: Peer): void {
+    this.addressees.usedBy(peer)
+    // A level holds for the whole process. A shared one sends everything, and the gateway filters for each client.
+    const level = peer.logLevel && (this.#events.owner() ? peer.logLevel : 'debug')
+    if (!level || level === this.#logLevel || isModern(this.#client) || !this.capabilities?.logging) return
+    this.#logLevel = level
+    const request = { method: 'logging/setLevel', params: { level } }
+    void attempt(() => this.#client.request(request, anyObject, { timeout: setLevelWithinMs }))
+  }
+
+  /** A result is passed on whole, even one that breaks the tool's own output schema. */
+  async callTool(
+    caller: Caller,
+    timeoutMs: number,
+    tool: Tool,
+    input: JsonObject | null | undefined,
+  ): Promise<JsonObject> {
+    if (!caller.relay) this.addressees.usedBy(undefined)
+    const modern = isModern(this.#client)
+    const asked = caller.relay?.callParams
+    const onBehalf = !modern && !asked?.task && tool.execution?.taskSupport === 'required'
+    const params = { name: tool.name, arguments: input, ...asked, ...(onBehalf && { task: {} }) }
+    const request = { method: 'tools/call', params }
+    const result = modern
+      ? unwrapResult(
+          await this.#send(caller, timeoutMs, (client, options, relayed) => {
+            // From these the SDK makes the headers that repeat some of the arguments.
+            const readable = { name: tool.name, arguments: approximate(input ?? undefined) }
+            const wrapped = { ...relayed, ...readable, [verbatim]: request }
+            return client.callTool(wrapped, {
+              ...options,
+              toolDefinition: { ...tool, outputSchema: undefined },
+            })
+          }),
+        )
+      : await this.pass(caller, timeoutMs, request)
+    const taskId = modern || params.task ? createdTask(result) : undefined
+    if (taskId === undefined) return result
+    this.addressees.noteTask(taskId, caller)
+    return onBehalf ? resultOfTask(this, caller, timeoutMs, taskId) : result
+  }
+
   /** Sends one request, once. */
   async #send<T>(
     caller: Caller,
     timeoutMs: number,
     send: (client: Client, options: RequestOptions, relayed: JsonObject) => Promise<T>,
   ): Promise<T> {
-    const { signal, progress, relay } = caller
-    this.#callers.push(caller)
+    const { signal, relay } = caller
+    const taskId = relay && relatedTask({ _meta: relay.meta })
+    if (taskId !== undefined && !this.addressees.ownsTask(taskId, caller)) throw noSuchTask(taskId)
+    if (relay) this.serve(relay.peer)
+    const leave = this.addressees.enter(caller)
+    const report = progressListener(caller)
+    const capMs = Math.max(timeoutMs, longestRequestMs)
+    const cap = report && this.#cap(capMs, signal)
     try {
       const options: RequestOptions = {
-        signal,
+        signal: cap?.signal ?? signal,
         timeout: timeoutMs,
+        resetTimeoutOnProgress: true,
         allowInputRequired: relay !== undefined,
-        onprogress:
-          relay?.onprogress ??
-          (progress &&
-            (({ progress: done, total, message = 'Working' }) =>
-              progress({ message, fraction: total ? done / total : undefined }))),
+        onprogress: report && ((progress) => report(wrappedProgress(progress))),
       }
       return await send(this.#client, options, relay ? relayedParams(relay, isModern(this.#client)) : {})
     } catch (error) {
       if (signal?.aborted) throw cancelled()
-      if (isAnswer(error)) throw new ServerRefusal(this.explain(error), error as ProtocolError)
+      if (isAnswer(error)) throw this.#refusal(error as ProtocolError, caller)
       if (!isTimeout(error)) throw this.explain(error)
       throw new GatehouseError(
         'timeout',
         msg('`{name}` did not answer within {seconds} s.', {
           name: this.launch.name,
-          seconds: timeoutMs / 1000,
+          seconds: (cap?.signal.aborted ? capMs : timeoutMs) / 1000,
         }),
         'Raise `tool_timeout_sec` if it needs longer.',
       )
     } finally {
-      this.#callers.splice(this.#callers.indexOf(caller), 1)
+      cap?.release()
+      leave()
     }
   }
 
-  /** A result is passed on whole, even one that breaks the tool's own output schema. */
-  callTool(caller: Caller, timeoutMs: number, tool: Tool, input: JsonObject): Promise<ToolResult> {
-    return this.#send(caller, timeoutMs, (client, options, relayed) => {
-      const params = { ...relayed, name: tool.name, arguments: input }
-      if (isModern(client))
-        return client.callTool(params, { ...options, toolDefinition: { ...tool, outputSchema: undefined } })
-      // Given no schema, the SDK looks for one by a parse that fails, which is slow enough to show in every call.
-      return client.request({ method: 'tools/call', params }, specTypeSchemas.CallToolResult, options)
-    })
+  /** The SDK's own total timeout does not tell the server to stop. */
+  #cap(ms: number, outer: AbortSignal | undefined): { signal: AbortSignal; release: Cancel } {
+    const controller = new AbortController()
+    const abort = (): void => controller.abort(outer?.reason)
+    const cancelTimer = this.#clock.after(ms, abort)
+    outer?.addEventListener('abort', abort)
+    if (outer?.aborted) abort()
+    const release = (): void => {
+      cancelTimer()
+      outer?.removeEventListener('abort', abort)
+    }
+    return { signal: controller.signal, release }
+  }
+
+  #refusal(answer: ProtocolError, caller: Caller): ServerRefusal {
+    const elicitations = isTable(answer.data) && answer.data.elicitations
+    for (const params of Array.isArray(elicitations) ? elicitations : [])
+      this.addressees.noteElicitation(params, partyOf(caller))
+    return new ServerRefusal(this.explain(answer), answer)
   }
 
   /** Any answer is a sign of life, even that the question is unknown. */
@@ -293,5 +379,20 @@ export class Link {
       ])
     }
     await Promise.allSettled([this.#client.close(), this.#transport.close()])
+  }
+}
+
+function wrappedProgress(progress: object): JsonObject {
+  return (progress as { _meta: { [verbatim]: JsonObject } })._meta[verbatim]
+}
+
+function progressListener({ relay, progress }: Caller): ((progress: JsonObject) => void) | undefined {
+  if (relay?.onprogress || !progress) return relay?.onprogress
+  return (reported) => {
+    const { progress: done, total, message } = approximate(reported)
+    progress({
+      message: typeof message === 'string' ? message : 'Working',
+      fraction: typeof done === 'number' && typeof total === 'number' && total ? done / total : undefined,
+    })
   }
 }

@@ -2,7 +2,6 @@ import { once } from 'node:events'
 import { attempt, type Problem, toProblem } from '#shared/errors.ts'
 import type { LaunchSpec } from '../scope/server-spec.ts'
 import type { ListKind } from './client.ts'
-import type { Clock } from './clock.ts'
 import type { DialParts } from './dial.ts'
 import type { Dialect } from './handshake.ts'
 import { HealthWatch } from './health.ts'
@@ -25,6 +24,7 @@ interface SessionPlan {
   launch: LaunchSpec
   dialect: Dialect | undefined
   log: ServerLog
+  owner: LinkEvents['owner']
   /** The end of the client that this one replaces. Two processes of one server never overlap. */
   after: Promise<void>
 }
@@ -36,7 +36,7 @@ export class Session {
   readonly #ended = new AbortController()
   #health: HealthWatch | undefined
 
-  constructor(parts: DialParts & { clock: Clock }, plan: SessionPlan, report: (event: SessionEvent) => void) {
+  constructor(parts: DialParts, plan: SessionPlan, report: (event: SessionEvent) => void) {
     this.clientId = plan.clientId
     this.gone = this.#live(parts, plan, report)
   }
@@ -50,17 +50,14 @@ export class Session {
     this.#ended.abort()
   }
 
-  async #live(
-    parts: DialParts & { clock: Clock },
-    plan: SessionPlan,
-    report: (event: SessionEvent) => void,
-  ): Promise<void> {
+  async #live(parts: DialParts, plan: SessionPlan, report: (event: SessionEvent) => void): Promise<void> {
     const { clientId, launch, log } = plan
     const { signal } = this.#ended
     const lost = (cause: Problem): void => report({ clientId, kind: 'lost', cause })
     let relister: Relister<Listing> | undefined
     let changedEarly = false
     const events: LinkEvents = {
+      owner: plan.owner,
       onClosed: (cause) => lost(toProblem(cause)),
       onDoubt: () => this.checkHealth(),
       onResourceUpdated: (uri) => report({ clientId, kind: 'updated', uri }),

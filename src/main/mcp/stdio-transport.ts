@@ -2,11 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
 import { execa } from 'execa'
 import { GatehouseError } from '#shared/errors.ts'
+import { stringifyExact } from '#shared/exact-json.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { LogLine } from '#shared/servers.ts'
 import { mebibyte } from '../storage/files.ts'
 import { readLines } from '../storage/lines.ts'
-import { parseJsonToLimit } from '../storage/nesting.ts'
+import { parseExactToLimit } from '../storage/nesting.ts'
 import { WriteQueue } from '../storage/write-queue.ts'
 import type { StdioTarget } from './launch.ts'
 import type { ProcessLedger } from './process-ledger.ts'
@@ -100,7 +101,7 @@ export class StdioTransport implements Transport {
         'Try again later, or restart it.',
       )
     }
-    stdin?.write(`${JSON.stringify(message)}\n`)
+    stdin?.write(`${stringifyExact(message)}\n`)
   }
 
   close(): Promise<void> {
@@ -126,7 +127,7 @@ export class StdioTransport implements Transport {
 /** Banners and stray prints are no messages. One revision of the protocol allows a batch. */
 function parseMessages(line: string): JSONRPCMessage[] {
   try {
-    const values = [parseJsonToLimit(line)].flat() as (Partial<JSONRPCMessage> | null)[]
+    const values = [parseExactToLimit(line)].flat() as (Partial<JSONRPCMessage> | null)[]
     return values.filter((value): value is JSONRPCMessage => value?.jsonrpc === '2.0')
   } catch {
     return []

@@ -1,14 +1,20 @@
 import {
   isSpecType,
   type JSONRPCMessage,
+  type JSONRPCRequest,
   PROTOCOL_VERSION_META_KEY,
   type RequestId,
   type Transport,
   type TransportSendOptions,
 } from '@modelcontextprotocol/client'
+import { approximate } from '#shared/exact-json.ts'
 import { inEnglish, msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { isTable, type Table } from '../storage/documents.ts'
 import { screenDepth } from './deep-messages.ts'
+import { mendEnvelope, withoutNulls } from './envelope.ts'
+import { unpack } from './exact-fetch.ts'
+import { StdioTransport } from './stdio-transport.ts'
+import { type RawRequest, verbatim, wrapResult } from './verbatim.ts'
 
 const maxPages = 1000
 const maxTools = 10_000
@@ -16,7 +22,7 @@ export const streamEnded = 'The connection ended before the answer came'
 
 /**
  * The SDK rejects a whole list for one bad tool or a cursor that loops, and waits out the timeout of a request
- * whose stream has ended. This mends such answers before it sees them.
+ * whose stream has ended. This mends such answers before it sees them, and keeps from it what is passed on verbatim.
  */
 export class TolerantTransport implements Transport {
   onclose: Transport['onclose']
@@ -24,9 +30,11 @@ export class TolerantTransport implements Transport {
   onmessage: Transport['onmessage']
   /** What was wrong with the last list of tools. */
   readonly warnings = new Map<string, Translatable>()
+  /** As the server declared them, with those that the SDK does not know. */
+  capabilities: Table | undefined
 
   readonly #inner: Transport
-  readonly #pending = new Map<RequestId, { method: string; modern: boolean }>()
+  readonly #pending = new Map<RequestId, { method: string; modern: boolean; wrapped: boolean }>()
   readonly #justChanged = new Set<string>()
   readonly #cursors = new Map<string, Set<string>>()
   #toolsListed = 0
@@ -36,9 +44,9 @@ export class TolerantTransport implements Transport {
     inner.onclose = () => this.onclose?.()
     inner.onerror = (error) => this.onerror?.(error)
     inner.onmessage = (message, extra) => {
-      const { deliver, reply } = screenDepth(message)
+      const { deliver, reply } = screenDepth(inner instanceof StdioTransport ? message : unpack(message))
       if (reply) void Promise.allSettled([inner.send(reply)])
-      if (deliver && !this.#isRepeat(deliver)) this.onmessage?.(this.#mend(deliver), extra)
+      if (deliver && !this.#isRepeat(deliver)) this.onmessage?.(mendEnvelope(this.#mend(deliver)), extra)
     }
   }
 
@@ -68,15 +76,21 @@ export class TolerantTransport implements Transport {
       if (cancelled) this.#pending.delete(message.params?.requestId as RequestId)
       return this.#inner.send(message, options)
     }
-    const { id, method, params } = message
-    if (method.endsWith('/list') && params?.cursor === undefined) this.#beginList(method)
-    this.#pending.set(id, { method, modern: params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined })
+    const wrapped = message.params?.[verbatim] !== undefined
+    const request = wrapped ? unwrapRequest(message) : message
+    const { id, method, params } = request
+    if (!wrapped && method.endsWith('/list') && params?.cursor === undefined) this.#beginList(method)
+    this.#pending.set(id, {
+      method,
+      wrapped,
+      modern: params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined,
+    })
     options?.requestSignal?.addEventListener('abort', () => this.#pending.delete(id))
     const onRequestStreamEnd = (): void => {
       if (this.#pending.delete(id))
         this.onmessage?.({ jsonrpc: '2.0', id, error: { code: -32000, message: streamEnded } })
     }
-    await this.#inner.send(message, { ...options, onRequestStreamEnd }).catch((error: unknown) => {
+    await this.#inner.send(request, { ...options, onRequestStreamEnd }).catch((error: unknown) => {
       this.#pending.delete(id)
       throw error
     })
@@ -99,17 +113,33 @@ export class TolerantTransport implements Transport {
     this.#toolsListed = 0
   }
 
-  #mend(message: JSONRPCMessage): JSONRPCMessage {
-    if ('method' in message || message.id === undefined) return message
-    const { method = '', modern } = this.#pending.get(message.id) ?? {}
-    this.#pending.delete(message.id)
-    if (!('result' in message) || !isTable(message.result)) return message
-    // The protocol takes a result without a type for a complete one. The SDK refuses it.
-    if (modern) message.result.resultType ??= 'complete'
-    const cursors = this.#cursors.get(method)
-    if (!cursors) return message
+  #mend(received: JSONRPCMessage): JSONRPCMessage {
+    if ('method' in received)
+      return received.method === 'notifications/progress' ? wrapProgress(mendEnvelope(received)) : received
+    if (received.id === undefined) return received
+    const id = typeof received.id === 'string' ? approximate(received.id) : received.id
+    const { method = '', modern, wrapped } = this.#pending.get(id) ?? {}
+    this.#pending.delete(id)
+    if (!('result' in received) || !isTable(received.result)) return { ...received, id }
 
-    const { nextCursor, ...result }: Table = message.result
+    const { resultType, ...written } = received.result
+    const answer = (result: Table): JSONRPCMessage => ({ jsonrpc: '2.0', id, result })
+    if (modern && resultType === 'input_required') return answer(received.result)
+    if (wrapped) {
+      const whole = modern && resultType && resultType !== 'complete' ? received.result : written
+      return answer({ resultType: 'complete', ...wrapResult(whole) })
+    }
+    const { tools, ...rest } = written
+    const result: Table = { ...withoutNulls(approximate(rest)), ...(tools !== undefined && { tools }) }
+    // The protocol takes a result without a type for a complete one. The SDK refuses it.
+    if (modern) result.resultType = resultType ?? 'complete'
+    if ((method === 'initialize' || method === 'server/discover') && isTable(written.capabilities))
+      this.capabilities = withoutNulls(written.capabilities)
+    const cursors = this.#cursors.get(method)
+    return answer(cursors ? this.#mendPage(method, result, cursors) : result)
+  }
+
+  #mendPage(method: string, { nextCursor, ...result }: Table, cursors: Set<string>): Table {
     if (method === 'tools/list' && Array.isArray(result.tools)) {
       const room = Math.max(0, maxTools - this.#toolsListed)
       this.#toolsListed += result.tools.length
@@ -120,20 +150,20 @@ export class TolerantTransport implements Transport {
             limit: maxTools.toLocaleString('en'),
           }),
         )
-        return { ...message, result }
+        return result
       }
     }
-    if (typeof nextCursor !== 'string') return { ...message, result }
+    if (typeof nextCursor !== 'string') return result
     if (cursors.has(nextCursor) || cursors.size + 1 >= maxPages) {
       const cause = cursors.has(nextCursor)
         ? msg('repeats a page')
         : msg('has more than {limit} pages', { limit: maxPages })
       if (method === 'tools/list')
         this.#warn(msg('Its list of tools {cause}, so reading stopped there.', { cause }))
-      return { ...message, result }
+      return result
     }
     cursors.add(nextCursor)
-    return { ...message, result: { ...result, nextCursor } }
+    return { ...result, nextCursor }
   }
 
   #warn(warning: Translatable): void {
@@ -155,11 +185,27 @@ export class TolerantTransport implements Transport {
       ...(typeof description === 'string' && { description }),
       ...(isTable(_meta) && { _meta }),
     }
-    const tool = [{ ...written, ...essentials }, essentials].find((candidate) => isSpecType.Tool(candidate))
+    const tool = [{ ...withoutNulls(written), ...essentials }, essentials].find((candidate) =>
+      isSpecType.Tool(candidate),
+    )
     if (!tool)
       this.#warn(
         msg('The tool `{name}` was left out: its input schema does not describe an object.', { name }),
       )
-    return tool ? [tool] : []
+    return tool ? [{ ...tool, _meta: { [verbatim]: tool } }] : []
   }
+}
+
+/** The SDK's own fields stay: the id, and `_meta` with its progress token. */
+function unwrapRequest(message: JSONRPCRequest): JSONRPCRequest {
+  const { [verbatim]: inner, ...added } = message.params ?? {}
+  const { method, params } = inner as RawRequest
+  const none = params === undefined && Object.keys(added).length === 0
+  return { ...message, method, params: none ? undefined : { ...added, ...params } }
+}
+
+function wrapProgress(message: JSONRPCMessage & { params?: Table }): JSONRPCMessage {
+  const { progressToken, ...progress } = message.params ?? {}
+  const params = { progressToken: approximate(progressToken), progress: 0, _meta: { [verbatim]: progress } }
+  return { ...message, params } as JSONRPCMessage
 }

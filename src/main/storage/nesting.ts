@@ -1,3 +1,4 @@
+import { endOfString, parseExact } from '#shared/exact-json.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 
 /** Whatever walks a parsed value recurses, so anything much deeper would overflow the stack. */
@@ -28,8 +29,14 @@ export function parseJsonToLimit(text: string): unknown {
   return JSON.parse(cutAtLimit(text))
 }
 
+/** The same for what is passed on, whose numbers must keep their digits. */
+export function parseExactToLimit(text: string): unknown {
+  return parseExact(cutAtLimit(text))
+}
+
 /** Empties the lists and objects of a JSON text that are one level past the limit. */
 export function cutAtLimit(text: string): string {
+  if (text.length <= maxDepth) return text
   let kept = ''
   let from = 0
   for (let at = 0, depth = 0; at < text.length; at++) {
@@ -41,14 +48,4 @@ export function cutAtLimit(text: string): string {
     } else if ((character === ']' || character === '}') && depth-- === maxDepth + 1) from = at
   }
   return kept + text.slice(from)
-}
-
-/** Where the first `quote` that no backslash escapes begins, or the end of the text. */
-export function endOfString(text: string, from: number, quote: string): number {
-  for (let at = text.indexOf(quote, from); at >= 0; at = text.indexOf(quote, at + 1)) {
-    let backslashes = 0
-    while (text[at - backslashes - 1] === '\\') backslashes++
-    if (backslashes % 2 === 0) return at
-  }
-  return text.length
 }

@@ -1,5 +1,6 @@
+import { endOfString } from '#shared/exact-json.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
-import { endOfString, maxDepth, tooDeep } from './nesting.ts'
+import { maxDepth, tooDeep } from './nesting.ts'
 
 const maxContainers = 500_000
 

@@ -5,8 +5,11 @@ import { isTable } from '../storage/documents.ts'
 import { changeOf } from './tool-changes.ts'
 import { toolIds } from './tool-id.ts'
 
-/** Who is asking: a model, through an agent, or the person at the window or the command line. */
-export type Audience = 'model' | 'user'
+/**
+ * Who is asking: a model, through an agent; an agent that also hosts MCP Apps, and itself keeps their tools from its
+ * model; or the person at the window or the command line.
+ */
+export type Audience = 'model' | 'app-host' | 'user'
 
 const charactersPerToken = 4
 
@@ -26,8 +29,9 @@ export function registerTools(
     const { visibility, resourceUri } = isTable(_meta?.ui) ? _meta.ui : {}
     const enabled = !disabled.includes(name)
     const forModel = enabled && (!Array.isArray(visibility) || visibility.includes('model'))
+    const appOnly = enabled && !forModel && Array.isArray(visibility) && visibility.includes('app')
     const change = changeOf(tool, accepted)
-    const held = forModel && holdChanges && change !== undefined
+    const held = (forModel || appOnly) && holdChanges && change !== undefined
     return {
       id,
       server,
@@ -37,6 +41,7 @@ export function registerTools(
       inputSchema,
       enabled,
       modelVisible: forModel && !held,
+      ...(appOnly && { appOnly }),
       ...(change && { change, held }),
       uiResourceUri: typeof resourceUri === 'string' ? resourceUri : undefined,
       tokens: Math.ceil(JSON.stringify({ id, description, inputSchema }).length / charactersPerToken),
@@ -45,5 +50,10 @@ export function registerTools(
 }
 
 export function isVisibleTo(audience: Audience, tool: Tool): boolean {
-  return audience === 'user' || tool.modelVisible
+  return audience === 'user' || tool.modelVisible || (audience === 'app-host' && !!tool.appOnly && !tool.held)
+}
+
+/** Whether Hold alone keeps the tool from this audience. */
+export function isHeldFrom(audience: Audience, { held = false, appOnly }: Tool): boolean {
+  return held && (audience === 'app-host' || (audience === 'model' && !appOnly))
 }

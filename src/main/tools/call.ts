@@ -1,11 +1,12 @@
 import type { Activity } from '#shared/activity.ts'
 import { GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
-import type { JsonObject, Tool, ToolResult } from '#shared/tools.ts'
+import { type JsonObject, type Tool, type ToolResult, toolResultSchema } from '#shared/tools.ts'
 import type { Caller } from '../mcp/callers.ts'
 import type { Instance } from '../mcp/instance.ts'
 import { SessionExpired } from '../mcp/link-errors.ts'
-import { type Audience, isVisibleTo } from './audiences.ts'
+import { describeIssues } from '../storage/documents.ts'
+import { type Audience, isHeldFrom, isVisibleTo } from './audiences.ts'
 import type { CallerServers } from './caller-servers.ts'
 import type { ToolRegistry } from './registry.ts'
 import { heldBack, resolveTool } from './resolve.ts'
@@ -23,14 +24,14 @@ export interface CallRecord extends Pick<
   input: JsonObject
 }
 
-/** The one way to a tool, from any entry point. */
+/** The one way to a tool, from any entry point. The result is the server's, unchecked. */
 export async function callTool(
   { servers, activity }: CallParts,
   audience: Audience,
   wanted: string,
-  input: JsonObject,
+  input: JsonObject | null | undefined,
   caller: Caller & { agent: string },
-): Promise<ToolResult> {
+): Promise<JsonObject> {
   const began = performance.now()
   let found: { tool: Tool; instance: Instance } | undefined
   const record = (outcome: Activity['outcome'], detail?: string): void =>
@@ -42,15 +43,15 @@ export async function callTool(
       durationMs: Math.round(performance.now() - began),
       outcome,
       detail,
-      input,
+      input: input ?? {},
     })
   try {
     found = await resolveTool(servers.tools, audience, wanted)
     // The window and the command line come and go, and get no process of their own.
-    const instance = audience === 'model' ? servers.ownInstance(found.instance) : found.instance
+    const instance = audience === 'user' ? found.instance : servers.ownInstance(found.instance)
     const result = await send(servers.tools, audience, instance, found.tool, input, caller)
     // A stateless server that asks a question is called again with the answer.
-    if (!('resultType' in result)) record(result.isError ? 'error' : 'ok')
+    if (result.resultType !== 'input_required') record(result.isError ? 'error' : 'ok')
     return result
   } catch (error) {
     const { code, message } = toProblem(error)
@@ -66,14 +67,25 @@ export async function callTool(
   }
 }
 
+/** For the window and the command line, which show a result and so must understand it. */
+export function readableResult(result: JsonObject): ToolResult {
+  const whole = { ...result, content: result.content ?? [] }
+  const { error } = toolResultSchema.safeParse(whole)
+  if (!error) return whole as ToolResult
+  throw new GatehouseError(
+    'protocol',
+    msg('The tool ran, but its result cannot be shown: {issues}.', { issues: describeIssues(error) }),
+  )
+}
+
 function send(
   tools: ToolRegistry,
   audience: Audience,
   instance: Instance,
   { id, name }: Tool,
-  input: JsonObject,
+  input: JsonObject | null | undefined,
   caller: Caller,
-): Promise<ToolResult> {
+): Promise<JsonObject> {
   return instance.use(async (link, launch) => {
     // Judged at the last moment: the server may have reconnected, with other tools, since the name was resolved.
     const tool = tools.toolsOf(instance).find((candidate) => candidate.id === id)
@@ -84,7 +96,7 @@ function send(
         msg('The tool `{id}` is disabled.', { id }),
         msg('Run `gatehouse tool enable {id}`.', { id }),
       )
-    if (tool?.held && audience === 'model') throw heldBack(tool)
+    if (tool && isHeldFrom(audience, tool)) throw heldBack(tool)
     if (!tool || !definition || !isVisibleTo(audience, tool))
       throw new GatehouseError('not-found', msg('There is no tool `{id}` any more.', { id }))
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { ClientCapabilities } from '@modelcontextprotocol/client'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
+import type { Peer } from '../mcp/callers.ts'
 import type { Instance } from '../mcp/instance.ts'
 import type { Demand, Supervisor } from '../mcp/supervisor.ts'
 import { forOneClient, type Records, resolve, type Scope } from '../scope/resolve.ts'
@@ -37,6 +38,8 @@ export class CallerServers {
   name: string | undefined
   /** As the caller last declared them. */
   capabilities: ClientCapabilities = {}
+  /** Hears what its own processes send between its requests. */
+  peer: Peer | undefined
   readonly #id = randomUUID()
   readonly #parts: CallerServersParts
   readonly #selection: Selection
@@ -128,6 +131,7 @@ export class CallerServers {
     for (const entry of this.#entries) {
       entry.shared = supervisor.get(entry.spec)
       if (entry.own) entry.own.instance = supervisor.get(entry.own.spec)
+      if (entry.own?.instance) entry.own.instance.owner = this.peer
     }
   }
 

@@ -2,7 +2,7 @@ import { GatehouseError } from '#shared/errors.ts'
 import { joined, msg } from '#shared/i18n/translatable.ts'
 import type { Tool } from '#shared/tools.ts'
 import type { Instance } from '../mcp/instance.ts'
-import { type Audience, isVisibleTo } from './audiences.ts'
+import { type Audience, isHeldFrom, isVisibleTo } from './audiences.ts'
 import type { ToolRegistry } from './registry.ts'
 import { delimiter } from './tool-id.ts'
 
@@ -28,7 +28,7 @@ export async function resolveTool(tools: ToolRegistry, audience: Audience, wante
       offered.find(({ id }) => id === wanted) ??
       offered.find(({ name }) => owner.spec.identity.name + delimiter + name === wanted)
     if (tool && isVisibleTo(audience, tool)) return { tool, instance: owner }
-    if (tool?.held) throw heldBack(tool)
+    if (tool && isHeldFrom(audience, tool)) throw heldBack(tool)
     if (owner.connection.state !== 'ready') throw owner.whyNotReady()
   }
 
@@ -50,7 +50,7 @@ export async function resolveTool(tools: ToolRegistry, audience: Audience, wante
       msg('Choose one of {ids}.', { ids }),
     )
   }
-  const held = namesakes.find(({ tool }) => tool.held)
+  const held = namesakes.find(({ tool }) => isHeldFrom(audience, tool))
   throw held ? heldBack(held.tool) : noSuchTool(tools, audience, wanted, owner !== undefined)
 }
 

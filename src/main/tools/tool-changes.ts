@@ -1,5 +1,6 @@
 import type { Tool as ServerTool } from '@modelcontextprotocol/client'
 import { createTwoFilesPatch } from 'diff'
+import { approximate } from '#shared/exact-json.ts'
 import type { ServerStatus } from '#shared/servers.ts'
 import type { JsonObject, Tool, ToolChange } from '#shared/tools.ts'
 import type { Accepted, Offer } from '../scope/server-spec.ts'
@@ -30,12 +31,13 @@ export interface Known {
   instructions?: string
 }
 
+/** Numbers are compared by value, so 1.0 in place of 1 is no change. */
 function toKnown({ name, description = '', ...rest }: ServerTool): KnownTool {
-  return { name, definition: { description, ...rest } }
+  return { name, definition: approximate({ description, ...rest }) }
 }
 
 function toPartial({ name, description = '', inputSchema }: ServerTool): KnownTool {
-  return { name, definition: { description, inputSchema }, partial: true }
+  return { name, definition: approximate({ description, inputSchema }), partial: true }
 }
 
 function printOf({ name, definition, partial = false }: KnownTool): string {

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Activity } from '#shared/activity.ts'
+import { stringifyExact } from '#shared/exact-json.ts'
 import { visible } from '#shared/text.ts'
 import { t } from '../i18n/translate.ts'
 import { CodeBlock } from '../widgets/code-block.tsx'
@@ -30,7 +31,7 @@ export function EntryDetail({ entry }: { entry: Activity }): ReactNode {
         {kind === 'call' && (
           <Section title={t('Arguments')}>
             {entry.arguments ? (
-              <CodeBlock text={JSON.stringify(entry.arguments, null, 2)} />
+              <CodeBlock text={stringifyExact(entry.arguments, 2)} />
             ) : (
               <p className="text-muted">{t('Not kept. Settings has a switch for that.')}</p>
             )}

@@ -43,11 +43,14 @@ export function Modes({ server }: { server: ServerStatus }): ReactNode {
         {transport !== 'http' && (
           <SwitchSetting
             label={t('One process per agent')}
-            help={
+            help={[
               source.kind === 'project'
                 ? t('Each agent gets its own, in the folder that you reviewed.')
-                : t('Each agent gets its own, in its working folder if you trust that folder.')
-            }
+                : t('Each agent gets its own, in its working folder if you trust that folder.'),
+              t(
+                'A process that agents share gets no roots, sampling or extensions from them, and its own notifications reach none of them.',
+              ),
+            ].join(' ')}
             {...bind('perClient')}
           />
         )}

@@ -1,5 +1,6 @@
 import { Ban, CircleCheck } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { stringifyExact } from '#shared/exact-json.ts'
 import { visible } from '#shared/text.ts'
 import type { Content, ResourceContents, ToolResult } from '#shared/tools.ts'
 import { t } from '../i18n/translate.ts'
@@ -25,7 +26,7 @@ export function ResultView({ result }: { result: ToolResult }): ReactNode {
       ))}
       {structuredContent !== undefined && (
         <Disclosure summary={t('Structured content')} defaultOpen={content.length === 0}>
-          <CodeBlock text={JSON.stringify(structuredContent, null, 2)} />
+          <CodeBlock text={stringifyExact(structuredContent, 2)} />
         </Disclosure>
       )}
       {content.length === 0 && structuredContent === undefined && (
@@ -62,7 +63,11 @@ export function ResourceView({
   return (
     <div className="space-y-1">
       <Code text={uri} className="block text-muted" />
-      {blob === undefined ? <CodeBlock text={text ?? ''} /> : <Binary data={blob} mimeType={mimeType} />}
+      {typeof blob === 'string' ? (
+        <Binary data={blob} mimeType={mimeType ?? undefined} />
+      ) : (
+        <CodeBlock text={text ?? ''} />
+      )}
     </div>
   )
 }

@@ -1,6 +1,7 @@
 import { Play } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Problem } from '#shared/errors.ts'
+import { stringifyExact } from '#shared/exact-json.ts'
 import type { Tool } from '#shared/tools.ts'
 import { useTask } from '../host/use-task.ts'
 import { t } from '../i18n/translate.ts'
@@ -52,7 +53,7 @@ export function Playground({ tool }: { tool: Tool }): ReactNode {
     setDraft(
       mode === 'form'
         ? { mode, entries: toEntries(fields, input) }
-        : { mode, text: JSON.stringify(input, null, 2) },
+        : { mode, text: stringifyExact(input, 2) },
     )
   }
 

@@ -1,4 +1,5 @@
 import type { Outcome } from '#shared/errors.ts'
+import { approximate, parseExact, stringifyExact } from '#shared/exact-json.ts'
 import type { JsonObject } from '#shared/tools.ts'
 import { t } from '../i18n/translate.ts'
 import { type Choice, choicesFrom } from '../widgets/fields.tsx'
@@ -27,7 +28,7 @@ export function fieldsOf(schema: JsonObject): SchemaField[] {
     if (choices.length > 0) return { ...field, kind: 'choice', choices }
     if (property.type === 'string') return { ...field, kind: 'text' }
     if (property.type === 'number' || property.type === 'integer') {
-      const [min, max] = [property.minimum, property.maximum].map((limit) =>
+      const [min, max] = approximate([property.minimum, property.maximum]).map((limit) =>
         typeof limit === 'number' ? limit : undefined,
       )
       return { ...field, kind: 'number', integer: property.type === 'integer', min, max }
@@ -60,7 +61,7 @@ export function toEntries(fields: readonly SchemaField[], input: JsonObject): En
       .filter(({ name }) => input[name] !== undefined)
       .map(({ name, kind }) => [
         name,
-        (kind === 'text' ? stringOf(input[name]) : undefined) ?? JSON.stringify(input[name]),
+        (kind === 'text' ? stringOf(input[name]) : undefined) ?? stringifyExact(input[name]),
       ]),
   )
 }
@@ -71,7 +72,7 @@ export function toInput(fields: readonly SchemaField[], entries: Entries): Outco
     const text = entries.get(name)
     if (!text) continue
     if (kind === 'text' || kind === 'number') {
-      pairs.push([name, kind === 'text' ? text : Number(text)])
+      pairs.push([name, kind === 'text' ? text : numberFrom(text)])
       continue
     }
     const parsed = parseJson(text, label)
@@ -90,7 +91,7 @@ export function parseInput(text: string): Outcome<JsonObject> {
 
 export function parseJson(text: string, what = t('The input')): Outcome<unknown> {
   try {
-    return { ok: true, value: JSON.parse(text) }
+    return { ok: true, value: parseExact(text) }
   } catch (error) {
     return {
       ok: false,
@@ -101,6 +102,14 @@ export function parseJson(text: string, what = t('The input')): Outcome<unknown>
       },
     }
   }
+}
+
+/** A number field also takes forms that JSON lacks, such as `.5` and `007`. */
+function numberFrom(text: string): unknown {
+  const parsed = parseJson(
+    text.replace(/^(-?)0+(?=\d)/, '$1').replace(/^(-?)\./, (_point, sign: string) => `${sign}0.`),
+  )
+  return parsed.ok ? parsed.value : Number(text)
 }
 
 function choicesOf(property: JsonObject): Choice[] {
@@ -114,7 +123,7 @@ function choicesOf(property: JsonObject): Choice[] {
 }
 
 function choice(value: unknown, title: unknown): Choice {
-  return { value: JSON.stringify(value), label: stringOf(title) ?? stringOf(value) ?? JSON.stringify(value) }
+  return { value: stringifyExact(value), label: stringOf(title) ?? stringOf(value) ?? stringifyExact(value) }
 }
 
 /** Generators write an optional value as "this or null", which is a field for "this". */
@@ -140,5 +149,5 @@ function arrayOf(value: unknown): unknown[] {
 }
 
 function stringOf(value: unknown): string | undefined {
-  return typeof value === 'string' ? value : undefined
+  return typeof value === 'string' && typeof approximate(value) === 'string' ? value : undefined
 }

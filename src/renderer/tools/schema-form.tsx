@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { stringifyExact } from '#shared/exact-json.ts'
 import { visible } from '#shared/text.ts'
 import { t } from '../i18n/translate.ts'
 import { type Choice, Field, Select, TextArea, TextInput } from '../widgets/fields.tsx'
@@ -66,7 +67,7 @@ function SchemaControl({ field, ...bound }: ControlProps): ReactNode {
 function Checkboxes({ field, choices, value, onChange }: ControlProps & { choices: Choice[] }): ReactNode {
   const parsed = parseJson(value)
   const chosen =
-    parsed.ok && Array.isArray(parsed.value) ? parsed.value.map((item) => JSON.stringify(item)) : []
+    parsed.ok && Array.isArray(parsed.value) ? parsed.value.map((item) => stringifyExact(item)) : []
 
   function toggle(item: string): void {
     const next = chosen.includes(item) ? chosen.filter((other) => other !== item) : [...chosen, item]

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { stringifyExact } from '#shared/exact-json.ts'
 import type { Tool } from '#shared/tools.ts'
 import { t } from '../i18n/translate.ts'
 import { CodeBlock } from '../widgets/code-block.tsx'
@@ -31,7 +32,7 @@ function Definition({ tool }: { tool: Tool }): ReactNode {
         <Prose text={tool.description || t('None given.')} className="block" />
       </Section>
       <Section title={t('Input schema')}>
-        <CodeBlock text={JSON.stringify(tool.inputSchema, null, 2)} />
+        <CodeBlock text={stringifyExact(tool.inputSchema, 2)} />
       </Section>
     </>
   )

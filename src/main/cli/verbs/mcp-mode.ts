@@ -10,7 +10,7 @@ const settings: [keyof ServerMode, flag: string, on: string, off: string][] = [
   [
     'perClient',
     'per-client',
-    'give each agent its own process',
+    'give each agent its own process, which alone gets its roots, sampling and extensions',
     'share a process with the agents in the same folder',
   ],
   ['shared', 'shared', 'have one process serve every folder', 'run a process for each folder'],

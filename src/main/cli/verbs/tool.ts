@@ -1,6 +1,8 @@
 import { text as readAll } from 'node:stream/consumers'
 import type { Command } from 'commander'
+import { stripComments } from 'jsonc-parser'
 import { attempt, GatehouseError, messageOf } from '#shared/errors.ts'
+import { markNumbers, stringifyExact } from '#shared/exact-json.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Content, JsonObject, Tool } from '#shared/tools.ts'
 import { isTable, parseJson } from '../../storage/documents.ts'
@@ -34,7 +36,9 @@ function describe(tools: readonly Tool[], whenEmpty: string): string | string[] 
 async function parseInput(written: string): Promise<JsonObject> {
   const text = written === '-' ? await readAll(process.stdin) : written
   const parsed = await attempt(() => parseJson(text, 'The input'))
-  if (parsed.ok && isTable(parsed.value)) return parsed.value
+  // Read twice, so that a mistake is reported at its place in the text as it was written.
+  if (parsed.ok && isTable(parsed.value))
+    return parseJson(markNumbers(stripComments(text)), 'The input') as JsonObject
   throw new GatehouseError(
     'usage',
     parsed.ok ? 'The input is not a JSON object.' : messageOf(parsed.problem),
@@ -112,7 +116,7 @@ export function addToolVerbs(tool: Command, session: Session): void {
       const result = await session.live('tools.call', { tool: wanted, input: await parseInput(json ?? '{}') })
       const { content, structuredContent, isError } = result
       const bare = content.length === 0 && structuredContent !== undefined
-      session.done(result, bare ? JSON.stringify(structuredContent, null, 2) : content.map(describeContent))
+      session.done(result, bare ? stringifyExact(structuredContent, 2) : content.map(describeContent))
       if (!isError) return
       tell(`\`${wanted}\` reported an error.`)
       process.exitCode = 1

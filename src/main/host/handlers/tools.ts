@@ -1,5 +1,5 @@
 import { setToolEnabled } from '../../config/server-edits.ts'
-import { callTool } from '../../tools/call.ts'
+import { callTool, readableResult } from '../../tools/call.ts'
 import { findServer } from '../../tools/caller-servers.ts'
 import { resolveTool } from '../../tools/resolve.ts'
 import type { Handlers } from '../call.ts'
@@ -19,5 +19,5 @@ export const toolHandlers: Handlers<'tools.'> = {
     return { id: tool.id }
   },
   'tools.call': ({ servers, activity }, { tool, input }, call) =>
-    callTool({ servers, activity }, 'user', tool, input, call),
+    callTool({ servers, activity }, 'user', tool, input, call).then(readableResult),
 }
