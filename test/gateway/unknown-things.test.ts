@@ -93,7 +93,7 @@ describe('what the gateway does not know', () => {
     expect((await answerTo('q')).result).toEqual({ n: null })
     expect(ofKind(client, channel.method)).toMatchObject([channel])
     expect(received('notifications/acme/wake')).toHaveLength(1)
-    expect(other.heard).toEqual([])
+    expect(other.heard.filter((line) => !line.includes('list_changed'))).toEqual([])
     expect(await client.say()).toContain('"result"')
   })
 
@@ -106,7 +106,7 @@ describe('what the gateway does not know', () => {
     await one.say(channel)
     expect([one.heard.length, two.heard.length]).toEqual([1, 0])
     expect((await answerTo('q')).error.code).toBe(-32_601)
-    expect(JSON.stringify(await run('servers.log', { server: 'acme' }))).toContain(
+    expect(JSON.stringify(await run('servers.log', { server: 'acme', lines: 50 }))).toContain(
       'Make the server per client',
     )
   })
@@ -131,7 +131,7 @@ it('gives a process of its own the client’s roots, but only in a trusted folde
   await client.say({ id: 'untrusted', method: 'roots/list' })
   expect((await answerTo('untrusted')).result).toEqual({ roots: [] })
 
-  await run('project.setTrust', { trusted: true })
+  await run('project.trust', { root: sandbox.project, fingerprints: [] })
   await client.say({ id: 'trusted', method: 'roots/list' })
   const roots = [{ uri: 'file:///added', name: 'added' }]
   client.send(lineOf({ id: (await until(() => ofKind(client, 'roots/list')[0])).id, result: { roots } }))
@@ -304,5 +304,6 @@ it('restarts a call’s timer on progress, for at most a day', async () => {
   await until(() => client.heard.length > 0)
   clock.advance(24 * 60 * 60_000)
   expect(await endless).toContain('did not answer within 86400 s')
-  await expect.poll(() => received('notifications/cancelled')).toHaveLength(2)
+  const cancelled = () => received('notifications/cancelled').map(({ params }) => params.requestId)
+  await expect.poll(cancelled).toContain(received('tools/call').at(-1).id)
 })

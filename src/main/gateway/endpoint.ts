@@ -43,7 +43,7 @@ export async function createEndpoint(
     server.setRequestHandler('logging/setLevel', ({ params }) => {
       client.peer.logLevel = params.level
       // In the aggregate, each server is told before the next request that it gets.
-      if (single) for (const instance of client.servers.instancesInUse()) instance.link?.serve(client.peer)
+      if (single) client.servers.ownInstance(theServer(client)).link?.serve(client.peer)
       return {}
     })
   }
