@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test'
+import { scriptedServer } from '../gateway/scripted.ts'
 import { listenOnLoopback } from '../support/oauth-resource.ts'
 import { everything, filesystem, startEverythingOverHttp } from '../support/reference-servers.ts'
 import { expectAccessible } from './support/accessibility.ts'
@@ -40,6 +41,26 @@ test('calls the reference servers over stdio and HTTP', async ({ sandbox, launch
   await app.page.getByRole('searchbox').fill('')
   await app.page.getByLabel('Audience', { exact: true }).selectOption('Disabled')
   await expect(app.page.getByRole('rowheader')).toHaveText([/^files__read_text_file/])
+})
+
+test('keeps the digits of a large number, in the form, as JSON and in the result', async ({
+  sandbox,
+  launch,
+}) => {
+  const { entry, received } = await scriptedServer(sandbox, 'acme')
+  sandbox.configure({ mcp_servers: { acme: entry } })
+  const app = await launch()
+  await expect(app.row('acme')).toContainText('Ready')
+  await app.runTool('acme__say', { id: '1234567890123456789' })
+  await expect.poll(() => received().join()).toContain('"arguments":{"id":1234567890123456789}')
+
+  await app.details.getByRole('radio', { name: 'JSON' }).click()
+  await expect(app.details.getByLabel('Input as JSON')).toHaveValue(/"id": 1234567890123456789/)
+  const result = '{"content":[],"structuredContent":{"next":9007199254740993},"isError":null}'
+  await app.details.getByLabel('Input as JSON').fill(`{"ratio": 1.0, "result": ${JSON.stringify(result)}}`)
+  await app.button('Run').click()
+  await expect(app.details).toContainText('"next": 9007199254740993')
+  expect(received().join()).toContain('"ratio":1.0')
 })
 
 test('shows a call’s progress and questions, and lets it be cancelled', async ({ sandbox, launch }) => {

@@ -19,10 +19,10 @@ const introduction = { capabilities, instructions: process.env.INSTRUCTIONS ?? n
 const tools = `[
   {"name":"say","title":null,"annotations":{"readOnlyHint":true},"acme":1.0,"inputSchema":{"type":"object",
     "properties":{"id":{"type":"integer","maximum":9223372036854775807,"default":null}}}},
-  {"name":"refresh","description":"${process.env.WORDING}","inputSchema":{"type":"object"},"_meta":{"ui":{"visibility":["app"]}}}
+  {"name":"refresh","description":"${process.env.WORDING ?? ''}","inputSchema":{"type":"object"},"_meta":{"ui":{"visibility":["app"]}}}
 ]`.replaceAll(/\n */g, '')
 
-/** In a request, `first` holds whole messages to send, `gapMs` the time before each, and `result` the answer. */
+/** In a request, `first` and `afterwards` hold whole messages to send around the answer, which is `result`. */
 async function receive(line, send) {
   appendFileSync(file, `${line}\n`)
   const { id, method, params = {} } = JSON.parse(line)
@@ -42,13 +42,21 @@ async function receive(line, send) {
   if (method === 'tools/list')
     return answer(`{"tools":${tools},"nextCursor":null,"ttlMs":0,"cacheScope":"private"}`)
   if (method === 'tasks/list') return answer('{"tasks":[{"taskId":"first","status":"working","ttl":null}]}')
-  const { first = [], gapMs = 0, result = '{"content":[]}', error } = params.arguments ?? params
+  const {
+    first = [],
+    afterwards = [],
+    gapMs = 0,
+    result = '{"content":[]}',
+    error,
+  } = params.arguments ?? params
+  const say = (message) => send(message.replace('"TOKEN"', JSON.stringify(params._meta?.progressToken)))
   for (const message of first) {
     if (gapMs) await new Promise((resolve) => setTimeout(resolve, gapMs))
-    send(message.replace('"TOKEN"', JSON.stringify(params._meta?.progressToken)))
+    say(message)
   }
   if (error) reply(`"error":${error}`)
   else if (result !== 'never') answer(result)
+  for (const message of afterwards) setTimeout(say, 50, message)
 }
 
 if (http) {

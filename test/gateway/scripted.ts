@@ -21,7 +21,7 @@ export async function scriptedServer(
   const args = [script, file, era]
   if (!over) return { received, entry: { command: process.execPath, args } }
   const child = spawn(process.execPath, [...args, over])
-  sandbox.onDispose(async () => void (child.kill() && (await once(child, 'exit'))))
+  sandbox.onDispose(() => child.kill() && once(child, 'exit'))
   const port = Number(await once(child.stdout, 'data'))
   return { received, entry: { url: `http://127.0.0.1:${port}/mcp` } }
 }
@@ -56,7 +56,7 @@ export async function textClient(sandbox: Sandbox, wish: Wish) {
     spawn(process.execPath, [builtCli, 'connect', ...flags], { env: sandbox.env, cwd: sandbox.project })
   if (child) {
     listen(child.stdout)
-    sandbox.onDispose(async () => void (child.kill() && (await once(child, 'exit'))))
+    sandbox.onDispose(() => child.kill() && once(child, 'exit'))
   }
 
   function send(body: string) {

@@ -234,6 +234,22 @@ describe('tasks', () => {
     expect((await parsed(two.ask('tasks/list'))).result).toEqual({ tasks: [] })
   })
 
+  it('report progress after their call has been answered, also to a request that waits', async () => {
+    const { join, received } = await withScripted()
+    const client = await join()
+    const step = (progressToken: unknown) =>
+      lineOf({ method: 'notifications/progress', params: { progressToken, progress: 1 } })
+    const input = { result: '{"task":{"taskId":"first"}}', afterwards: [step('TOKEN')] }
+    await client.ask('tools/call', { name: 'say', arguments: input, task: {} }, '"progressToken":"call"')
+    await until(() => client.heard.length > 0)
+    const first = [step(received('tools/call')[0].params._meta.progressToken)]
+    await client.ask('tasks/result', { taskId: 'first', first }, '"progressToken":"wait"')
+    expect(ofKind(client, 'notifications/progress').map(({ params }) => params.progressToken)).toEqual([
+      'call',
+      'wait',
+    ])
+  })
+
   it('pass in the stateless revision, where the server decides on one', async () => {
     const { join, received } = await withScripted({ era: 'modern' })
     const capabilities = { extensions: { 'io.modelcontextprotocol/tasks': {} } }

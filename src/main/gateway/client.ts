@@ -41,8 +41,6 @@ export class GatewayClient {
   readonly peer: Peer = { ...noChannel }
   /** Set by the entry point that it came through. */
   announce: (announcement: Announcement) => void = () => undefined
-  /** The capabilities in its `initialize`. */
-  declared: Table | undefined
   /** Requests that wait for a server. */
   running = 0
   readonly #patientUntil = performance.now() + discoveryPatienceMs
@@ -70,7 +68,7 @@ export class GatewayClient {
     const params = isTable(request) && isTable(request.params) ? request.params : {}
     // Read here, since the SDK drops the capabilities that it does not know.
     if (isTable(request) && request.method === 'initialize' && isTable(params.capabilities))
-      this.declared = params.capabilities
+      this.servers.capabilities = params.capabilities
     if (this.servers.name !== undefined) return
     const clientName = clientNameIn(params)
     this.servers.name = clientName ?? this.address.agent ?? unnamedClient

@@ -1,6 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { type NodeServerResponseLike, toNodeHandler } from '@modelcontextprotocol/node'
-import { createMcpHandler, type JSONRPCMessage, type McpHttpHandler } from '@modelcontextprotocol/server'
+import {
+  createMcpHandler,
+  type JSONRPCMessage,
+  type McpHttpHandler,
+  ProtocolErrorCode,
+} from '@modelcontextprotocol/server'
 import { unmarkNumbers } from '#shared/exact-json.ts'
 import { isTable } from '../storage/documents.ts'
 import type { GatewayClient } from './client.ts'
@@ -9,6 +14,8 @@ import { type Body, HttpRefusal } from './http-guard.ts'
 import { OpenRequests, tooManyRequests } from './open-requests.ts'
 import { Outbox } from './outbox.ts'
 import { maxMessageLength } from './wire.ts'
+
+const coreMethod = /^(?:tools|resources|prompts|completion)\//
 
 /** Serves one address to every client that uses the stateless revision. */
 export class StatelessEndpoint {
@@ -39,7 +46,11 @@ export class StatelessEndpoint {
     response.once('close', () => this.#open.delete(response))
     // Only this answer holds the servers' instructions.
     if (isTable(value) && value.method === 'server/discover') await this.#client.discovered()
-    await this.#serve(request, throughOutbox(response), value)
+    await this.#serve(
+      request,
+      throughOutbox(response, isTable(value) && !coreMethod.test(String(value.method))),
+      value,
+    )
   }
 
   async close(): Promise<void> {
@@ -48,8 +59,11 @@ export class StatelessEndpoint {
   }
 }
 
-/** The SDK queues events without limit while a response is not writable, so pass them to an `Outbox` instead. */
-function throughOutbox(response: ServerResponse): NodeServerResponseLike {
+/**
+ * The SDK queues events without limit while a response is not writable, so pass them to an `Outbox` instead. It also
+ * cannot know that a `custom` method does not exist until the server has said so, for which the status must be 404.
+ */
+function throughOutbox(response: ServerResponse, custom: boolean): NodeServerResponseLike {
   const outbox = new Outbox(response)
   const decoder = new TextDecoder()
   let streaming = false
@@ -59,7 +73,10 @@ function throughOutbox(response: ServerResponse): NodeServerResponseLike {
     on: (event, listener) => response.on(event, listener),
     writeHead: (status, headers) => {
       streaming = headers?.['content-type'] === 'text/event-stream'
-      return response.writeHead(status, headers)
+      if (streaming) return response.writeHead(status, headers)
+      response.statusCode = status
+      for (const [name, value] of Object.entries(headers ?? {})) response.setHeader(name, value)
+      return response
     },
     write: (chunk) => {
       const text = typeof chunk === 'string' ? chunk : decoder.decode(chunk, { stream: true })
@@ -67,8 +84,16 @@ function throughOutbox(response: ServerResponse): NodeServerResponseLike {
       else body += text
       return true
     },
-    end: () => response.end(unmarkNumbers(body)),
+    end: () => {
+      if (custom && response.statusCode === 200 && isMethodNotFound(body)) response.statusCode = 404
+      return response.end(unmarkNumbers(body))
+    },
   }
+}
+
+function isMethodNotFound(body: string): boolean {
+  const answer: unknown = body && JSON.parse(body)
+  return isTable(answer) && isTable(answer.error) && answer.error.code === ProtocolErrorCode.MethodNotFound
 }
 
 function messageIn(event: string): JSONRPCMessage | undefined {

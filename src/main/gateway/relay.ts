@@ -28,7 +28,7 @@ const mostOpenQuestions = 64
 const inputMethods = new Set(['elicitation/create', 'sampling/createMessage', 'roots/list'])
 const tasksExtension = 'io.modelcontextprotocol/tasks'
 
-export const logLevels = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency']
+const logLevels = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency']
 
 export type AgentCaller = Caller & { agent: string; relay: Relay }
 
@@ -117,6 +117,7 @@ function callerOf(
     meta,
     round: { inputResponses, requestState: requestState() },
     logLevel,
+    progressToken,
     onprogress:
       progressToken === undefined
         ? undefined
@@ -135,7 +136,8 @@ function callerOf(
 /** What the client can do, as far as this endpoint passes it on. */
 export function capabilitiesOf({ client, modern }: Endpoint, { mcpReq }: ServerContext): ClientCapabilities {
   const envelope: JsonObject = mcpReq.envelope ?? {}
-  const declared = (envelope[CLIENT_CAPABILITIES_META_KEY] ?? client.declared ?? {}) as ClientCapabilities
+  const declared = (envelope[CLIENT_CAPABILITIES_META_KEY] ??
+    client.servers.capabilities) as ClientCapabilities
   if ((modern && client.address.server !== undefined) || !isTable(declared.extensions)) return declared
   // A server that saw this could answer with a task, which the client has no way to ask about here.
   const { [tasksExtension]: _tasks, ...extensions } = declared.extensions
@@ -169,7 +171,9 @@ function guarded({ client }: Endpoint, wishes: () => Wishes, channel: Channel): 
     return client.address.server !== undefined || method === 'notifications/elicitation/complete'
   }
   return {
-    notify: (notification) => void (wanted(notification) && channel.notify(notification)),
+    notify: (notification) => {
+      if (wanted(notification)) channel.notify(notification)
+    },
     request: async (request, timeoutMs) => {
       const flooding = openQuestions >= (client.pacer.stalled ? 1 : mostOpenQuestions)
       const known = client.address.server !== undefined || inputMethods.has(request.method)

@@ -1,7 +1,7 @@
 import { isTable } from '../storage/documents.ts'
 import { addresseeOf, type Caller, type Channel, type Peer } from './callers.ts'
 
-export const relatedTaskKey = 'io.modelcontextprotocol/related-task'
+const relatedTaskKey = 'io.modelcontextprotocol/related-task'
 const remembered = 10_000
 
 /** An agent through all its requests, or a person for the length of one. */
@@ -11,7 +11,7 @@ type Party = Peer | Caller
 export class Addressees {
   readonly #owner: () => Peer | undefined
   readonly #open: Caller[] = []
-  readonly #tasks = new Map<string, Party>()
+  readonly #tasks = new Map<string, { party: Party; progressToken: unknown }>()
   readonly #elicitations = new Map<string, Party>()
   /** The one agent that has used a shared process, until anyone else does. */
   #user: Peer | 'nobody' | 'several' = 'nobody'
@@ -41,11 +41,20 @@ export class Addressees {
   }
 
   noteTask(taskId: string, caller: Caller): void {
-    remember(this.#tasks, taskId, partyOf(caller))
+    remember(this.#tasks, taskId, { party: partyOf(caller), progressToken: caller.relay?.progressToken })
   }
 
   ownsTask(taskId: unknown, caller: Caller): boolean {
-    return typeof taskId === 'string' && this.#tasks.get(taskId) === partyOf(caller)
+    return typeof taskId === 'string' && this.#tasks.get(taskId)?.party === partyOf(caller)
+  }
+
+  reportProgress(taskId: string, progress: object): void {
+    const { party, progressToken } = this.#tasks.get(taskId) ?? {}
+    if (progressToken !== undefined)
+      this.#channelTo(party)?.notify({
+        method: 'notifications/progress',
+        params: { ...progress, progressToken },
+      })
   }
 
   /** Notes who was sent to a URL, since the server says later that they have finished there. */
@@ -63,13 +72,13 @@ export class Addressees {
   /** For a question or a log message, which most likely belongs to a request that is running. */
   callerFor(params: unknown): Caller | undefined {
     const taskId = relatedTask(params)
-    return taskId === undefined ? addresseeOf(this.#open) : this.#newestOf(this.#tasks.get(taskId))
+    return taskId === undefined ? addresseeOf(this.#open) : this.#newestOf(this.#tasks.get(taskId)?.party)
   }
 
   /** The agent whose task a message names, or else the only one that the process has served. */
   peerFor(params: unknown, taskId = relatedTask(params)): Peer | undefined {
     const only = this.#owner() ?? (typeof this.#user === 'string' ? undefined : this.#user)
-    const party = (taskId === undefined ? undefined : this.#tasks.get(taskId)) ?? only
+    const party = (taskId === undefined ? undefined : this.#tasks.get(taskId)?.party) ?? only
     return party && 'notify' in party ? party : undefined
   }
 
@@ -96,8 +105,8 @@ export function relatedTask(params: unknown): string | undefined {
   return isTable(related) ? String(related.taskId) : undefined
 }
 
-function remember(parties: Map<string, Party>, id: string, party: Party): void {
-  parties.set(id, party)
-  const [oldest] = parties.keys()
-  if (parties.size > remembered && oldest !== undefined) parties.delete(oldest)
+export function remember<Key, Value>(known: Map<Key, Value>, key: Key, value: Value): void {
+  known.set(key, value)
+  const [oldest] = known.keys()
+  if (known.size > remembered && oldest !== undefined) known.delete(oldest)
 }

@@ -33,6 +33,7 @@ export interface Relay extends Channel {
   /** Set when the request repeats one that a stateless server answered with questions. */
   round: { inputResponses?: JsonObject; requestState?: string }
   logLevel: string | undefined
+  progressToken: unknown
   onprogress: ((progress: JsonObject) => void) | undefined
   /** The parameters of a tool call besides its name and arguments, such as `task`. */
   callParams?: JsonObject

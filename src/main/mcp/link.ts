@@ -3,7 +3,8 @@ import {
   type Client,
   type ClientCapabilities,
   type Prompt,
-  type ProtocolError,
+  ProtocolError,
+  ProtocolErrorCode,
   type RequestMethod,
   type RequestOptions,
   type Resource,
@@ -128,6 +129,7 @@ export class Link {
         ? new StdioTransport(target, ledger, record)
         : httpTransport(target, dialect, fetch)
     this.#tolerant = new TolerantTransport(this.#transport)
+    this.#tolerant.onTaskProgress = (taskId, progress) => this.addressees.reportProgress(taskId, progress)
     this.#client = createClient(dialect, {
       server: name,
       root,
@@ -286,12 +288,15 @@ export class Link {
         timeout: timeoutMs,
         resetTimeoutOnProgress: true,
         allowInputRequired: relay !== undefined,
-        onprogress: report && ((progress) => report(wrappedProgress(progress))),
+        onprogress: report && ((progress) => report(unwrapProgress(progress))),
       }
       return await send(this.#client, options, relay ? relayedParams(relay, isModern(this.#client)) : {})
     } catch (error) {
       if (signal?.aborted) throw cancelled()
       if (isAnswer(error)) throw this.#refusal(error as ProtocolError, caller)
+      // This is how a stateless server says over HTTP that it has no such method.
+      if (isModern(this.#client) && httpStatusOf(error) === 404 && isUnsupported(error))
+        throw this.#refusal(new ProtocolError(ProtocolErrorCode.MethodNotFound, 'Method not found'), caller)
       if (!isTimeout(error)) throw this.explain(error)
       throw new GatehouseError(
         'timeout',
@@ -382,8 +387,9 @@ export class Link {
   }
 }
 
-function wrappedProgress(progress: object): JsonObject {
-  return (progress as { _meta: { [verbatim]: JsonObject } })._meta[verbatim]
+/** The SDK also reports progress of its own, between the rounds of a request that asks questions. */
+function unwrapProgress(progress: JsonObject): JsonObject {
+  return isTable(progress._meta) ? (progress._meta[verbatim] as JsonObject) : progress
 }
 
 function progressListener({ relay, progress }: Caller): ((progress: JsonObject) => void) | undefined {

@@ -1,8 +1,9 @@
-import { attempt, GatehouseError } from '#shared/errors.ts'
+import { attempt, GatehouseError, messageOf } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { JsonObject } from '#shared/tools.ts'
 import { isTable } from '../storage/documents.ts'
 import type { Caller } from './callers.ts'
+import { SessionExpired } from './link-errors.ts'
 import type { Link } from './link.ts'
 import { type RawRequest, withoutKeys } from './verbatim.ts'
 
@@ -59,6 +60,7 @@ export async function resultOfTask(
     return await link.pass(caller, timeoutMs, { method: 'tasks/result', params: { taskId } })
   } catch (error) {
     void attempt(() => link.pass({}, cancelWithinMs, { method: 'tasks/cancel', params: { taskId } }))
-    throw error
+    // After `SessionExpired` a call is sent again, but this one has already run.
+    throw error instanceof SessionExpired ? new GatehouseError(error.code, messageOf(error)) : error
   }
 }

@@ -14,6 +14,8 @@ import { screenDepth } from './deep-messages.ts'
 import { mendEnvelope, withoutNulls } from './envelope.ts'
 import { unpack } from './exact-fetch.ts'
 import { StdioTransport } from './stdio-transport.ts'
+import { TaskProgress } from './task-progress.ts'
+import { createdTask } from './tasks.ts'
 import { type RawRequest, verbatim, wrapResult } from './verbatim.ts'
 
 const maxPages = 1000
@@ -28,6 +30,8 @@ export class TolerantTransport implements Transport {
   onclose: Transport['onclose']
   onerror: Transport['onerror']
   onmessage: Transport['onmessage']
+  /** For progress that no running request is waiting for. */
+  onTaskProgress: ((taskId: string, progress: Table) => void) | undefined
   /** What was wrong with the last list of tools. */
   readonly warnings = new Map<string, Translatable>()
   /** As the server declared them, with those that the SDK does not know. */
@@ -37,6 +41,7 @@ export class TolerantTransport implements Transport {
   readonly #pending = new Map<RequestId, { method: string; modern: boolean; wrapped: boolean }>()
   readonly #justChanged = new Set<string>()
   readonly #cursors = new Map<string, Set<string>>()
+  readonly #taskProgress = new TaskProgress()
   #toolsListed = 0
 
   constructor(inner: Transport) {
@@ -46,7 +51,10 @@ export class TolerantTransport implements Transport {
     inner.onmessage = (message, extra) => {
       const { deliver, reply } = screenDepth(inner instanceof StdioTransport ? message : unpack(message))
       if (reply) void Promise.allSettled([inner.send(reply)])
-      if (deliver && !this.#isRepeat(deliver)) this.onmessage?.(mendEnvelope(this.#mend(deliver)), extra)
+      if (!deliver || this.#isRepeat(deliver)) return
+      if ('method' in deliver && deliver.method === 'notifications/progress')
+        this.#progress(mendEnvelope(deliver).params)
+      else this.onmessage?.(mendEnvelope(this.#mend(deliver)), extra)
     }
   }
 
@@ -79,6 +87,7 @@ export class TolerantTransport implements Transport {
     const wrapped = message.params?.[verbatim] !== undefined
     const request = wrapped ? unwrapRequest(message) : message
     const { id, method, params } = request
+    this.#taskProgress.sent(request)
     if (!wrapped && method.endsWith('/list') && params?.cursor === undefined) this.#beginList(method)
     this.#pending.set(id, {
       method,
@@ -106,6 +115,14 @@ export class TolerantTransport implements Transport {
     return false
   }
 
+  #progress({ progressToken, ...progress }: Table = {}): void {
+    const token = approximate(progressToken) as RequestId
+    const task = this.#taskProgress.find(token)
+    if (task && !this.#pending.has(task.wait ?? '')) return this.onTaskProgress?.(task.taskId, progress)
+    const params = { progressToken: task?.wait ?? token, progress: 0, _meta: { [verbatim]: progress } }
+    this.onmessage?.({ jsonrpc: '2.0', method: 'notifications/progress', params })
+  }
+
   #beginList(method: string): void {
     this.#cursors.set(method, new Set())
     if (method !== 'tools/list') return
@@ -114,9 +131,7 @@ export class TolerantTransport implements Transport {
   }
 
   #mend(received: JSONRPCMessage): JSONRPCMessage {
-    if ('method' in received)
-      return received.method === 'notifications/progress' ? wrapProgress(mendEnvelope(received)) : received
-    if (received.id === undefined) return received
+    if ('method' in received || received.id === undefined) return received
     const id = typeof received.id === 'string' ? approximate(received.id) : received.id
     const { method = '', modern, wrapped } = this.#pending.get(id) ?? {}
     this.#pending.delete(id)
@@ -126,6 +141,8 @@ export class TolerantTransport implements Transport {
     const answer = (result: Table): JSONRPCMessage => ({ jsonrpc: '2.0', id, result })
     if (modern && resultType === 'input_required') return answer(received.result)
     if (wrapped) {
+      const taskId = method === 'tools/call' ? createdTask(received.result) : undefined
+      if (taskId !== undefined) this.#taskProgress.started(id, taskId)
       const whole = modern && resultType && resultType !== 'complete' ? received.result : written
       return answer({ resultType: 'complete', ...wrapResult(whole) })
     }
@@ -202,10 +219,4 @@ function unwrapRequest(message: JSONRPCRequest): JSONRPCRequest {
   const { method, params } = inner as RawRequest
   const none = params === undefined && Object.keys(added).length === 0
   return { ...message, method, params: none ? undefined : { ...added, ...params } }
-}
-
-function wrapProgress(message: JSONRPCMessage & { params?: Table }): JSONRPCMessage {
-  const { progressToken, ...progress } = message.params ?? {}
-  const params = { progressToken: approximate(progressToken), progress: 0, _meta: { [verbatim]: progress } }
-  return { ...message, params } as JSONRPCMessage
 }
