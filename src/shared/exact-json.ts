@@ -7,6 +7,8 @@
 
 /** A lone surrogate, which no real text begins with. `JSON.stringify` always writes it in this way. */
 const mark = String.raw`\udc00`
+/** Most messages have nothing to mark, which this shows several times faster than reading them. */
+const suspect = /(?:^|[\s:,[])(?:-0|-?\d{16}|-?\d{1,15}[.e])|\\udc00|\udc00/i
 const numberHere = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y
 const colonHere = /\s*:/y
 const markHere = /\\udc00|\udc00/iy
@@ -29,6 +31,7 @@ export function approximate<T>(value: T): T {
 
 /** Takes JSON from outside. Text that is not JSON stays invalid. */
 export function markNumbers(text: string): string {
+  if (!suspect.test(text)) return text
   let done = ''
   let from = 0
   for (let at = 0; at < text.length; at++) {

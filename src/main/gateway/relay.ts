@@ -103,14 +103,16 @@ function callerOf(
     ? (envelope[LOG_LEVEL_META_KEY] as string | undefined)
     : (client.peer.logLevel ?? 'debug')
 
+  const { notify, request: ask } = guarded(endpoint, () => ({ capabilities, logLevel }), {
+    notify: (notification) => void Promise.allSettled([current().notify(notification)]),
+    request: async (request, timeout = answerWithinMs) => {
+      if (!call) return first.mcpReq.send(request, anyObject, { signal, timeout })
+      return inputMethods.has(request.method) ? call.ask(request) : unanswerable(request)
+    },
+  })
   const relay: Relay = {
-    ...guarded(endpoint, () => ({ capabilities, logLevel }), {
-      notify: (notification) => void Promise.allSettled([current().notify(notification)]),
-      request: async (request, timeout = answerWithinMs) => {
-        if (!call) return first.mcpReq.send(request, anyObject, { signal, timeout })
-        return inputMethods.has(request.method) ? call.ask(request) : unanswerable(request)
-      },
-    }),
+    notify,
+    request: ask,
     peer: client.peer,
     client: anonymous ? first : client,
     capabilities,
