@@ -168,3 +168,57 @@ it('lets the user close a project whose folder has been renamed', async () => {
   await run('project.open', { folder: null })
   expect(host.workspace.status).toMatchObject({ missingProject: undefined, problems: [] })
 })
+
+describe('a folder that changes while its processes linger', () => {
+  it('gets a new process once another has taken its path, also after a time without any', async () => {
+    const { sandbox, host } = await withGateway({}, { files: filesystem('.') })
+    const cwd = await trustedProject(sandbox, 'a')
+    const write = async (path: string) => {
+      const { call, leave } = await joinGateway(sandbox, { server: 'files', cwd })
+      await call('write_file', { path, content: '' })
+      await leave()
+    }
+    await write('first')
+    renameSync(cwd, sandbox.path('old'))
+    sandbox.write(cwd, {})
+    await write('second')
+    renameSync(cwd, sandbox.path('older'))
+    await host.refresh()
+    sandbox.write(cwd, {})
+    await write('third')
+    expect(['old', 'older', 'a'].map((name) => readdirSync(sandbox.path(name)))).toEqual([
+      ['first'],
+      ['second'],
+      ['third'],
+    ])
+  })
+})
+
+it('takes an agent’s trust from the profile that it runs with, over either protocol', async () => {
+  const { sandbox } = await withGateway({ atlas: where })
+  const [a, b] = [sandbox.write('a', {}), sandbox.write('b', {})]
+  const trusting = (folder: string) => ({
+    '.claude.json': { projects: { [folder]: { hasTrustDialogAccepted: true } } },
+  })
+  const env = { CLAUDE_CONFIG_DIR: sandbox.write('work', trusting(a)) }
+  sandbox.write(sandbox.home, trusting(b))
+  const folderOf = async (wish: object) =>
+    (await joinGateway(sandbox, { server: 'atlas', name: 'claude-code', ...wish })).call('cwd')
+  expect([
+    await folderOf({ cwd: a, env }),
+    await folderOf({ transport: 'http', era: 'modern', folder: b }),
+  ]).toEqual([a, b])
+  for (const wish of [{ cwd: a }, { cwd: b, env }])
+    expect(await folderOf(wish)).toContain(join(sandbox.gatehouse, 'work'))
+})
+
+it('fills in `${PWD}` with a trusted folder, and with no other', async () => {
+  const { sandbox } = await withGateway({}, { files: filesystem('${PWD}') })
+  const [a, stranger] = [await trustedProject(sandbox, 'a'), sandbox.write('stranger', {})]
+  const allowed = async (cwd: string) =>
+    (await joinGateway(sandbox, { server: 'files', cwd, env: { PWD: sandbox.home } })).call(
+      'list_allowed_directories',
+    )
+  expect(await allowed(a)).toBe(`Allowed directories:\n${a}`)
+  expect(await allowed(stranger)).toContain('needs a trusted project folder')
+})

@@ -2,6 +2,7 @@ import { expect, it } from 'vitest'
 import { fixture } from '../support/fixture.ts'
 import { joinGateway } from '../support/gateway.ts'
 import { createSandbox, startHost } from '../support/host.ts'
+import { trustedProject } from './projects.ts'
 
 it.runIf(process.platform === 'linux')('starts one host for many clients that arrive together', async () => {
   const sandbox = createSandbox()
@@ -63,4 +64,22 @@ it('lists an on-demand server anew once its definition has changed', async () =>
   sandbox.configure({ mcp_servers: { server0: { ...atlas.entry, env: { REGION: 'north' } } } })
   const { run } = await startHost(sandbox)
   expect((await run('tools.discover', {})).tools).toMatchObject([{ id: 'server0__tides' }])
+})
+
+it('shows one project nothing that an on-demand server listed in another', async () => {
+  const sandbox = createSandbox()
+  const notes = fixture(sandbox, 'notes', { tools: ['of_a'], resources: { 'file:///a/plan.md': '' } })
+  sandbox.configure({ mcp_servers: { notes: notes.entry } })
+  sandbox.onDispose(() => sandbox.run('stop'))
+  await sandbox.json('mcp', 'mode', 'notes', '--on-demand')
+  const seenIn = async (name: string) => {
+    const { client, names } = await joinGateway(sandbox, {
+      tools: 'all',
+      cwd: await trustedProject(sandbox, name),
+    })
+    return [...(await names()), ...(await client.listResources()).resources.map(({ uri }) => uri)]
+  }
+  expect(await seenIn('a')).toEqual(['notes__of_a', 'file:///a/plan.md'])
+  notes.behave({ tools: ['of_b'], resources: { 'file:///b/plan.md': '' } })
+  expect(await seenIn('b')).toEqual(['notes__of_b', 'file:///b/plan.md'])
 })

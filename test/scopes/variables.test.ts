@@ -81,3 +81,40 @@ it('ends a call that waits for a per-client process whose settings change while 
   await run('servers.update', { server: 'atlas', settings: { ...atlas.entry, env: { CHANGED: '1' } } })
   expect(await waiting).toBe('echo: at last')
 })
+
+it('keeps the programs of the starting agent’s repository from other projects', async () => {
+  const { sandbox, agent } = withoutHost()
+  const a = sandbox.write('a', { '.git/HEAD': '', 'sub/notes.txt': '' })
+  await agent({ PATH: `${join(a, 'bin')}:${sandbox.env.PATH}` }, join(a, 'sub'))
+  expect(await (await agent({}, await trustedProject(sandbox, 'b')))('PATH')).not.toContain(a)
+})
+
+it('starts a per-client server that cannot run without its agent’s environment, and only once', async () => {
+  const sandbox = createSandbox()
+  const mail = fixture(sandbox, 'mail')
+  const args = [
+    '-c',
+    'test -n "$(printenv MY_TOKEN)" && exec "$@"',
+    'sh',
+    mail.entry.command,
+    ...mail.entry.args,
+  ]
+  sandbox.configure({ mcp_servers: { mail: { command: 'sh', args } } })
+  sandbox.onDispose(() => sandbox.run('stop'))
+  await sandbox.json('mcp', 'mode', 'mail', '--per-client')
+  const { names, call } = await joinGateway(sandbox, { tools: 'all', env: { MY_TOKEN: 'set' } })
+  expect([await names(), await call('mail__echo'), mail.starts()]).toEqual([['mail__echo'], 'echo: ', 1])
+})
+
+it('gives a waiting call its own caller’s account when a shared process is split', async () => {
+  const { sandbox, fixtures, run } = await withGateway({ mail: { silent: true } })
+  const mail = fixtures.mail!
+  const as = (ACCOUNT: string) => joinGateway(sandbox, { tools: 'all', env: { ACCOUNT } })
+  const agents = await Promise.all([as('work'), as('personal')])
+  const waiting = agents.map(({ call }) => call('mail__env', { name: 'WHO' }))
+  // An answer to a later request shows that the call before it has arrived.
+  await Promise.all(agents.map(({ client }) => client.ping()))
+  mail.behave({ tools: ['env'] })
+  await run('servers.update', { server: 'mail', settings: { ...mail.entry, env: { WHO: '${ACCOUNT}' } } })
+  expect(await Promise.all(waiting)).toEqual(['work', 'personal'])
+})

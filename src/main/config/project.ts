@@ -1,4 +1,4 @@
-import { realpath } from 'node:fs/promises'
+import { realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import type { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
@@ -12,6 +12,7 @@ import { withinServerLimit } from './server-definition.ts'
 
 export interface Project {
   folder: string
+  inode: number
   /** From the folder up to its git root, nearest first. */
   chain: string[]
   /** What folder trust is recorded for: the git root (a worktree's main checkout), or the folder. */
@@ -21,7 +22,7 @@ export interface Project {
 }
 
 export async function findProject(path: string, homes: Homes, tracker: ReadTracker): Promise<Project> {
-  const located = await locate(path, homes)
+  const located = await locateProject(path, homes)
   const grokHome = await canonicalOrResolved(homes.grok)
   const configs: Project['configs'] = []
   for (const folder of located.chain) {
@@ -29,7 +30,7 @@ export async function findProject(path: string, homes: Homes, tracker: ReadTrack
     const config = dirname(file) === grokHome ? undefined : await tracker.read(file, () => readConfig(file))
     if (config) configs.push({ ...config, folder, file })
   }
-  return { ...located, configs }
+  return { ...located, inode: (await stat(located.folder)).ino, configs }
 }
 
 async function readConfig(file: string): Promise<z.infer<typeof grokConfigSchema>> {
@@ -37,7 +38,10 @@ async function readConfig(file: string): Promise<z.infer<typeof grokConfigSchema
   return { ...config, mcp_servers: withinServerLimit(config.mcp_servers, file) }
 }
 
-async function locate(path: string, homes: Homes): Promise<Omit<Project, 'configs'>> {
+export async function locateProject(
+  path: string,
+  homes: Homes,
+): Promise<Pick<Project, 'folder' | 'chain' | 'root'>> {
   if (!(await isFolder(path)))
     throw new GatehouseError('not-found', msg('The project folder {path} does not exist.', { path }))
   const folder = await realpath(path)

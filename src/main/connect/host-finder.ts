@@ -18,7 +18,6 @@ import type { Homes } from '../storage/homes.ts'
 import { cliScript } from '../storage/installation.ts'
 import { readLines } from '../storage/lines.ts'
 import { meansNobodyListens, socketAddress } from '../storage/sockets.ts'
-import { hostEnvironment } from './host-environment.ts'
 import type { Message } from './message.ts'
 
 const pollMs = 25
@@ -30,7 +29,11 @@ export class HostFinder {
   readonly #homes: Homes
   readonly #address: Address & { folder: string }
 
-  constructor(homes: Homes, address: Address & { folder: string }) {
+  readonly #stopOlderHost: () => Promise<boolean>
+
+  /** `stopOlderHost` says whether it could. */
+  constructor(homes: Homes, address: Address & { folder: string }, stopOlderHost: () => Promise<boolean>) {
+    this.#stopOlderHost = stopOlderHost
     this.#homes = homes
     this.#address = address
   }
@@ -42,10 +45,12 @@ export class HostFinder {
     return new Promise((resolve, reject) => {
       let hear = (line: string): void => {
         hear = onLine
-        const { problem, method } = JSON.parse(line) as Welcome & Message
+        const { problem, scoped, method } = JSON.parse(line) as Welcome & Message
         if (problem) reject(GatehouseError.from(problem))
         else if (method === leavingMethod) socket.destroy()
-        else resolve(socket)
+        else if (scoped) resolve(socket)
+        else
+          this.#stopOlderHost().then((stopped) => resolve(stopped ? void socket.destroy() : socket), reject)
       }
       socket.on('error', (error) => meansNobodyListens(error) || reject(error))
       socket.once('close', () => resolve(undefined))
@@ -55,13 +60,13 @@ export class HostFinder {
 
   /** Of all the clients that arrive together, the one that gets the lock starts a host, and the others wait for it. */
   async findOrStart(onLine: (line: string) => void): Promise<Socket> {
-    const turn = join(this.#homes.gatehouse, 'run', 'starting')
+    const lockFile = join(this.#homes.gatehouse, 'run', 'starting')
     for (;;) {
       const running = await this.find(onLine)
       if (running) return running
-      await makeFolder(dirname(turn))
+      await makeFolder(dirname(lockFile))
       const { tryLock } = await import('../storage/lock.ts')
-      const release = await tryLock(turn)
+      const release = await tryLock(lockFile)
       try {
         if (release) return (await this.find(onLine)) ?? (await this.#start(onLine))
       } finally {
@@ -72,20 +77,21 @@ export class HostFinder {
   }
 
   async #start(onLine: (line: string) => void): Promise<Socket> {
+    const { hostEnvironment } = await import('./host-environment.ts')
     // Detached, since it outlives us and the agent, which may end our whole process group.
     const child = spawn(process.execPath, [cliScript, 'serve', '--until-idle'], {
       cwd: this.#homes.user,
-      env: hostEnvironment(process.env, this.#homes, this.#address.folder),
+      env: await hostEnvironment(process.env, this.#homes, this.#address.folder),
       detached: true,
       stdio: ['ignore', 'ignore', 'pipe'],
       windowsHide: true,
     })
-    let farewell: string | undefined
-    child.once('error', (error) => (farewell = error.message))
-    void Promise.allSettled([readAll(child.stderr).then((said) => (farewell ??= said.trim()))])
+    let exitMessage: string | undefined
+    child.once('error', (error) => (exitMessage = error.message))
+    void Promise.allSettled([readAll(child.stderr).then((said) => (exitMessage ??= said.trim()))])
     try {
       for (;;) {
-        const said = farewell
+        const said = exitMessage
         const socket = await this.find(onLine)
         if (socket) return socket
         if (said !== undefined)

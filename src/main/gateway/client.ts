@@ -67,10 +67,13 @@ export class GatewayClient {
   start(request: unknown): void {
     const params = isTable(request) && isTable(request.params) ? request.params : {}
     // Read here, since the SDK drops the capabilities that it does not know.
-    if (isTable(request) && request.method === 'initialize' && isTable(params.capabilities))
-      this.servers.capabilities = params.capabilities
+    const initializes = isTable(request) && request.method === 'initialize'
+    const declared = initializes
+      ? params.capabilities
+      : isTable(params._meta) && params._meta['io.modelcontextprotocol/clientCapabilities']
+    if (isTable(declared)) this.servers.capabilities = declared
     if (this.servers.name !== undefined) return
-    const clientName = clientNameIn(params)
+    const clientName = clientNameIn(request)
     this.servers.name = clientName ?? this.address.agent ?? unnamedClient
     this.servers.start(clientName && agentNamed(clientName))
     this.#offered = this.#offer()
@@ -137,7 +140,8 @@ export class GatewayClient {
 }
 
 /** A client of a 2025 revision names itself in `initialize`, and a later one in every request. */
-function clientNameIn({ clientInfo, _meta }: Table): string | undefined {
+export function clientNameIn(request: unknown): string | undefined {
+  const { clientInfo, _meta } = isTable(request) && isTable(request.params) ? request.params : ({} as Table)
   const info = clientInfo ?? (isTable(_meta) && _meta['io.modelcontextprotocol/clientInfo'])
   return isTable(info) && typeof info.name === 'string' ? info.name.slice(0, longestName) : undefined
 }

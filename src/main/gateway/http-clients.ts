@@ -6,7 +6,7 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server'
 import { fromClient } from '../mcp/envelope.ts'
-import type { GatewayClient } from './client.ts'
+import { clientNameIn, type GatewayClient } from './client.ts'
 import { createSessionEndpoint } from './endpoint.ts'
 import { addressOf, type Body, HttpRefusal, readBody } from './http-guard.ts'
 import { HttpSession } from './http-session.ts'
@@ -24,7 +24,7 @@ interface TrackedClient<Endpoint> {
   lastSeen: number
 }
 
-/** The gateway's HTTP clients. Each one on a 2025 revision has a session; stateless ones share an endpoint per address. */
+/** The gateway's HTTP clients. Each one on a 2025 revision has a session; stateless ones share an endpoint per address and name. */
 export class HttpClients {
   readonly #openClient: (address: Address) => Promise<GatewayClient>
   readonly #sessions = new Map<string, TrackedClient<HttpSession> & { url: string | undefined }>()
@@ -126,10 +126,10 @@ export class HttpClients {
 
   async #serveStateless(request: IncomingMessage, response: ServerResponse, body: Body): Promise<void> {
     const address = addressOf(request.url ?? '')
-    const key = JSON.stringify(address)
+    const key = JSON.stringify([address, clientNameIn(body.value)])
     const open = async (): Promise<StatelessEndpoint> => {
       const { StatelessEndpoint } = await import('./http-stateless.ts')
-      return new StatelessEndpoint(await this.#admit(address))
+      return new StatelessEndpoint(await this.#admit(address, body.value))
     }
     const tracked = this.#stateless.get(key) ?? { endpoint: open(), openRequests: 0, lastSeen: 0 }
     this.#stateless.set(key, tracked)
@@ -142,7 +142,7 @@ export class HttpClients {
   }
 
   /** Many clients never end their session, so the limit is kept by closing the one that has been idle longest. */
-  async #admit(address: Address, initialize?: JSONRPCMessage): Promise<GatewayClient> {
+  async #admit(address: Address, firstRequest: unknown): Promise<GatewayClient> {
     const all = [...this.#sessions.values(), ...this.#stateless.values()]
     if (all.length >= maxClients) {
       const [longestIdle] = all
@@ -152,7 +152,7 @@ export class HttpClients {
       await this.#close((tracked) => tracked === longestIdle)
     }
     const client = await this.#openClient(address)
-    client.start(initialize)
+    client.start(firstRequest)
     return client
   }
 }

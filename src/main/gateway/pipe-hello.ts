@@ -24,7 +24,7 @@ export function admitPipe(socket: Socket, openClient: (address: Address) => Prom
   let receive = (line: string): void => {
     receive = () => void socket.destroy()
     void attempt(() => welcome(line)).then((outcome) => {
-      if (outcome.ok) socket.write('{}\n')
+      if (outcome.ok) socket.write(`${JSON.stringify({ scoped: true } satisfies Welcome)}\n`)
       else socket.end(`${JSON.stringify({ problem: outcome.problem } satisfies Welcome)}\n`)
     })
   }

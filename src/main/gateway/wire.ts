@@ -21,6 +21,8 @@ export type Hello = Address & { protocol: number }
 
 export interface Welcome {
   problem?: Problem
+  /** Absent from a host of a release that ran every client's servers in one folder. */
+  scoped?: true
 }
 
 /** From the host: it is about to be replaced, so new requests should wait for its successor. */

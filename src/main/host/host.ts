@@ -36,7 +36,7 @@ export interface HostOptions extends WorkspaceOptions {
   report: (problem: Problem) => void
 }
 
-type Load = (env: Variables, folders: readonly string[]) => Promise<Workspaces>
+type Load = (env: Variables, scopes: readonly Scope[]) => Promise<Workspaces>
 
 /** The composition root. Data flows one way through it: files, workspaces, scopes, then processes, views and events. */
 export class Host {
@@ -52,15 +52,18 @@ export class Host {
   readonly #live: LiveWorkspace
   readonly #views: ViewKeeper
   #env: Variables
-  #tidying: Promise<unknown> = Promise.resolve()
+  #updatingViews: Promise<unknown> = Promise.resolve()
   #recording: Promise<unknown> = Promise.resolve()
   #stopped: Promise<void> | undefined
 
   static async open(options: HostOptions): Promise<Host> {
     const services = await createServices(options.env)
     const loader = new WorkspaceLoader(services)
-    const load: Load = (env, folders) =>
-      loadWorkspaces((project = options.project) => loader.load({ ...options, project }, env), folders)
+    const load: Load = (env, scopes) =>
+      loadWorkspaces((project = options.project) => loader.load({ ...options, project }, env), scopes, {
+        homes: services.homes,
+        baseEnv: env,
+      })
     const first = await load(options.env, [])
     // A persistent host does this with its first refresh, which waits for the window.
     if (options.role !== 'persistent') await first.own.saveFindings()
@@ -114,11 +117,11 @@ export class Host {
       openScope: (scope, selection) => this.openScope(scope, selection),
     })
     this.#live = new LiveWorkspace(first, {
-      load: () => load(this.#env, this.scopes.folders()),
+      load: () => load(this.#env, this.scopes.all()),
       onLoaded: (workspaces) => this.#apply(workspaces),
       // Updating the views changes files too, and one refresh after its end covers them all.
       onStale: persistent
-        ? () => this.#inBackground(() => this.#tidying.then(() => this.refresh()))
+        ? () => this.#inBackground(() => this.#updatingViews.then(() => this.refresh()))
         : undefined,
     })
     this.#apply(first)
@@ -156,13 +159,13 @@ export class Host {
     if (this.options.role === 'secondary') await this.workspace.saveFindings()
     if (this.options.role === 'secondary' || this.#stopped) return
     // Reload before releasing the queue, or the next caller would see the old views.
-    const tidied = this.#tidying.then(async () => {
+    const updated = this.#updatingViews.then(async () => {
       const { own, others } = this.#live.current
-      for (const workspace of others.values()) await workspace.saveFindings()
+      for (const workspace of others) await workspace.saveFindings()
       if (await this.#views.update(own)) await this.reload()
     })
-    this.#tidying = Promise.allSettled([tidied])
-    await tidied
+    this.#updatingViews = Promise.allSettled([updated])
+    await updated
   }
 
   stop(): Promise<void> {
@@ -171,14 +174,14 @@ export class Host {
       await this.gateway.close()
       this.#views.close()
       await Promise.all([this.supervisor.stop(), this.#live.close()])
-      await Promise.all([this.#tidying, this.#recording, this.activity.flush(), this.services.close()])
+      await Promise.all([this.#updatingViews, this.#recording, this.activity.flush(), this.services.close()])
       this.feed.flush()
     })()
     return this.#stopped
   }
 
   #apply(workspaces: Workspaces): void {
-    if (!this.scopes.update(workspaces)) this.#inBackground(() => this.reload())
+    this.scopes.update(workspaces)
     this.feed.workspaceChanged()
     for (const instance of this.supervisor.all()) this.#noticeAccount(instance)
   }

@@ -15,7 +15,7 @@ import {
 } from '../tools/caller-servers.ts'
 import { ToolRegistry } from '../tools/registry.ts'
 import type { Workspace } from './workspace/workspace.ts'
-import { workspaceFor, type Workspaces } from './workspace/workspaces.ts'
+import type { CallerFiles, Workspaces } from './workspace/workspaces.ts'
 
 /** An agent that is restarted, or a command that follows another, finds its servers still running. */
 const lingerMs = 60_000
@@ -26,7 +26,7 @@ interface Parts {
   supervisor: Supervisor
   /** The base environment, as far as it is known yet. */
   baseEnv: () => Variables
-  /** Reads the files again, for every one of `folders`, and hands them to `update`. */
+  /** Reads the files again, for `all` scopes, and hands them to `update`. */
   reload: () => Promise<void>
   /** Some caller has come or gone, or has other servers than before. */
   onChange: () => void
@@ -63,29 +63,38 @@ export class Scopes {
     const caller = new CallerServers(this.#callerParts, { ...scope, folder }, selection)
     this.#callers.set(caller, undefined)
     try {
-      while (!this.#assign(caller)) await this.#parts.reload()
+      // Its folder may have been replaced, or become a repository, which no watcher reports.
+      await this.#parts.reload()
     } catch (error) {
       this.#callers.delete(caller)
       throw error
     }
-    this.#reconcile()
     return caller
   }
 
-  folders(): string[] {
-    return [...this.#callers.keys()].flatMap(({ scope }) => scope.folder ?? [])
+  /** Those of every caller but the host's own. */
+  all(): Scope[] {
+    return [...this.#callers.keys()].flatMap((caller) => (caller === this.own ? [] : caller.scope))
   }
 
   workspaceOf(caller: CallerServers): Workspace {
     return this.#callers.get(caller) ?? this.#workspaces.own
   }
 
-  /** Returns false if a caller has come since the reading began, from a folder that it leaves out. */
-  update(workspaces: Workspaces): boolean {
+  /** A caller that has come since the reading began is not in it, and waits for the next. */
+  update(workspaces: Workspaces): void {
+    const { homes, baseEnv } = this.#parts
     this.#workspaces = workspaces
-    const left = [...this.#callers].filter(([caller, before]) => !this.#assign(caller) && before)
+    for (const caller of this.#callers.keys()) {
+      const files =
+        caller === this.own
+          ? { workspace: workspaces.own, trustedBy: [] }
+          : workspaces.callers.get(caller.scope)
+      if (!files) continue
+      this.#callers.set(caller, files.workspace)
+      caller.update(recordsOf(files, homes, baseEnv()))
+    }
     this.#reconcile()
-    return left.length === 0
   }
 
   /** Each process that runs, and each open connection to a remote server. */
@@ -118,14 +127,6 @@ export class Scopes {
     this.#callers.clear()
   }
 
-  #assign(caller: CallerServers): boolean {
-    const workspace = workspaceFor(this.#workspaces, caller.scope.folder)
-    if (!workspace) return false
-    this.#callers.set(caller, workspace)
-    caller.update(recordsOf(workspace, this.#parts.homes, this.#parts.baseEnv()))
-    return true
-  }
-
   #reconcile(): void {
     const callers = [...this.#callers.keys()]
     this.#parts.supervisor.reconcile(callers.flatMap((caller) => caller.demands()))
@@ -149,7 +150,8 @@ export class Scopes {
   }
 }
 
-function recordsOf({ servers, project, agents }: Workspace, homes: Homes, baseEnv: Variables): Records {
+function recordsOf({ workspace, trustedBy }: CallerFiles, homes: Homes, baseEnv: Variables): Records {
+  const { servers, project, agents } = workspace
   return {
     servers,
     baseEnv,
@@ -159,8 +161,9 @@ function recordsOf({ servers, project, agents }: Workspace, homes: Homes, baseEn
         ? {
             folder: project.folder,
             root: project.root,
+            inode: project.inode,
             trusted: project.recorded,
-            trustedBy: agents.flatMap(({ adapter, trustsProject }) => (trustsProject ? adapter.id : [])),
+            trustedBy,
           }
         : undefined,
   }

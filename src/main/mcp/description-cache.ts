@@ -6,13 +6,13 @@ import { readyConnectionSchema } from '#shared/servers.ts'
 import { alias } from '../config/names.ts'
 import type { ServerSpec } from '../scope/server-spec.ts'
 import { isTable } from '../storage/documents.ts'
-import { fingerprint } from '../storage/hash.ts'
+import { fingerprint, isSameData } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Store } from '../storage/store.ts'
 import type { Description } from './instance-state.ts'
 
-/** One for each account that a server is used with, say. */
-const keptPerServer = 4
+/** One for each folder and account that a server is used with. */
+const keptPerServer = 8
 
 /** Taken as it is: a key that parsing dropped would count as a change of the tool. */
 function named<Item>(): z.ZodType<Item[]> {
@@ -30,7 +30,9 @@ const descriptionSchema: z.ZodType<Description> = z.object({
   }),
 })
 const schema = z.object({
-  launches: z.array(z.object({ key: z.string(), description: descriptionSchema })).default([]),
+  launches: z
+    .array(z.object({ key: z.string(), root: z.string().optional(), description: descriptionSchema }))
+    .default([]),
 })
 
 /** Keeps what on-demand servers said of themselves, so that a new host need not start them to list their tools. */
@@ -46,7 +48,8 @@ export class DescriptionCache {
   async read(spec: ServerSpec): Promise<Description | undefined> {
     const key = launchKey(spec)
     const read = await attempt(() => this.#store(spec.key).read())
-    return read.ok ? read.value.launches.find((launch) => launch.key === key)?.description : undefined
+    const launches = read.ok ? read.value.launches.filter((launch) => launch.key === key) : []
+    return launches.find(({ root }) => root === rootOf(spec))?.description ?? ofNoProject(launches)
   }
 
   save(spec: ServerSpec, description: Description): void {
@@ -54,8 +57,9 @@ export class DescriptionCache {
     if (key === undefined) return
     const write = (): Promise<void> =>
       this.#store(spec.key).update((data) => {
-        const others = data.launches.filter((launch) => launch.key !== key)
-        data.launches = [{ key, description }, ...others].slice(0, keptPerServer)
+        const root = rootOf(spec)
+        const others = data.launches.filter((launch) => launch.key !== key || launch.root !== root)
+        data.launches = [{ key, root, description }, ...others].slice(0, keptPerServer)
       })
     this.#saving = this.#saving.then(() => attempt(write))
   }
@@ -78,9 +82,23 @@ export class DescriptionCache {
 }
 
 /**
- * The folder is left out, or every new project would start every server. A process of one client's own is
- * started only to be used, and has no key.
+ * What a server said that cannot come from any one project: it ran outside of one, or said the same in two. This
+ * serves a new project, which would otherwise start every server.
  */
+function ofNoProject(launches: z.infer<typeof schema>['launches']): Description | undefined {
+  const said = launches.map(({ description: { lists: _ofThatFolder, ...rest } }) => rest)
+  const general = said.find(
+    (each, at) =>
+      launches[at]?.root === undefined || said.some((other) => other !== each && isSameData(other, each)),
+  )
+  return general && { ...general, lists: {} }
+}
+
+function rootOf({ plan }: ServerSpec): string | undefined {
+  return plan.kind === 'run' ? (plan.launch.root ?? plan.launch.reviewedFolder) : undefined
+}
+
+/** A process of one client's own is started only to be used, and has no key. */
 function launchKey({ plan, variables }: ServerSpec): string | undefined {
   if (plan.kind !== 'run' || plan.launch.clientCapabilities) return undefined
   return fingerprint([plan.launch.fingerprint, variables.map((name) => plan.launch.callerEnv[name] ?? null)])

@@ -67,12 +67,13 @@ export async function prepareLaunch(name: string, spec: LaunchSpec, parts: Launc
   }
   const folder = await openFolder(spec.location, place, parts.homes)
   const exported = Object.entries(own).filter(([variable]) => !variable.includes('.'))
+  const cwd = resolve(folder, expandTilde(endpoint.cwd ?? '', parts.homes))
   const target: StdioTarget = {
     transport: 'stdio',
     command: endpoint.command,
     args: endpoint.args,
-    env: { ...environment, ...Object.fromEntries(exported), ...endpoint.env },
-    cwd: resolve(folder, expandTilde(endpoint.cwd ?? '', parts.homes)),
+    env: { ...environment, PWD: cwd, ...Object.fromEntries(exported), ...endpoint.env },
+    cwd,
   }
   return { name, target, secrets, unset: [...unset] }
 }

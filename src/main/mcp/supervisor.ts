@@ -11,7 +11,7 @@ export interface Demand {
   spec: ServerSpec
   /** Whether to start it before it is needed. */
   start: boolean
-  /** What the caller had for this server so far. If nobody else keeps it, it restarts with the new spec. */
+  /** What the caller had for this server so far. If all its callers now have one spec, it restarts with that. */
   previous: Instance | undefined
 }
 
@@ -57,10 +57,16 @@ export class Supervisor {
     if (this.#stopped) return
     const wanted = groupBy(demands, ({ spec }) => spec.processKey)
     const spare = new Set(this.all().filter(({ spec }) => !wanted.has(spec.processKey)))
+    // Calls may be waiting on an instance, so it must not go to one of its callers if the others get another.
+    const moving = groupBy(demands, ({ previous }) => previous?.spec.processKey ?? [])
+    const goesWhole = ({ previous, spec }: Demand): boolean =>
+      previous !== undefined &&
+      moving.get(previous.spec.processKey)?.every((other) => other.spec.processKey === spec.processKey) ===
+        true
     const kept = new Map<string, Instance>()
     for (const [key, sharing] of wanted) {
       const reusable = (): Instance | undefined =>
-        sharing.find(({ previous }) => previous && spare.delete(previous))?.previous
+        sharing.find((demand) => goesWhole(demand) && spare.delete(demand.previous as Instance))?.previous
       const instance = this.#instances.get(key) ?? reusable()
       if (instance) kept.set(key, instance)
     }

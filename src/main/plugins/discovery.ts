@@ -27,7 +27,7 @@ export async function discoverPlugins(
     if (!install && isWithin(homes.gatehouse, root)) continue
     // One of our installs depends on nothing but its record and its files.
     const known = install && knownInstalls.get(install)
-    const plugin = known?.stamps?.hold() ? known : await readCandidate(candidate, root, sources, reader)
+    const plugin = known?.stamps?.areCurrent() ? known : await readCandidate(candidate, root, sources, reader)
     if (install) knownInstalls.set(install, plugin)
     if (plugin.stamps) tracker.folders.add(plugin.stamps)
     plugins.set(root, plugin)

@@ -22,7 +22,7 @@ export class PluginReader {
     const key = JSON.stringify([root, options.declared, options.loadedByClaude, options.ownWork])
     const last = this.#cache.last(key)
     // We only ever make or remove such a folder whole, so this sees our own writes before a watcher has reported them.
-    return last?.stamps.hold() && last.stamps.isSameRoot() ? last : this.#readAgain(key, root, options)
+    return last?.stamps.areCurrent() && last.stamps.isSameRoot() ? last : this.#readAgain(key, root, options)
   }
 
   save(): Promise<void> {

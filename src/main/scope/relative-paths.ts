@@ -10,7 +10,7 @@ const projectWords = new Set(['.', 'run', 'start', 'task', 'exec', 'make'])
 const dataFile = /\.(?:db|sqlite3?|duckdb|jsonc?|jsonl|ya?ml|toml|ini|env|csv|txt|md)$/i
 
 /** The first word of a command line that means something else in each working folder. */
-export function findRelativePath({ command, args, cwd }: StdioEndpoint): string | undefined {
+export function findRelativePath({ command, args, env, cwd }: StdioEndpoint): string | undefined {
   if (cwd) return isAnchored(cwd) ? undefined : cwd
   if (/[\\/]/.test(command) && !isAnchored(command)) return command
   // An argument that is a full path may hold spaces. Any other may be a line for a shell, or `--flag=value`.
@@ -18,6 +18,7 @@ export function findRelativePath({ command, args, cwd }: StdioEndpoint): string 
     .map((arg) => arg.replace(/^--?[\w-]+=/, ''))
     .flatMap((arg) => (isAnchored(arg) ? [] : (arg.match(/"[^"]*"|'[^']*'|[^\s=,;&|'"()]+/g) ?? [])))
     .map((word) => word.replace(/^["']|["']$/g, ''))
+    .concat(Object.values(env).filter((value) => /^\.\.?(?:$|[\\/])/.test(value)))
     .find((word) => !isAnchored(word) && looksLikePath(word))
 }
 

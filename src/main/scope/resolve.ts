@@ -35,6 +35,8 @@ export interface Records {
     | {
         folder: string
         root: string
+        /** Tells the folder from another that has taken its path. */
+        inode: number
         /** Whether the user has trusted it here, or in Grok. */
         trusted: boolean
         /** The agents in whose own records it is trusted. */
@@ -52,8 +54,11 @@ export function resolve(records: Records, scope: Scope): ServerSpec[] {
   return records.servers.map((server) => {
     const plan = server.plan.kind === 'run' ? place(server, server.plan.launch, records, scope) : server.plan
     const launch = plan.kind === 'run' && plan.launch
-    const essence = launch ? [launch.fingerprint, launch.location, launch.root, launch.callerEnv] : plan
-    return { ...server, plan, processKey: fingerprint([server.key, server.identity.id, essence]) }
+    const inode = launch && launch.root !== undefined && records.project?.inode
+    const launchKey = launch
+      ? [launch.fingerprint, launch.location, launch.root, inode, launch.callerEnv]
+      : plan
+    return { ...server, plan, processKey: fingerprint([server.key, server.identity.id, launchKey]) }
   })
 }
 
@@ -64,8 +69,7 @@ export function forOneClient(
 ): ServerSpec {
   const processKey = `${spec.processKey} ${client.id}`
   if (spec.plan.kind !== 'run') return { ...spec, processKey }
-  // The client's next request starts it again, so it needs no timer for that.
-  const own = { callerEnv: client.env, clientCapabilities: client.capabilities, restarts: false }
+  const own = { callerEnv: client.env, clientCapabilities: client.capabilities }
   return { ...spec, processKey, plan: { kind: 'run', launch: { ...spec.plan.launch, ...own } } }
 }
 
@@ -80,12 +84,18 @@ function place(
   const trusted = !shared && (project?.trusted || project?.trustedBy.includes(scope.agent ?? ''))
   const folder = trusted ? project?.folder : undefined
   const differing = server.variables.filter((name) => (scope.env[name] ?? baseEnv[name]) !== baseEnv[name])
-  const callerEnv = {
+  const callerEnv: Record<string, string | undefined> = {
     ...(trusted &&
       project &&
       template.endpoint.transport === 'stdio' &&
       projectPath(project.root, scope, baseEnv)),
     ...Object.fromEntries(differing.map((name) => [name, scope.env[name]])),
+  }
+  // It is the working folder by another name, and the login shell's would be the home folder.
+  if (server.variables.includes('PWD')) {
+    const path = template.reviewedFolder ?? folder
+    if (path === undefined) return { kind: 'held', hold: needsFolder(server, '${PWD}', project) }
+    callerEnv.PWD = path
   }
   const location = locate(server, template, folder, { ...baseEnv, ...callerEnv, ...template.options })
   return 'relativePath' in location

@@ -35,7 +35,7 @@ export type RunLocation =
 /** How to start a server for one scope. */
 export interface LaunchSpec extends LaunchTemplate {
   location: RunLocation
-  /** The folder that the server is told of. It may take that for leave to read it, so only a trusted one is. */
+  /** The folder that the server gets as its MCP root. A server may read all of its root, so it must be trusted. */
   root: string | undefined
   /** The caller's values, which outrank the base environment's. */
   callerEnv: Variables

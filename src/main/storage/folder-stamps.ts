@@ -40,7 +40,7 @@ export class FolderStamps {
   }
 
   /** Whether nothing has changed. While someone follows the files, this is free until a watcher reports. */
-  hold(): boolean {
+  areCurrent(): boolean {
     return this.saved.settled && (Date.now() < this.#believedUntil || this.#watchAndCompare())
   }
 
@@ -56,7 +56,7 @@ export class FolderStamps {
     return false
   }
 
-  /** Calls `listener` when the files may have changed, and after that not until `hold` has been asked. */
+  /** Calls `listener` when the files may have changed, and after that not until `areCurrent` has been asked. */
   follow(listener: () => void): void {
     this.#listeners.add(listener)
     if (Date.now() >= this.#believedUntil && !this.#watchAndCompare()) listener()

@@ -45,11 +45,21 @@ export async function callTool(
       detail,
       input: input ?? {},
     })
+  const deliver = async (): Promise<JsonObject> => {
+    const { replacements } = servers
+    try {
+      found = await resolveTool(servers.tools, audience, wanted)
+      // The window and the command line come and go, and get no process of their own.
+      const instance = audience === 'user' ? found.instance : servers.ownInstance(found.instance)
+      return await send(servers.tools, audience, instance, found.tool, input, caller)
+    } catch (error) {
+      // A refusal means that nothing was sent. It may have come from an instance that was retired while the call waited.
+      if (toProblem(error).code === 'refused' && servers.replacements !== replacements) return deliver()
+      throw error
+    }
+  }
   try {
-    found = await resolveTool(servers.tools, audience, wanted)
-    // The window and the command line come and go, and get no process of their own.
-    const instance = audience === 'user' ? found.instance : servers.ownInstance(found.instance)
-    const result = await send(servers.tools, audience, instance, found.tool, input, caller)
+    const result = await deliver()
     // A stateless server that asks a question is called again with the answer.
     if (result.resultType !== 'input_required') record(result.isError ? 'error' : 'ok')
     return result

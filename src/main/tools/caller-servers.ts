@@ -25,21 +25,24 @@ export const everyServer: Selection = ({ servers }) => servers.filter(({ overrid
 
 interface Entry {
   spec: ServerSpec
-  shared?: Instance
-  /** Present once the caller has asked for a process of its own. */
+  /** The one that callers with an equal launch spec have in common. */
+  common?: Instance
+  /** For an agent, where the server is per client. */
   own?: { spec: ServerSpec; instance?: Instance }
 }
 
 /** The servers that one caller has in its scope, and the processes that serve it. */
 export class CallerServers {
   readonly tools: ToolRegistry
-  scope: Scope
+  readonly scope: Scope
   /** What the caller calls itself. Absent for the window's own scope, and once the caller has gone. */
   name: string | undefined
   /** As the caller last declared them. */
   capabilities: ClientCapabilities = {}
-  /** Hears what its own processes send between its requests. */
+  /** Set for an agent. It hears what its own processes send between its requests. */
   peer: Peer | undefined
+  /** Counts the changes of the files that have given it another instance of some server. */
+  replacements = 0
   readonly #id = randomUUID()
   readonly #parts: CallerServersParts
   readonly #selection: Selection
@@ -58,22 +61,23 @@ export class CallerServers {
     return this.#records?.project?.folder
   }
 
-  /** One for each server. Until its own process of a server is ready, the shared one speaks for it. */
+  /** One for each server. While its own process is not ready, a common one that is ready speaks for it. */
   instances(): Instance[] {
-    return this.#entries.flatMap(
-      ({ shared, own }) => (own?.instance?.connection.state === 'ready' ? own.instance : shared) ?? [],
-    )
+    return this.#entries.flatMap(({ common, own }) => {
+      const standsIn = common?.connection.state === 'ready' && own?.instance?.connection.state !== 'ready'
+      return (standsIn ? common : (own?.instance ?? common)) ?? []
+    })
   }
 
   /** The instances that do its work, or will. */
   instancesInUse(): Instance[] {
-    return this.#entries.flatMap(({ shared, own }) => own?.instance ?? shared ?? [])
+    return this.#entries.flatMap(({ common, own }) => own?.instance ?? common ?? [])
   }
 
   /** By id, or by the name that the id is an alias of. */
   find(wanted: string): Instance {
     const specs = this.#entries.map(({ spec }) => spec)
-    return this.#entries[specs.indexOf(findServer(specs, wanted))]?.shared ?? hostStopped()
+    return this.#entries[specs.indexOf(findServer(specs, wanted))]?.common ?? hostStopped()
   }
 
   /** The instance that does this caller's work: for a per-client server, its own. */
@@ -94,7 +98,7 @@ export class CallerServers {
   start(agent?: string): void {
     if (this.#use !== 'when-needed') return
     this.#use = 'at-once'
-    this.scope = { ...this.scope, agent: this.scope.agent ?? agent }
+    this.scope.agent ??= agent
     if (this.#records) this.update(this.#records)
     this.#parts.reconcile()
   }
@@ -112,16 +116,19 @@ export class CallerServers {
     const before = new Map(this.#entries.map((entry) => [entry.spec.key, entry]))
     this.#records = records
     this.#entries = resolve({ ...records, servers: this.#selection(records) }, this.scope).map((spec) => {
-      const { shared, own } = before.get(spec.key) ?? {}
-      const kept = own && spec.identity.mode.perClient ? { ...own, spec: this.#ownSpec(spec) } : undefined
-      return { spec, shared, own: kept }
+      const { common, own } = before.get(spec.key) ?? {}
+      const { perClient, onDemand } = spec.identity.mode
+      // The common process lacks this agent's environment, and may not even start without it.
+      const needsOwn = perClient && (own || (this.peer && this.#use === 'at-once' && !onDemand))
+      return { spec, common, own: needsOwn ? { ...own, spec: this.#ownSpec(spec) } : undefined }
     })
   }
 
   demands(): Demand[] {
-    return this.#entries.flatMap(({ spec, shared, own }) => [
-      { spec, start: this.#use === 'at-once', previous: shared },
-      ...(own ? [{ spec: own.spec, start: false, previous: own.instance }] : []),
+    const start = this.#use === 'at-once'
+    return this.#entries.flatMap(({ spec, common, own }) => [
+      { spec, start: start && !own, previous: common },
+      ...(own ? [{ spec: own.spec, start, previous: own.instance }] : []),
     ])
   }
 
@@ -129,7 +136,9 @@ export class CallerServers {
   bind(): void {
     const { supervisor } = this.#parts
     for (const entry of this.#entries) {
-      entry.shared = supervisor.get(entry.spec)
+      const before = entry.common
+      entry.common = supervisor.get(entry.spec)
+      if (before && before !== entry.common) this.replacements++
       if (entry.own) entry.own.instance = supervisor.get(entry.own.spec)
       if (entry.own?.instance) entry.own.instance.owner = this.peer
     }

@@ -24,7 +24,7 @@ export class ViewChecks {
     const last = this.#cache.last(view)
     if (last?.value !== purposeOf(permit)) return false
     this.#follow(view, last.stamps)
-    return last.stamps.hold()
+    return last.stamps.areCurrent()
   }
 
   /** Runs `repair` unless the view is as it was when `repair` last ended. A change to `beside` counts as one too. */

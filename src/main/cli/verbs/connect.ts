@@ -1,12 +1,21 @@
 import { resolve } from 'node:path'
 import { type Command, Option } from 'commander'
 import { toolModeSchema } from '#shared/agents.ts'
+import { attempt } from '#shared/errors.ts'
 import { ownVariables } from '../../config/variables.ts'
 import { HostFinder } from '../../connect/host-finder.ts'
 import { Pipe } from '../../connect/pipe.ts'
 import type { Address } from '../../gateway/wire.ts'
-import { findHomes } from '../../storage/homes.ts'
+import { findHomes, type Homes } from '../../storage/homes.ts'
 import type { GlobalOptions } from '../options.ts'
+
+/** One that the user started is theirs to stop, and serves agents as it always did until then. */
+async function stopOlderHost(homes: Homes): Promise<boolean> {
+  const { reachCurrentHost } = await import('../../host/control/client.ts')
+  const running = await attempt(() => reachCurrentHost(homes))
+  if (running.ok) running.value?.close()
+  return running.ok && running.value === undefined
+}
 
 export function addConnectVerb(program: Command): void {
   program
@@ -22,11 +31,16 @@ export function addConnectVerb(program: Command): void {
     .option('--agent <id>', 'the agent, which is then not offered servers that it loads by itself')
     .action(async (address: Address) => {
       const folder = resolve(program.opts<GlobalOptions>().project ?? '.')
-      const finder = new HostFinder(await findHomes(process.env), {
-        ...address,
-        folder,
-        env: ownVariables(process.env),
-      })
+      const homes = await findHomes(process.env)
+      const finder = new HostFinder(
+        homes,
+        {
+          ...address,
+          folder,
+          env: ownVariables(process.env),
+        },
+        () => stopOlderHost(homes),
+      )
       await new Pipe(finder, process.stdin, process.stdout).run()
     })
 }

@@ -47,11 +47,11 @@ export const serverHandlers: Handlers<'servers.'> = {
   'servers.restart': async ({ servers, supervisor, feed }, { server }) => {
     const instance = servers.find(server)
     if (!instance.launchSpec) throw instance.whyNotReady()
-    // A process of one client's own holds that client's state, and is left to it.
-    const shared = supervisor
+    // A process of one client's own holds that client's state, and is left alone while it runs.
+    const others = supervisor
       .startedInstancesOf(instance.spec)
-      .filter(({ launchSpec }) => !launchSpec?.clientCapabilities)
-    for (const each of new Set([instance, ...shared])) each.restart('Restarted by you')
+      .filter(({ launchSpec, link }) => !launchSpec?.clientCapabilities || !link)
+    for (const each of new Set([instance, ...others])) each.restart('Restarted by you')
     await instance.settled()
     return feed.statusOf(instance)
   },

@@ -14,7 +14,9 @@ async function offersOf(supervisor: Supervisor, instance: Instance): Promise<Off
   const others = supervisor
     .startedInstancesOf(instance.spec)
     .flatMap((other) => (other !== instance && other.offer) || [])
-  return instance.offer && { shared: instance.offer, others }
+  // A per-client server may start only with an agent's environment.
+  const shared = instance.offer ?? others[0]
+  return shared && { shared, others }
 }
 
 function nameOf({ spec }: Instance): ServerName {

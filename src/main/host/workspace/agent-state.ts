@@ -6,7 +6,6 @@ import type { Adapter, DeliveredPlugin, Site } from '../../agents/adapter.ts'
 import { type Entries, entryPlanOf } from '../../agents/delivery.ts'
 import { plannedEntries } from '../../agents/entry-plan.ts'
 import { modeOf, readServers } from '../../agents/entry.ts'
-import { isTrustedIn } from '../../agents/folder-trust.ts'
 import { adapters } from '../../agents/known-agents.ts'
 import { type OwnServer, ownServers } from '../../agents/own-servers.ts'
 import { type AgentRecord, agentStore, type MovedEntries } from '../../agents/records.ts'
@@ -38,8 +37,6 @@ export interface AgentState {
   /** Whether its entries are out of step with those. */
   lacksEntries: boolean
   own: OwnServer[]
-  /** Whether its own records trust the project. */
-  trustsProject: boolean
   status: AgentStatus
 }
 
@@ -149,14 +146,10 @@ async function loadAgent(
     ]),
     problem,
   }
-  const trusted =
-    project && (await tracker.readExcerpt(site.file, () => isTrustedIn(adapter, site, project, homes)))
-  const trustsProject = trusted?.ok === true && trusted.value
   return {
     adapter,
     site,
     record,
-    trustsProject,
     entries: offered,
     entriesAfter: offer,
     lacksEntries: read.ok && !isSameData(planned, entries),

@@ -8,7 +8,7 @@ import type { PluginState } from './plugin-state.ts'
 /** A server that some file defines, and the plugin that brought it, if one did. */
 export type Claim = ServerEntry & { owner?: PluginState }
 
-/** What keeps a server's source from being heeded at all. Such a server cannot take a name from another either. */
+/** What keeps a server's source from being used at all. Such a server cannot take a name from another either. */
 export function gateHold(
   { name, source, owner }: Claim,
   project: ProjectStatus | undefined,

@@ -22,7 +22,11 @@ export async function openProject(
   const path = folder ?? (await tracker.stored(projectStore(homes)))?.open
   if (path === undefined) return {}
   const project = await tracker.read([], () => findProject(path, homes, tracker))
-  if (!project) return { missing: path }
+  if (!project) {
+    // It may come back, as a worktree or a disk does.
+    tracker.watch(path)
+    return { missing: path }
+  }
   const trust = await tracker.read(folderTrustFile(homes), () => readFolderTrust(homes, project.root))
   return { project: { ...project, trusted: false, recorded: false, ...trust } }
 }

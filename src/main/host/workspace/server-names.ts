@@ -17,10 +17,10 @@ export interface NamedClaim {
 }
 
 /**
- * Gives each name to the first of its `claims` that is `heeded`. A plugin's server that loses the name goes on under
+ * Gives each name to the first of its `claims` that `passesGates`. A plugin's server that loses the name goes on under
  * the plugin's name and its own, since that plugin's skills still call it. Any other loser is left out.
  */
-export function nameServers(claims: readonly Claim[], heeded: (claim: Claim) => boolean): NamedClaim[] {
+export function nameServers(claims: readonly Claim[], passesGates: (claim: Claim) => boolean): NamedClaim[] {
   const byName = groupBy(claims, ({ name }) => name)
   const takenIds = new Set([...byName.keys()].map(serverId))
   const spareId = (claim: Claim): string => {
@@ -30,10 +30,10 @@ export function nameServers(claims: readonly Claim[], heeded: (claim: Claim) => 
     return id
   }
   return [...byName.values()].flatMap((rivals) => {
-    const winner = rivals.find(heeded) ?? (rivals[0] as Claim)
+    const winner = rivals.find(passesGates) ?? (rivals[0] as Claim)
     const losers = rivals.filter((rival) => rival !== winner)
     // Two plugins' servers run side by side, as they do in Claude Code.
-    const runsBeside = (loser: Claim): boolean => Boolean(winner.owner && loser.owner) && heeded(loser)
+    const runsBeside = (loser: Claim): boolean => Boolean(winner.owner && loser.owner) && passesGates(loser)
     const name = (claim: Claim): NamedClaim => ({
       claim,
       key: keyOf(claim),

@@ -48,8 +48,8 @@ export async function loadServers(sources: Sources): Promise<ServerState> {
   const { abovePlugins, belowPlugins } = await findServerEntries(sources)
   const claims: Claim[] = [...abovePlugins, ...(await pluginClaims(sources.plugins)), ...belowPlugins]
   const review = project && (await reviewProject(homes, project, claims, tracker))
-  const heeded = (claim: Claim): boolean => !gateHold(claim, review?.status)
-  const named = nameServers(claims, heeded)
+  const passesGates = (claim: Claim): boolean => !gateHold(claim, review?.status)
+  const named = nameServers(claims, passesGates)
   const modes = await tracker.stored(modeStore(homes))
   const unreadable = !sources.configKnown ? msg("Grok's config") : !modes && modeStore(homes).file
   const rules: Rules = {
@@ -78,7 +78,7 @@ export async function loadServers(sources: Sources): Promise<ServerState> {
     everywhere:
       general.length === claims.length
         ? servers
-        : nameServers(general, heeded).map((each) => configureServer(each, rules)),
+        : nameServers(general, passesGates).map((each) => configureServer(each, rules)),
     projectStatus: review?.status,
     saveApprovals: review?.saveApprovals,
   }
