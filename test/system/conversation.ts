@@ -93,9 +93,13 @@ const grok: Driver = {
     await ask('initialize', { protocolVersion: 1, clientCapabilities: {} })
     const { sessionId } = await ask('session/new', { cwd, mcpServers: [] })
     const say = (text: string) => ask('session/prompt', { sessionId, prompt: [{ type: 'text', text }] })
-    // Grok attaches a plugin's hooks only when it reloads, and does not wait for its servers.
+    const serversResolved = () =>
+      until(async () => (await ask('_x.ai/mcp/list', { sessionId })).result.sessionMcpResolved)
+    // Grok does not wait for its servers. It attaches a plugin's hooks only when it reloads, and without any plugin
+    // it takes that command for a prompt, which starts the script.
+    await serversResolved()
     await say('/reload-plugins')
-    await until(async () => (await ask('_x.ai/mcp/list', { sessionId })).result.sessionMcpResolved)
+    await serversResolved()
     await say(prompt)
   },
   tool: ({ server, tool, input = {} }) => ({
