@@ -11,7 +11,7 @@ function timeListing(length: number): Promise<number> {
     sandbox.configure({ marketplace: { sources: [{ name: 'large', path: writeCatalog(sandbox, length) }] } })
     const { result, milliseconds } = await timedAsync(async () => {
       const host = await openHost(sandbox, 'one-shot')
-      return { host, listings: await listingsOf(host.workspace.marketplaces[0]!, false) }
+      return { host, listings: await listingsOf(host.homes, host.workspace.marketplaces[0]!, false) }
     })
     await result.host.stop()
     if (result.listings.length !== length)

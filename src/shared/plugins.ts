@@ -61,6 +61,10 @@ const pluginOptionSchema = z.object({
   isSet: z.boolean(),
   /** Never given for a sensitive one. */
   value: z.string().optional(),
+  /** From the manifest, and so no secret. */
+  default: z.string().optional(),
+  min: z.number().optional(),
+  max: z.number().optional(),
 })
 export type PluginOption = z.infer<typeof pluginOptionSchema>
 

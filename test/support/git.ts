@@ -18,3 +18,12 @@ export function createRepository(folder: string, files: Files) {
   git('init', '--quiet', '--initial-branch=main')
   return { folder, url: pathToFileURL(folder).href, git, commit, first: commit(files) }
 }
+
+type Repository = ReturnType<typeof createRepository>
+
+/** Commits `module` as a submodule of `parent`, which knows it by `url`. */
+export function addSubmodule(parent: Repository, path: string, module: Repository, url = module.url) {
+  parent.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '--quiet', module.url, path)
+  parent.git('config', '--file', '.gitmodules', `submodule.${path}.url`, url)
+  return parent.commit({})
+}

@@ -9,6 +9,7 @@ import { parseHeader, splitDocument } from './header.ts'
 import { parseHookEvents } from './hooks.ts'
 import type { DocumentKind } from './load-table.ts'
 import { commandTraits, createPart, nameTrait, type Part, textTrait } from './part.ts'
+import type { RelativePath } from './relative-path.ts'
 import { risksOfText } from './risks.ts'
 
 const longestDescription = 1024
@@ -17,26 +18,59 @@ const placeholder = /\$(?:\w+(?:\[\d+\])?|\{(?:CLAUDE_|user_config\.)\w+\})/g
 const executingKey = /^(?:hooks|mcp[-_]?servers)$/i
 const executingLine = /^[ \t]*["']?(?:hooks|mcp[-_]?servers)["']?[ \t]*:/im
 
+/** The definition of a command that a manifest names itself, where `commands` is an object. */
+export interface NamedCommand {
+  /** Of a file that would load under that name, inside a folder of commands. */
+  path: RelativePath
+  /** Outranks the header of its text. */
+  fields: Table
+  /** Absent where the text is in the component's file. */
+  content?: string
+}
+
+type DocumentFile = Pick<LoadedFile, 'path' | 'real'>
+
+interface Naming {
+  /** For a skill at the plugin's root that does not name itself. */
+  pluginName?: string
+  /** Where the manifest names the document, and not its path. */
+  name?: string
+  named?: NamedCommand
+}
+
 /** Reads a skill, command, agent or output style. The hooks in its header follow it as parts of their own. */
 export async function readDocument(
   root: string,
   kind: DocumentKind,
-  { path, real }: LoadedFile,
-  pluginName = 'skill',
+  file: DocumentFile,
+  naming: Naming,
 ): Promise<Part[]> {
-  const text = (await readText(join(root, real))) ?? ''
-  const { written, body } = splitDocument(text)
-  const [{ fields }, forCodex] = await Promise.all([
-    parseHeader(written),
-    kind === 'skills' ? readCodexSettings(root, path) : undefined,
-  ]).catch((error: unknown) => {
+  const parts = await readDocumentText((await readText(join(root, file.real))) ?? '', kind, file, naming)
+  const forCodex = kind === 'skills' ? await readCodexSettings(root, file.path).catch(blame(file)) : undefined
+  if (forCodex?.namesServers) parts[0]?.component.risks.push(serversForCodex)
+  return parts
+}
+
+function blame({ real }: DocumentFile): (error: unknown) => never {
+  return (error) => {
     throw invalidFile(real, messageOf(toProblem(error)))
-  })
-  const name = nameOf(kind, path, fields, pluginName)
+  }
+}
+
+export async function readDocumentText(
+  text: string,
+  kind: DocumentKind,
+  { path, real }: DocumentFile,
+  { pluginName = 'skill', name: given, named }: Naming,
+): Promise<Part[]> {
+  const { written, body } = splitDocument(text)
+  const header = await parseHeader(written).catch(blame({ path, real }))
+  const fields = { ...header.fields, ...named?.fields }
+  const name = given ?? nameOf(kind, path, fields, pluginName)
   const description = typeof fields.description === 'string' ? fields.description : firstParagraph(body)
   // The whole text is searched, since Claude Code may take a part of the header for the body.
   const runs = [
-    ...inlineShell(text),
+    ...inlineShell([text, ...Object.values(named?.fields ?? {}).flat()].join('\n')),
     ...((await executesFromHeader(written, fields)) ? [written.trim()] : []),
   ]
   const document = createPart({
@@ -48,10 +82,12 @@ export async function readDocument(
     preApproves: preApprovedTools(fields),
     runs: runs.length > 0 ? runs.join('\n') : undefined,
     needsScripts: runs.length > 0,
-    risks: [...risksOfText(text), ...(forCodex?.namesServers ? [serversForCodex] : [])],
+    risks: risksOfText(text),
+    definition: named,
     traits: [
       nameTrait(name),
-      `file:${real}`,
+      // Commands whose text is in the manifest would all resemble each other.
+      ...(named?.content === undefined ? [`file:${real}`] : []),
       textTrait(body),
       ...(runs.length > 0 ? commandTraits(runs.join('\n')) : []),
     ],

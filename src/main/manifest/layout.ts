@@ -1,11 +1,12 @@
 import { join } from 'node:path'
 import { z } from 'zod'
+import { groupBy } from '#shared/collections.ts'
 import { attempt, GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
 import { msg, rewrite, type Translatable } from '#shared/i18n/translatable.ts'
 import { isTable, readJson } from '../storage/documents.ts'
 import { invalidFile } from '../storage/files.ts'
+import type { Place } from './dialects.ts'
 import { type ConfigKind, type FolderKind, type LoadedKind, loadTable } from './load-table.ts'
-import type { Declarations } from './manifest.ts'
 import { type RelativePath, relativePath, resolveInside } from './relative-path.ts'
 
 const mostEntries = 1000
@@ -19,10 +20,7 @@ export function checkEntryCount(count: number, file: string): void {
     )
 }
 
-/** A manifest or a catalog entry, and the file to name for what it declares. */
-export type DeclaringFile = Declarations & { file: RelativePath }
-
-interface Config {
+export interface Config {
   document: unknown
   file: RelativePath
 }
@@ -31,58 +29,61 @@ export async function resolveDeclared(root: string, written: string): Promise<Re
   return resolveInside(root, relativePath(written.replace(/^\$\{(GROK|CLAUDE)_PLUGIN_ROOT\}\//, '')))
 }
 
-/** The paths and inline settings that a manifest gives for a kind. Nothing if it does not speak of that kind. */
-export function declaredFor(kind: LoadedKind, declarations: Declarations): unknown[] | undefined {
-  if (kind === 'bin') return undefined
-  const { [kind]: declared, experimental } = declarations
-  const given = [declared, isTable(experimental) ? experimental[kind] : undefined]
-  return given.some((value) => value !== undefined) ? given.flatMap((value) => value ?? []) : undefined
-}
-
-/** Says where a plugin keeps each kind of component, given what is declared for it. */
+/** Finds each kind of component in a plugin, given the places that its dialect names. */
 export class Layout {
   /** Every config file that was looked at, readable or not. */
   readonly configFiles = new Set<RelativePath>()
+  readonly replacedFiles: RelativePath[] = []
   readonly warnings: Translatable[] = []
   readonly #root: string
-  readonly #sources: readonly DeclaringFile[]
-  readonly #addsToDefaults: boolean
+  readonly #placesOf: (kind: LoadedKind) => Place[]
 
-  /** In Grok and in a view, a declared place replaces the default one. Claude Code may load both. */
-  constructor(root: string, sources: readonly DeclaringFile[], addsToDefaults: boolean) {
+  constructor(root: string, placesOf: (kind: LoadedKind) => Place[]) {
     this.#root = root
-    this.#sources = sources
-    this.#addsToDefaults = addsToDefaults
+    this.#placesOf = placesOf
   }
 
-  declares(kind: LoadedKind): boolean {
-    return this.#sources.some((source) => declaredFor(kind, source))
+  /** Whether the default place is the only one. */
+  isDefault(kind: LoadedKind): boolean {
+    const [first, ...more] = this.#placesOf(kind)
+    return first !== undefined && !first.file && more.length === 0
   }
 
-  async folders(kind: FolderKind): Promise<RelativePath[]> {
-    const { paths, inline } = await this.#declared(kind)
-    for (const { file } of inline)
-      this.warnings.push(msg('{file}: `{kind}` should be a path or a list of paths.', { file, kind }))
-    return this.#addsToDefaults || !this.declares(kind)
-      ? [...new Set([...paths, loadTable[kind].path])]
-      : paths
+  /** `tables` name commands one by one. No other kind has that form. */
+  async folders(kind: FolderKind): Promise<{ paths: RelativePath[]; tables: Config[] }> {
+    const paths = new Set<RelativePath>()
+    const tables: Config[] = []
+    for (const { item, file } of this.#places(kind)) {
+      if (!file) paths.add(loadTable[kind].path)
+      else if (typeof item === 'string') {
+        const path = await this.#resolve(kind, item, file)
+        if (path !== undefined) paths.add(path)
+      } else if (kind === 'commands' && isTable(item)) tables.push({ document: item, file })
+      else this.warnings.push(msg('{file}: `{kind}` should be a path or a list of paths.', { file, kind }))
+    }
+    return { paths: [...paths], tables }
   }
 
-  /** Highest first. Inline settings join the default file. */
+  /** Highest first. */
   async configs(kind: ConfigKind): Promise<Config[]> {
-    const { paths, inline, namesFiles } = await this.#declared(kind)
     const fallback = await resolveInside(this.#root, loadTable[kind].path)
-    const files = new Set(paths)
     if (fallback !== undefined) this.configFiles.add(fallback)
-    if (fallback !== undefined && (this.#addsToDefaults || !namesFiles)) files.add(fallback)
-
+    const read = new Set<RelativePath>()
     const configs: Config[] = []
-    for (const file of files) {
+    for (const { item, file: declaring } of this.#places(kind)) {
+      if (declaring && typeof item !== 'string') {
+        configs.push({ document: item, file: declaring })
+        continue
+      }
+      const file = declaring ? await this.#resolve(kind, String(item), declaring) : fallback
+      if (file === undefined || read.has(file)) continue
+      read.add(file)
       this.configFiles.add(file)
       const document = await this.tolerate(() => readJson(join(this.#root, file), z.unknown()))
       if (document !== undefined) configs.push({ document, file })
     }
-    return [...configs, ...inline]
+    if (fallback !== undefined && !read.has(fallback)) this.replacedFiles.push(fallback)
+    return configs
   }
 
   /** A component that cannot be read is left out with a warning, and so never loads. */
@@ -95,23 +96,11 @@ export class Layout {
     return undefined
   }
 
-  async #declared(
-    kind: LoadedKind,
-  ): Promise<{ paths: RelativePath[]; inline: Config[]; namesFiles: boolean }> {
-    const paths = new Set<RelativePath>()
-    const inline: Config[] = []
-    let namesFiles = false
-    for (const source of this.#sources) {
-      const items = declaredFor(kind, source) ?? []
-      checkEntryCount(items.length, join(this.#root, source.file))
-      for (const item of items) {
-        if (typeof item !== 'string') inline.push({ document: item, file: source.file })
-        const path = typeof item === 'string' ? await this.#resolve(kind, item, source.file) : undefined
-        if (path !== undefined) paths.add(path)
-        namesFiles ||= typeof item === 'string'
-      }
-    }
-    return { paths: [...paths], inline, namesFiles }
+  #places(kind: LoadedKind): Place[] {
+    const places = this.#placesOf(kind)
+    for (const [file, declared] of groupBy(places, (place) => place.file ?? []))
+      checkEntryCount(declared.length, join(this.#root, file))
+    return places
   }
 
   async #resolve(kind: LoadedKind, written: string, file: string): Promise<RelativePath | undefined> {

@@ -101,12 +101,19 @@ export function isLoadedBy(agent: string, kind: Kind): boolean {
 }
 
 export const claudeManifest = relativePath('.claude-plugin/plugin.json')
+export const grokManifest = relativePath('.grok-plugin/plugin.json')
+export const codexManifest = relativePath('.codex-plugin/plugin.json')
 /** In the order in which Grok tries them. */
-export const manifestFiles = [
-  relativePath('plugin.json'),
-  relativePath('.grok-plugin/plugin.json'),
-  claudeManifest,
-]
+export const manifestFilesOfGrok = [relativePath('plugin.json'), grokManifest, claudeManifest]
+export const manifestFiles = [...manifestFilesOfGrok, codexManifest]
+
+/** Where a view holds documents that have no file of their own in the plugin. Only we write there. */
+export const generatedFolders = {
+  /** The commands that a manifest names itself. */
+  commands: relativePath('.gatehouse-commands'),
+  /** The skills that Codex makes of commands. */
+  skills: relativePath('.codex-plugin/migrated-command-skills'),
+} satisfies Partial<Record<FolderKind, RelativePath>>
 
 /** Claude Code loads this as the one skill of a plugin that has no `skills` folder. */
 export const rootSkill = relativePath('SKILL.md')
@@ -121,8 +128,6 @@ export const controlPaths: readonly RelativePath[] = [
   ...[
     '.claude-plugin/marketplace.json',
     '.grok-plugin/marketplace.json',
-    '.codex-plugin/plugin.json',
-    '.codex-plugin/migrated-command-skills',
     '.cursor-plugin/plugin.json',
     'hooks.json',
   ].map(relativePath),
@@ -131,6 +136,12 @@ export const controlPaths: readonly RelativePath[] = [
 /** Where agents look for a kind, whatever the manifest declares. */
 export function defaultPaths(kind: FolderKind): RelativePath[] {
   return kind === 'skills' ? [loadTable.skills.path, rootSkill] : [loadTable[kind].path]
+}
+
+/** Every place in a view from which an agent may load a kind, given the plugin's own `folders` for it. */
+export function placesInView(kind: FolderKind, folders: readonly RelativePath[]): RelativePath[] {
+  const generated = kind === 'skills' || kind === 'commands' ? [generatedFolders[kind]] : []
+  return [...new Set([...folders, ...defaultPaths(kind), ...generated])]
 }
 
 /** The keys of a document's header that are known to start nothing. With scripts off, a view has no others. */

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { z } from 'zod'
+import { attempt } from '#shared/errors.ts'
 import { readJson } from '../storage/documents.ts'
 import { manifestFiles } from './load-table.ts'
 import { type RelativePath, resolveInside } from './relative-path.ts'
@@ -17,7 +18,7 @@ const checkedLater = z.unknown().optional()
 /** The places that a manifest, or a catalog entry in its stead, may override. */
 export const declarationsSchema = z.object({
   skills: paths.optional(),
-  commands: paths.optional(),
+  commands: z.union([paths, table], 'should be a path, a list of paths or an object').optional(),
   agents: paths.optional(),
   hooks: config.optional(),
   mcpServers: config.optional(),
@@ -30,16 +31,20 @@ export const declarationsSchema = z.object({
   apps: checkedLater,
   /** Claude Code wants its newer kinds declared in here. */
   experimental: checkedLater,
+  dependencies: checkedLater,
 })
 export type Declarations = z.infer<typeof declarationsSchema>
 
 const label = z.string().optional().catch(undefined)
+const bound = z.number().optional().catch(undefined)
 const optionSchema = z.object({
   title: label,
   description: label,
   type: z.enum(['string', 'number', 'boolean', 'directory', 'file']).optional().catch(undefined),
   required: z.boolean().optional(),
   sensitive: z.boolean().optional(),
+  min: bound,
+  max: bound,
   default: z
     .union([z.string(), z.number(), z.boolean(), z.array(z.string())])
     .transform(String)
@@ -62,6 +67,18 @@ export async function readManifest(root: string, files = manifestFiles): Promise
     if (manifest) return { ...manifest, file }
   }
   return undefined
+}
+
+/** All that exist. One that is broken is an error only where it is the first. */
+export async function readManifests(root: string, files = manifestFiles): Promise<Manifest[]> {
+  const first = await readManifest(root, files)
+  if (!first) return []
+  const manifests = [first]
+  for (const file of files.slice(files.indexOf(first.file) + 1)) {
+    const read = await attempt(() => readManifest(root, [file]))
+    if (read.ok && read.value) manifests.push(read.value)
+  }
+  return manifests
 }
 
 /** The form of name that Grok accepts. */

@@ -3,7 +3,7 @@ import { variablesIn } from '../config/variables.ts'
 import { fingerprint, sha256 } from '../storage/hash.ts'
 import { risksOfCommand, risksOfText } from './risks.ts'
 
-const ownVariable = /^(GROK|CLAUDE)_PLUGIN_(ROOT|DATA)$|^ARGUMENTS$/
+const ownVariable = /^(GROK_|CLAUDE_)?PLUGIN_(ROOT|DATA)$|^ARGUMENTS$/
 
 /** A component, with what a view, the supervisor and the switches need to know of it. */
 export interface Part {

@@ -2,10 +2,19 @@ import { posix } from 'node:path'
 import { msg, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
 import { fingerprint } from '../storage/hash.ts'
 import { configFormats, entryPart } from './config-entries.ts'
+import { type Dependency, parseDependencies } from './dependencies.ts'
+import {
+  catalogFile,
+  findPassedOver,
+  type PassedOver,
+  placesByDialect,
+  placesForClaude,
+  placesForGrok,
+} from './dialects.ts'
 import { readDocument } from './documents.ts'
 import { findLoadedFiles, type LoadedFile } from './find-files.ts'
 import { parseHooksFile } from './hooks.ts'
-import { checkEntryCount, type DeclaringFile, Layout } from './layout.ts'
+import { checkEntryCount, Layout } from './layout.ts'
 import {
   claudeManifest,
   configKinds,
@@ -14,70 +23,82 @@ import {
   folderKinds,
   isDocumentKind,
   loadTable,
+  manifestFiles,
+  manifestFilesOfGrok,
   rootSkill,
 } from './load-table.ts'
-import { type Declarations, type Manifest, readManifest } from './manifest.ts'
+import { type Declarations, type Manifest, readManifest, readManifests } from './manifest.ts'
+import { readNamedCommands } from './named-commands.ts'
 import { createPart, type Part } from './part.ts'
-import { type RelativePath, relativePath, resolveInside } from './relative-path.ts'
+import { type RelativePath, resolveInside } from './relative-path.ts'
 import { findScripts } from './scripts.ts'
 import { readTree, type Tree } from './tree.ts'
 
 export interface PluginContent {
   tree: Tree
   manifest: Manifest | undefined
+  options: NonNullable<Manifest['userConfig']>
+  dependencies: Dependency[]
+  passedOver: PassedOver[]
   parts: Part[]
   folders: Record<FolderKind, RelativePath[]>
   configFiles: RelativePath[]
+  /** Those among them that lie in a default place, and that the manifest replaces. */
+  replacedFiles: RelativePath[]
   warnings: string[]
   translatableWarnings: Translatable[]
 }
 
 export interface ReadOptions {
-  /** What the plugin's catalog entry declares. It outranks the manifest. */
+  /** What the plugin's catalog entry declares. */
   declared?: Declarations
   /** Claude Code loads this folder by itself, so all that it may find there is listed beside what Grok would. */
   loadedByClaude?: boolean
+  /** Grok loads this folder by itself, and goes by its own rules whatever the manifest's dialect. */
+  loadedByGrok?: boolean
   skipped?: readonly string[]
 }
-
-const catalogFile = relativePath('marketplace.json')
 
 /** Reads the plugin in the canonical folder `root`. Runs nothing, and refuses one that reaches outside it. */
 export async function readPlugin(root: string, options: ReadOptions = {}): Promise<PluginContent> {
   const tree = await readTree(root, options.skipped)
-  return readComponents(tree, await readManifest(root), options)
+  const byAgent = options.loadedByClaude || options.loadedByGrok
+  // What a broken manifest would make Claude Code load is not known, even behind one that can be read.
+  if (options.loadedByClaude) await readManifest(root, [claudeManifest])
+  return readComponents(
+    tree,
+    await readManifests(root, byAgent ? manifestFilesOfGrok : manifestFiles),
+    options,
+  )
 }
 
 export async function readComponents(
   tree: Tree,
-  manifest: Manifest | undefined,
-  { declared, loadedByClaude = false }: ReadOptions = {},
+  manifests: readonly Manifest[],
+  { declared = {}, loadedByClaude = false, loadedByGrok = false }: ReadOptions = {},
 ): Promise<PluginContent> {
   const { root } = tree
-  const sources: (DeclaringFile | undefined)[] = loadedByClaude
-    ? [
-        manifest,
-        manifest?.file === claudeManifest ? undefined : await readManifest(root, [claudeManifest]),
-        { ...declared, file: catalogFile },
-      ]
-    : [{ ...manifest, ...declared, file: manifest?.file ?? catalogFile }]
-  const layout = new Layout(
-    root,
-    sources.filter((source) => source !== undefined),
-    loadedByClaude,
-  )
+  const [manifest] = manifests
+  const has = (wanted: string): boolean => tree.files.some(({ path }) => path === wanted)
+  const declaring = { manifests, entry: declared, has }
+  const placesOf = loadedByClaude ? placesForClaude : loadedByGrok ? placesForGrok : placesByDialect
+  const layout = new Layout(root, (kind) => placesOf(kind, declaring))
 
   const folders = {} as PluginContent['folders']
   const inFolders: Part[] = []
   for (const kind of folderKinds) {
-    folders[kind] = await layout.folders(kind)
+    const { paths, tables } = await layout.folders(kind)
+    const named = await readNamedCommands(root, tables, layout)
+    folders[kind] = [...new Set([...paths, ...named.folders])]
     const flat =
       kind === 'skills' &&
-      !layout.declares(kind) &&
+      layout.isDefault(kind) &&
       (await resolveInside(root, loadTable.skills.path)) === undefined
-    inFolders.push(
-      ...(await readFolders(root, kind, flat ? [rootSkill] : folders[kind], layout, manifest?.name)),
+    const taken = new Set(named.parts.map(({ component }) => component.file))
+    const found = (await findLoadedFiles(root, kind, flat ? [rootSkill] : folders[kind])).filter(
+      ({ real }) => !taken.has(real),
     )
+    inFolders.push(...named.parts, ...(await readFiles(root, kind, found, layout, manifest?.name)))
   }
   const inConfigs: Part[] = []
   for (const kind of configKinds) {
@@ -93,6 +114,10 @@ export async function readComponents(
     ...(await findScripts(tree)),
   ]
 
+  const dependencies: Dependency[] = []
+  for (const source of [...manifests, { ...declared, file: catalogFile }])
+    dependencies.push(...((await layout.tolerate(() => parseDependencies(source, source.file))) ?? []))
+
   const { warnings, configFiles } = layout
   if (
     !parts.some(({ component }) => component.kind === 'hooks') &&
@@ -103,25 +128,29 @@ export async function readComponents(
   return {
     tree,
     manifest,
+    // Only Claude Code's manifest has these, and it need not be the first.
+    options: manifests.find(({ userConfig }) => userConfig)?.userConfig ?? {},
+    dependencies,
+    passedOver: placesOf === placesByDialect ? findPassedOver(declaring) : [],
     parts: withUniqueNames(parts),
     folders,
     configFiles: [...configFiles],
+    replacedFiles: layout.replacedFiles,
     ...warningFields(warnings),
   }
 }
 
-async function readFolders(
+async function readFiles(
   root: string,
   kind: FolderKind,
-  paths: RelativePath[],
+  found: readonly LoadedFile[],
   layout: Layout,
   pluginName: string | undefined,
 ): Promise<Part[]> {
-  const found = await findLoadedFiles(root, kind, paths)
   if (!isDocumentKind(kind)) return found.map((file) => filePart(kind, file))
   const parts: Part[] = []
   for (const file of new Map(found.map((document) => [document.real, document])).values()) {
-    parts.push(...((await layout.tolerate(() => readDocument(root, kind, file, pluginName))) ?? []))
+    parts.push(...((await layout.tolerate(() => readDocument(root, kind, file, { pluginName }))) ?? []))
   }
   return parts
 }

@@ -124,7 +124,7 @@ export async function describeFile(root: string, path: RelativePath): Promise<Tr
  * Judges by the text alone, so the answer holds for every copy of the tree. That is sound only while `..`
  * comes first: after another link, it could climb from anywhere.
  */
-function staysInside(link: RelativePath, target: string): boolean {
+export function staysInside(link: RelativePath, target: string): boolean {
   const segments = target.split(/[\\/]/).filter((segment) => segment !== '' && segment !== '.')
   const climbs = segments.lastIndexOf('..') + 1
   const leading = segments.slice(0, climbs).every((segment) => segment === '..')

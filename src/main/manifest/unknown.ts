@@ -1,11 +1,12 @@
 import { isTable, type Table } from '../storage/documents.ts'
+import { agentPluginsServers } from './dialects.ts'
 import { controlPaths, defaultPaths, folderKinds, loadedKinds, referenceFolders } from './load-table.ts'
 import type { PluginContent } from './read-plugin.ts'
 
 /** Manifest keys that only describe the plugin, or that Gatehouse acts on by itself. */
 const descriptiveKeys = new Set(
   `$schema name displayName version description author homepage repository license keywords category tags icon
-  logo interface metadata privacyPolicyUrl userConfig experimental file`.split(/\s+/),
+  logo interface metadata privacyPolicyUrl userConfig dependencies extensions experimental file`.split(/\s+/),
 )
 const repositoryFile = /^(?:readme|licen[cs]e|changelog|contributing|notice|security|code_of_conduct|\.git)/i
 
@@ -20,8 +21,17 @@ export function unknownManifestKeys({ experimental, ...manifest }: Table): strin
   ]
 }
 
+/** Files that are named as an agent's config is, and from which the plugin's dialect loads nothing. */
+export function unloadedConfigs({ tree, configFiles, replacedFiles }: PluginContent): string[] {
+  const strays = tree.files
+    .map(({ path }) => path)
+    .filter((path) => (path === agentPluginsServers || path === 'hooks.json') && !configFiles.includes(path))
+  return [...replacedFiles, ...strays]
+}
+
 /** What a plugin holds that no component accounts for, so that the review can say so. */
-export function unknownContent({ tree, manifest, parts, folders, configFiles }: PluginContent): string[] {
+export function unknownContent(content: PluginContent): string[] {
+  const { tree, manifest, parts, folders, configFiles, passedOver } = content
   const topOf = (path: string): string => path.slice(0, path.indexOf('/') + 1) || path
   const listed = new Set(parts.map(({ component }) => component.file))
   const places = folderKinds.flatMap((kind) => [...defaultPaths(kind), ...folders[kind]])
@@ -32,11 +42,11 @@ export function unknownContent({ tree, manifest, parts, folders, configFiles }: 
       ...places.flatMap((path) => [path, `${path}/`]),
     ].map(topOf),
   )
-  const passedOver = configFiles.filter((file) => !listed.has(file) && controlPaths.includes(file))
+  const unused = configFiles.filter((file) => !listed.has(file) && controlPaths.includes(file))
   const others = tree.files
     .filter(({ path }) => !listed.has(path) && !configFiles.includes(path))
     .map(({ path }) => topOf(path))
     .filter((top) => !known.has(top) && !repositoryFile.test(top))
   const keys = unknownManifestKeys(manifest ?? {}).map((key) => `${manifest?.file}: ${key}`)
-  return [...keys, ...passedOver, ...new Set(others)]
+  return [...keys, ...passedOver.map(({ file, kind }) => `${file}: ${kind}`), ...unused, ...new Set(others)]
 }

@@ -3,14 +3,16 @@ import { z } from 'zod'
 import { attempt, toProblem } from '#shared/errors.ts'
 import { describeIssues, readJson, type Table } from '../storage/documents.ts'
 import { readText } from '../storage/files.ts'
+import { declaredFor } from './dialects.ts'
 import { parseHeader, splitDocument } from './header.ts'
-import { declaredFor, resolveDeclared } from './layout.ts'
-import { isDocumentKind, loadedKinds, manifestFiles } from './load-table.ts'
+import { resolveDeclared } from './layout.ts'
+import { claudeManifest, isDocumentKind, loadedKinds, manifestFiles } from './load-table.ts'
 import { type Manifest, manifestSchema, slug } from './manifest.ts'
 import type { Part } from './part.ts'
 import { readComponents } from './read-plugin.ts'
-import { readTree, type Tree } from './tree.ts'
-import { unknownManifestKeys } from './unknown.ts'
+import type { RelativePath } from './relative-path.ts'
+import { readTree } from './tree.ts'
+import { unknownManifestKeys, unloadedConfigs } from './unknown.ts'
 
 /** An error keeps the plugin, or one of its components, from loading. */
 export interface Finding {
@@ -25,16 +27,29 @@ export async function validatePlugin(root: string, skipped: readonly string[]): 
   const tree = await readTree(root, skipped, (file, failure) =>
     findings.push(error(file, toProblem(failure).message)),
   )
-  const manifest = await salvageManifest(tree, findings)
-  const read = await attempt(() => readComponents(tree, manifest))
+  const paths = new Set<string>(tree.files.map(({ path }) => path))
+  const manifests: Manifest[] = []
+  for (const file of manifestFiles.filter((each) => paths.has(each))) {
+    const salvaged = await salvageManifest(root, file, findings)
+    if (salvaged) manifests.push(salvaged)
+  }
+  const [manifest] = manifests
+  const read = await attempt(() => readComponents(tree, manifests))
   if (!read.ok) return findings.length > 0 ? findings : [error('.', read.problem.message)]
 
-  const { parts, warnings } = read.value
+  const { parts, warnings, passedOver } = read.value
   for (const text of warnings) {
     const [, file = 'hooks/', message = text] = /^(.+?\.(?:json|md))(?::| (?=\()) ?(.*)/is.exec(text) ?? []
     findings.push(error(file, message))
   }
-  const paths = new Set(tree.files.map(({ path }) => path))
+  for (const { file, kind } of passedOver)
+    findings.push(
+      warning(file, `Its \`${kind}\` is not followed: every agent gets that of another manifest.`),
+    )
+  for (const file of unloadedConfigs(read.value)) {
+    if (!findings.some((finding) => finding.file === file))
+      findings.push(warning(file, 'Nothing is loaded from it. Name it in the manifest, if it should be.'))
+  }
   for (const part of parts) for (const finding of await checkPart(root, paths, part)) findings.push(finding)
   if (findings.length === 0 && !manifest && parts.every(({ component }) => component.kind === 'scripts')) {
     const catalog = tree.files.find(({ path }) => path.endsWith('-plugin/marketplace.json'))
@@ -51,9 +66,11 @@ export async function validatePlugin(root: string, skipped: readonly string[]): 
 }
 
 /** Reports each field that is wrong, and keeps the rest so that the components can be checked too. */
-async function salvageManifest({ root, files }: Tree, findings: Finding[]): Promise<Manifest | undefined> {
-  const file = manifestFiles.find((candidate) => files.some(({ path }) => path === candidate))
-  if (!file) return undefined
+async function salvageManifest(
+  root: string,
+  file: RelativePath,
+  findings: Finding[],
+): Promise<Manifest | undefined> {
   const read = await attempt(() => readJson(join(root, file), z.record(z.string(), z.unknown())))
   if (!read.ok)
     return void findings.push(error(file, read.problem.message.replace(`${join(root, file)}: `, '')))
@@ -74,6 +91,13 @@ async function salvageManifest({ root, files }: Tree, findings: Finding[]): Prom
   }
   if (typeof written.author === 'string')
     findings.push(warning(file, 'Grok skips a plugin whose `author` is text; write {"name": …}.'))
+  if (
+    file === claudeManifest &&
+    declaredFor('agents', manifest)?.some((path) => !String(path).endsWith('.md'))
+  )
+    findings.push(
+      warning(file, 'Claude Code refuses a plugin whose `agents` names a folder; list the files.'),
+    )
   for (const key of unknownManifestKeys(written))
     findings.push(warning(file, `Gatehouse does not know \`${key}\`, and does not pass it on to agents.`))
   for (const kind of loadedKinds) {

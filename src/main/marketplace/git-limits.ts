@@ -27,14 +27,23 @@ export function objectTooLarge(url: string): GatehouseError {
   )
 }
 
+/** What a repository and its submodules have unpacked so far. They share one set of limits. */
+export interface Unpacked {
+  entries: number
+  bytes: number
+  submodules: number
+}
+
 /** Watches the git commands of one fetch. At the first limit that is passed, it aborts `signal` with the refusal. */
 export class FetchGuard {
   readonly #refusal = new AbortController()
   readonly signal = this.#refusal.signal
   readonly #url: string
   readonly #packs: string
+  readonly #unpacked: Unpacked
 
-  constructor(url: string, gitFolder: string) {
+  constructor(url: string, gitFolder: string, unpacked: Unpacked) {
+    this.#unpacked = unpacked
     this.#url = url
     this.#packs = join(gitFolder, 'objects', 'pack')
   }
@@ -60,7 +69,7 @@ export class FetchGuard {
     limits: TreeLimits,
     { sizes }: { sizes: boolean },
   ): Promise<void> {
-    let [entries, bytes] = [0, 0]
+    let { entries, bytes } = this.#unpacked
     const count = (line: string, cut: boolean): void => {
       if (this.signal.aborted) return
       const [, kind, size = 0] = /^\d+ (\w+) \w+(?: +(\d+))?/.exec(line) ?? []
@@ -79,6 +88,7 @@ export class FetchGuard {
     git.outputHandler(undefined)
     await finished(listing)
     this.signal.throwIfAborted()
+    if (sizes) Object.assign(this.#unpacked, { entries, bytes })
   }
 
   async #received(): Promise<number> {

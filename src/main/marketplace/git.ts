@@ -1,15 +1,23 @@
-import { mkdir, writeFile } from 'node:fs/promises'
+import { mkdir, realpath, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { SimpleGit } from 'simple-git'
-import { GatehouseError, toProblem } from '#shared/errors.ts'
+import { attempt, GatehouseError, toProblem } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { mask } from '../config/masking.ts'
 import type { Variables } from '../config/variables.ts'
+import { isAtOrUnder, relativePath, resolveInside } from '../manifest/relative-path.ts'
 import { type TreeLimits, treeLimits } from '../manifest/tree.ts'
-import { removeTree } from '../storage/files.ts'
+import { listFolder, mebibyte, removeTree } from '../storage/files.ts'
 import { progressOf, type Task, throwIfCancelled } from '../storage/task.ts'
-import { FetchGuard, largestObject, marketplaceLimits, objectTooLarge } from './git-limits.ts'
+import { FetchGuard, largestObject, marketplaceLimits, objectTooLarge, type Unpacked } from './git-limits.ts'
 import type { GitLocation } from './git-location.ts'
+import {
+  mostSubmodules,
+  parseSubmodules,
+  type Submodule,
+  submoduleLocation,
+  submodulesFile,
+} from './submodules.ts'
 
 const silenceMs = 60_000
 // The user's way of reaching servers carries over. Variables that point git at another repository do not.
@@ -21,6 +29,7 @@ const verbatim = '* -text -eol -filter -ident -working-tree-encoding\n'
 /**
  * Leaves the files of one commit, or of its subfolder, in the new folder `into`, byte for byte and without `.git`.
  * Nothing is unpacked until all of it is known to keep `limits`. Returns the commit.
+ * Submodules come at the commits that it records. One that cannot be had stays empty: see `findUnfetched`.
  */
 export async function checkOut(
   location: GitLocation,
@@ -28,9 +37,10 @@ export async function checkOut(
   env: Variables,
   task: Task,
   limits: TreeLimits = treeLimits,
+  unpacked: Unpacked = { entries: 0, bytes: 0, submodules: 0 },
 ): Promise<string> {
   const { url, ref, sha, subdir } = location
-  const guard = new FetchGuard(url, join(into, '.git'))
+  const guard = new FetchGuard(url, join(into, '.git'), unpacked)
   const guarded = { ...task, signal: AbortSignal.any([task.signal, guard.signal]) }
   const fetch = ['fetch', '--progress', '--no-tags', ...(subdir ? ['--filter=blob:none'] : [])]
 
@@ -57,6 +67,22 @@ export async function checkOut(
     await git.raw('read-tree', '-v', '-u', subdir ? `--prefix=${subdir}/` : '--reset', tree)
   }
 
+  async function checkOutSubmodule({ path, url: written, sha: pin }: PinnedSubmodule): Promise<void> {
+    const folder = join(into, path)
+    // Where names are compared without case, a link may have taken the place of the folder.
+    if ((await resolveInside(await realpath(into), relativePath(path))) !== path) return
+    if ((await listFolder(folder)).length > 0 || ++unpacked.submodules > mostSubmodules) return
+    const fetched = await attempt(() =>
+      checkOut(submoduleLocation(url, written, pin), folder, env, task, limits, unpacked),
+    )
+    throwIfCancelled(task.signal)
+    if (fetched.ok) return
+    // Or each of the others could take as long, or as much room, before it failed too.
+    if (['too-large', 'timeout'].includes(fetched.problem.code)) unpacked.submodules = mostSubmodules
+    await removeTree(folder)
+    await mkdir(folder)
+  }
+
   await mkdir(into, { recursive: true })
   task.progress(progressOf(msg('Contacting {url}', { url })))
   try {
@@ -67,19 +93,45 @@ export async function checkOut(
     await git.raw('remote', 'add', '--', 'origin', url)
     // A server may ignore the filter, and send the whole repository around a subfolder.
     const received = subdir ? { ...marketplaceLimits, subject: msg('a repository') } : limits
-    const commit = await guard.download(received, async () => {
+    const { commit, submodules } = await guard.download(received, async () => {
       const fetched = await fetchCommit(git)
       const tree = subdir ? await subtree(git, fetched, subdir) : fetched
       if (tree) await unpack(git, tree)
-      return fetched
+      return { commit: fetched, submodules: await listSubmodules(git, fetched, into, subdir) }
     })
     await removeTree(join(into, '.git'))
+    for (const submodule of submodules) await checkOutSubmodule(submodule)
     return commit
   } catch (error) {
     throwIfCancelled(task.signal)
     guard.signal.throwIfAborted()
     throw error instanceof GatehouseError ? error : explain(error, location)
   }
+}
+
+type PinnedSubmodule = Submodule & { sha: string }
+
+/** Those at or under `subdir`. Leaves their list and their empty folders in `into`, as a whole checkout has them. */
+async function listSubmodules(
+  git: SimpleGit,
+  commit: string,
+  into: string,
+  subdir = '',
+): Promise<PinnedSubmodule[]> {
+  const blob = /^100\d+ blob (\w+)\t/.exec(await git.raw('ls-tree', commit, '--', submodulesFile))?.[1]
+  if (!blob || Number(await git.raw('cat-file', '-s', blob)) > mebibyte) return []
+  const text = await git.raw('cat-file', 'blob', blob)
+  const pinned: PinnedSubmodule[] = []
+  const wanted = parseSubmodules(text).filter(({ path }) => isAtOrUnder(path, subdir))
+  for (const { path, url } of wanted.slice(0, mostSubmodules)) {
+    const entry = await attempt(() => git.raw('ls-tree', '-z', commit, '--', relativePath(path)))
+    const [, sha, listed] = /^160000 commit (\w+)\t(.*)\0$/.exec(entry.ok ? entry.value : '') ?? []
+    if (sha && listed === path) pinned.push({ path, url, sha })
+  }
+  if (subdir && subdir.toLowerCase().split('/')[0] !== submodulesFile)
+    await writeFile(join(into, submodulesFile), text, { flag: 'wx' })
+  if (pinned.some(({ path }) => path === subdir)) await mkdir(join(into, subdir), { recursive: true })
+  return pinned
 }
 
 /** The id of the folder at `path`, if the commit has one there. */

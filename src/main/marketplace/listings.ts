@@ -7,12 +7,13 @@ import { inEnglish, warningFields } from '#shared/i18n/translatable.ts'
 import type { Inspection, Listing } from '#shared/marketplaces.ts'
 import { digestOf, Hasher } from '../manifest/digest.ts'
 import type { Declarations } from '../manifest/manifest.ts'
-import type { PluginContent } from '../manifest/read-plugin.ts'
 import { readJson } from '../storage/documents.ts'
 import { readText } from '../storage/files.ts'
+import type { Homes } from '../storage/homes.ts'
+import { withScratch } from '../storage/scratch.ts'
 import { checkPinned } from './git-location.ts'
 import type { Marketplace } from './marketplace.ts'
-import { readOffered } from './obtain.ts'
+import { type Obtained, readLocal, unfetchedWarnings } from './obtain.ts'
 import { type Offer, offersOf, supplyOf } from './offer.ts'
 
 const longestReadme = 100_000
@@ -27,10 +28,14 @@ const previewsSchema = z.object({
 type Previews = z.infer<typeof previewsSchema>['plugins']
 
 /** Every entry, with what is in it or why it cannot be installed. */
-export async function listingsOf(marketplace: Marketplace, requirePin: boolean): Promise<Listing[]> {
+export async function listingsOf(
+  homes: Homes,
+  marketplace: Marketplace,
+  requirePin: boolean,
+): Promise<Listing[]> {
   if (!marketplace.copy.ok) return []
   const previews = await readPreviews(marketplace.copy.value.root)
-  return pLimit(16).map(offersOf(marketplace), (offer) => listingOf(offer, previews, requirePin))
+  return pLimit(16).map(offersOf(marketplace), (offer) => listingOf(homes, offer, previews, requirePin))
 }
 
 /** The preview file is a courtesy, so one that is broken or of another version counts as absent. */
@@ -42,7 +47,12 @@ async function readPreviews(root: string): Promise<Previews> {
   return {}
 }
 
-async function listingOf(offer: Offer, previews: Previews, requirePin: boolean): Promise<Listing> {
+async function listingOf(
+  homes: Homes,
+  offer: Offer,
+  previews: Previews,
+  requirePin: boolean,
+): Promise<Listing> {
   const { id, entry, marketplace } = offer
   const place = entry.plan.ok ? entry.plan.value.place : undefined
   const remote = place?.kind === 'remote' ? place.location : undefined
@@ -56,7 +66,7 @@ async function listingOf(offer: Offer, previews: Previews, requirePin: boolean):
       const current = preview?.sha !== undefined && preview.sha === supply.location.sha
       return current ? { advertised: byKind((kind) => preview.components[kind]?.length ?? 0) } : {}
     }
-    const { parts, manifest } = await readOffered(supply.root, supply.declared)
+    const { parts, manifest } = await readLocal(supply, (work) => withScratch(homes.gatehouse, work))
     return {
       description: listing.description ?? manifest?.description,
       version: manifest?.version ?? listing.version,
@@ -69,10 +79,11 @@ async function listingOf(offer: Offer, previews: Previews, requirePin: boolean):
 }
 
 export async function inspectionOf(
-  { tree, parts, translatableWarnings: warnings }: PluginContent,
+  { content, origin: { commit }, unfetched }: Obtained,
   declared: Declarations,
-  commit?: string,
 ): Promise<Inspection> {
+  const { tree, parts } = content
+  const warnings = [...content.translatableWarnings, ...unfetchedWarnings(unfetched)]
   const file = tree.files.find(({ path }) => /^readme(\.md)?$/i.test(path))
   const readme = file && (await attempt(() => readText(join(tree.root, file.path))))
   return {

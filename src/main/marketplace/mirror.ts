@@ -14,6 +14,7 @@ import { type Catalog, readCatalog } from './catalog.ts'
 import { marketplaceLimits } from './git-limits.ts'
 import { type GitLocation, repositoryKey } from './git-location.ts'
 import { checkOut } from './git.ts'
+import { findUnfetched } from './submodules.ts'
 
 const commitId = /^[0-9a-f]{40,64}$/
 const stateSchema = z.object({
@@ -62,7 +63,11 @@ export class Mirror {
           (name) => commitId.test(name) && name !== state.commit,
         )
         for (const name of stale) await removeTree(join(this.#folder, name))
-        if (!(await isFolder(join(this.#folder, commit)))) await rename(checkout, join(this.#folder, commit))
+        const kept = join(this.#folder, commit)
+        // The same commit is worth having again if more of its submodules have arrived.
+        if ((await findUnfetched(kept)).length > (await findUnfetched(checkout)).length)
+          await rename(kept, join(scratch, 'incomplete'))
+        if (!(await isFolder(kept))) await rename(checkout, kept)
         Object.assign(state, { commit, fetchedAt: Date.now() })
       })
       return catalog

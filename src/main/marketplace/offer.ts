@@ -19,7 +19,13 @@ export interface Offer {
 
 /** Where a plugin's files can be had: in a folder on this computer, or by fetching them. */
 export type Supply = { declared: Declarations } & (
-  | { kind: 'here'; root: string; origin: { source: string; ref?: string; commit?: string; subdir?: string } }
+  | {
+      kind: 'here'
+      root: string
+      /** The folder of the marketplace that holds it, to whose other files it may link. */
+      marketplace?: string
+      origin: { source: string; ref?: string; commit?: string; subdir?: string }
+    }
   | { kind: 'remote'; location: GitLocation }
 )
 
@@ -78,6 +84,7 @@ export async function supplyOf({ marketplace, copy, entry }: Offer): Promise<Sup
   return {
     kind: 'here',
     root: await folderInside(copy.root, place.path, 'the marketplace'),
+    marketplace: copy.root,
     origin,
     declared,
   }

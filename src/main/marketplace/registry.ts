@@ -5,7 +5,7 @@ import { declarationsSchema, slug } from '../manifest/manifest.ts'
 import { listFolder, removeTree } from '../storage/files.ts'
 import { sha256 } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
-import { Store } from '../storage/store.ts'
+import { type Migration, Store } from '../storage/store.ts'
 
 const revisionSchema = z.object({
   /** Its folder in the store. No name is used twice, so a grant for one revision never covers another. */
@@ -16,6 +16,8 @@ const revisionSchema = z.object({
   description: z.string().optional(),
   declared: declarationsSchema,
   provenance: provenanceSchema,
+  /** The folders that are git submodules, and were empty when it was copied. */
+  unfetched: z.array(z.string()).optional(),
   storedAt: z.number(),
 })
 export type Revision = z.infer<typeof revisionSchema>
@@ -48,8 +50,9 @@ export type Install = z.infer<typeof installSchema>
 const registrySchema = z.object({ installs: z.array(installSchema).default([]) })
 
 export function registry(homes: Homes): Store<z.infer<typeof registrySchema>> {
-  // Version 2 only lets a revision declare more kinds, which a reader of version 1 would erase.
-  return new Store(join(homes.gatehouse, 'installs.json'), registrySchema, [(content) => content])
+  // Each later version only lets a revision say more, which an earlier reader would erase.
+  const unchanged: Migration = (content) => content
+  return new Store(join(homes.gatehouse, 'installs.json'), registrySchema, [unchanged, unchanged])
 }
 
 export function storeFolder(homes: Homes): string {

@@ -5,6 +5,7 @@ import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Variables } from '../config/variables.ts'
 import { copyFiles } from '../manifest/copy-tree.ts'
+import type { Dependency } from '../manifest/dependencies.ts'
 import { digestOf } from '../manifest/digest.ts'
 import { slug } from '../manifest/manifest.ts'
 import { makeFolder } from '../storage/files.ts'
@@ -17,6 +18,7 @@ import { folderName, type Revision, rootOf, storeFolder } from './registry.ts'
 
 export interface Staged {
   revision: Revision
+  dependencies: Dependency[]
   /** To be called under the registry's lock, just before the record that names it is written. */
   moveIntoStore: () => Promise<void>
 }
@@ -39,7 +41,7 @@ export function withStaged<T>(
   use: (staged: Staged) => Promise<T>,
 ): Promise<T> {
   return withScratch(homes.gatehouse, async (scratch) => {
-    const { content, origin } = await obtain(supply, scratch, env, task)
+    const { content, origin, unfetched } = await obtain(supply, scratch, env, task)
     const { tree, manifest } = content
     task.progress(progressOf(msg('Copying files')))
     const copy = join(scratch, 'plugin')
@@ -61,12 +63,13 @@ export function withStaged<T>(
       description: details?.description ?? manifest?.description,
       declared: supply.declared,
       provenance: { ...origin, digest },
+      unfetched: unfetched.length > 0 ? unfetched : undefined,
       storedAt: Date.now(),
     }
     const moveIntoStore = async (): Promise<void> => {
       await makeFolder(storeFolder(homes))
       await rename(copy, rootOf(homes, revision))
     }
-    return use({ revision, moveIntoStore })
+    return use({ revision, dependencies: content.dependencies, moveIntoStore })
   })
 }

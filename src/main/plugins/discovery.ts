@@ -42,7 +42,7 @@ async function readCandidate(
 ): Promise<Plugin> {
   const { scope, origin, install, agentInstall } = candidate
   const ownWork = candidate.ownWork?.(root) ?? false
-  const options = fileOptionsOf({ install, agentInstall, ownWork })
+  const options = fileOptionsOf({ install, agentInstall, ownWork, scope })
   const read = await attempt(() => reader.read(root, options))
   if (!read.ok) sources.tracker.watch([root, join(root, '.claude-plugin'), join(root, '.grok-plugin')])
   const files: Plugin['files'] = read.ok ? { ok: true, value: read.value.value } : read

@@ -43,7 +43,7 @@ export interface Answers {
 /** What the manifest asks for, and what the plugin's commands read without asking. */
 export function optionsOf({ files }: Plugin, { values, kept, env }: Answers): PluginOption[] {
   if (!files.ok) return []
-  const declared = files.value.manifest?.userConfig ?? {}
+  const declared = files.value.options
   const read = files.value.parts
     .flatMap(({ component }) => variablesIn(component.runs ?? ''))
     .flatMap((variable) => (variable.startsWith(prefix) ? variable.slice(prefix.length) : []))
@@ -54,18 +54,37 @@ export function optionsOf({ files }: Plugin, { values, kept, env }: Answers): Pl
       type = 'string',
       required,
       default: fallback,
-      sensitive = isSecretName(key),
-    } = declared[key] ?? { required: true }
-    const value = sensitive ? undefined : (values[key] ?? fallback)
-    const isSet =
-      value !== undefined || kept.includes(optionVariable(key)) || Boolean(env[optionEnvironmentName(key)])
-    return { key, title, description, type, required: required ?? false, sensitive, isSet, value }
+      min,
+      max,
+      sensitive: marked,
+    } = declared[key] ?? { required: true, sensitive: isSecretName(key) }
+    const inKeychain = kept.includes(optionVariable(key))
+    // A value that is in the keychain is the one that servers get, and has to be changed there.
+    const sensitive = marked ?? inKeychain
+    const inEnvironment = Boolean(env[optionEnvironmentName(key)])
+    const value = sensitive ? undefined : (values[key] ?? (inEnvironment ? undefined : fallback))
+    const isSet = (value ?? fallback) !== undefined || inKeychain || inEnvironment
+    const described = {
+      key,
+      title,
+      description,
+      type,
+      required: required ?? false,
+      default: fallback,
+      min,
+      max,
+    }
+    return { ...described, sensitive, isSet, value }
   })
 }
 
-export function checkOption({ title, type }: PluginOption, value: string): void {
+export function checkOption({ title, type, min, max }: PluginOption, value: string): void {
   if (type === 'number' && !(value.trim() && Number.isFinite(Number(value))))
     throw new GatehouseError('usage', msg('{title} should be a number.', { title }))
+  if (type === 'number' && min !== undefined && Number(value) < min)
+    throw new GatehouseError('usage', msg('{title} should be at least {min}.', { title, min }))
+  if (type === 'number' && max !== undefined && Number(value) > max)
+    throw new GatehouseError('usage', msg('{title} should be at most {max}.', { title, max }))
   if (type === 'boolean' && value !== 'true' && value !== 'false')
     throw new GatehouseError('usage', msg('{title} should be true or false.', { title }))
 }

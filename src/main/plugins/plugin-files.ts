@@ -16,15 +16,21 @@ export function fileOptionsOf({
   install,
   agentInstall,
   ownWork,
-}: Pick<Plugin, 'install' | 'agentInstall' | 'ownWork'>): PluginFileOptions {
+  scope,
+}: Pick<Plugin, 'install' | 'agentInstall' | 'ownWork' | 'scope'>): PluginFileOptions {
   const declared = install?.current.declared ?? agentInstall?.declared
-  return { declared, loadedByClaude: agentInstall?.agent === 'claude', ownWork }
+  return {
+    declared,
+    loadedByClaude: agentInstall?.agent === 'claude',
+    loadedByGrok: !install && scope !== 'cli',
+    ownWork,
+  }
 }
 
 /** Reads the plugin that should be at the canonical path `root`. Without a `hasher`, every byte is read afresh. */
 export async function readPluginFiles(
   root: string,
-  { declared, loadedByClaude, ownWork }: PluginFileOptions,
+  { declared, loadedByClaude, loadedByGrok, ownWork }: PluginFileOptions,
   hasher = new Hasher(),
 ): Promise<PluginFiles> {
   if (/\p{Cc}/u.test(root)) throw unsafePath(root, msg('holds a newline or another control character'))
@@ -36,8 +42,8 @@ export async function readPluginFiles(
       'unsafe-path',
       msg('Its folder {root} has been replaced by a link to {canonical}.', { root, canonical }),
     )
-  if (ownWork) return readPlugin(root, { skipped: workingClutter })
-  const content = await readPlugin(root, { declared, loadedByClaude })
+  if (ownWork) return readPlugin(root, { loadedByGrok, skipped: workingClutter })
+  const content = await readPlugin(root, { declared, loadedByClaude, loadedByGrok })
   const contents = await hasher.contentsOf(content.tree)
   return { ...content, seal: { contents, digest: digestOf(contents, declared) } }
 }

@@ -19,7 +19,8 @@ export class PluginReader {
 
   /** Gives the same object for as long as the plugin stays the same. */
   async read(root: string, options: PluginFileOptions): Promise<Reading<PluginFiles>> {
-    const key = JSON.stringify([root, options.declared, options.loadedByClaude, options.ownWork])
+    const { declared, loadedByClaude, loadedByGrok, ownWork } = options
+    const key = JSON.stringify([root, declared, loadedByClaude, loadedByGrok, ownWork])
     const last = this.#cache.last(key)
     // We only ever make or remove such a folder whole, so this sees our own writes before a watcher has reported them.
     return last?.stamps.hold() && last.stamps.isSameRoot() ? last : this.#readAgain(key, root, options)

@@ -80,8 +80,9 @@ export async function migrateGrantsFromV1(homes: Homes, content: Table): Promise
   }
 }
 
+/** Version 1 read every plugin by Grok's rules. */
 async function partsOf(root: string, options: ReadOptions): Promise<Part[] | undefined> {
-  const read = await attempt(() => readPlugin(root, options))
+  const read = await attempt(() => readPlugin(root, { ...options, loadedByGrok: true }))
   return read.ok ? read.value.parts : undefined
 }
 

@@ -8,6 +8,7 @@ import type { Homes } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { Store } from '../storage/store.ts'
 import { migrateGrantsFromV1 } from './grants-v1.ts'
+import { migrateGrantsFromV2 } from './grants-v2.ts'
 import { markerName, markerOf, readMarkers, revocationsFolder, setMarker } from './revocations.ts'
 import { switchKeys, switchStore } from './switch-store.ts'
 import { allOff, allOn, type Switches, switchesSchema } from './switches.ts'
@@ -27,7 +28,7 @@ const grantsSchema = z.object({
   switched: z.array(z.string()).default([]),
   /** The files that `revoked/` should have. Without this, losing that folder would trust the user's own work again. */
   revoked: z.array(z.string().regex(markerName)).default([]),
-  /** What a file of version 1 holds that belongs in switches.json. It is never written here. */
+  /** What a migration has found that belongs in switches.json. It is never written here. */
   switchesToMove: z.record(z.string(), switchesSchema).optional(),
 })
 type Grants = z.infer<typeof grantsSchema>
@@ -54,6 +55,7 @@ export interface TrustRecord {
 function grantStore(homes: Homes): Store<Grants> {
   return new Store(join(homes.gatehouse, 'grants.json'), grantsSchema, [
     (content) => migrateGrantsFromV1(homes, content),
+    (content) => migrateGrantsFromV2(homes, content),
   ])
 }
 

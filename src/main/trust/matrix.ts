@@ -2,6 +2,7 @@ import { msg, warningFields } from '#shared/i18n/translatable.ts'
 import type { ComponentStatus, Outlook, PluginStatus } from '#shared/plugins.ts'
 import { isDocumentKind, isLoadedBy } from '../manifest/load-table.ts'
 import { unknownContent } from '../manifest/unknown.ts'
+import { unfetchedWarnings } from '../marketplace/obtain.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import type { Verdict } from './gates.ts'
 import { switchStates } from './switches.ts'
@@ -42,6 +43,7 @@ export function pluginStatus(verdict: Verdict, losers: readonly Plugin[], extras
     except,
     ...warningFields([
       ...(files?.translatableWarnings ?? []),
+      ...unfetchedWarnings(install?.current.unfetched),
       ...(verdict.permit ? bypassedBy : []).map((agent) =>
         msg('{agent} loads this plugin by itself, so it also runs what is switched off here.', { agent }),
       ),

@@ -1,6 +1,7 @@
 import { groupBy } from '#shared/collections.ts'
 import type { PendingUpdate } from '#shared/plugins.ts'
 import { changesBetween } from '../manifest/digest.ts'
+import { isDocumentKind } from '../manifest/load-table.ts'
 import type { Part } from '../manifest/part.ts'
 import type { Revision } from '../marketplace/registry.ts'
 import type { PluginFiles } from '../plugins/plugin.ts'
@@ -31,7 +32,11 @@ export function describeUpdate(
   // A document or a program keeps its id when its text changes. An entry of a config file does not.
   for (const [id, part] of after) {
     const same = before.get(id)
-    if (same && part.definition === undefined && changedFiles.has(part.component.file))
+    if (
+      same &&
+      (part.definition === undefined || isDocumentKind(part.component.kind)) &&
+      changedFiles.has(part.component.file)
+    )
       earlier.set(part, same)
   }
   const replaced = new Set(earlier.values())

@@ -8,10 +8,13 @@ export function pluginVariables({ root, data }: Place): Variables {
     CLAUDE_PLUGIN_ROOT: root,
     GROK_PLUGIN_DATA: data,
     CLAUDE_PLUGIN_DATA: data,
+    // Codex's names.
+    PLUGIN_ROOT: root,
+    PLUGIN_DATA: data,
   }
 }
 
 /** Those, and a plugin's options, whose names hold a dot. */
 export function isPluginVariable(name: string): boolean {
-  return /^(?:GROK|CLAUDE)_PLUGIN_(?:ROOT|DATA)$|\./.test(name)
+  return /^(?:GROK_|CLAUDE_)?PLUGIN_(?:ROOT|DATA)$|\./.test(name)
 }

@@ -118,6 +118,17 @@ export function decide(
   return somethingOff ? { kindsOff: [...kindsOff], decided, removed } : allOn
 }
 
+export function unseenAmong(parts: readonly Part[], shown: readonly Part[]): Part[] {
+  const seen = new Set(shown.map(({ component }) => component.id))
+  return parts.filter(({ component }) => !seen.has(component.id))
+}
+
+/** For files that are now read as `parts`, under a grant whose review had `shown`: switches off what it did not show. */
+export function withhold(switches: Switches, parts: readonly Part[], shown: readonly Part[]): Switches {
+  const off = unseenAmong(parts, shown).map(({ component: { kind, id } }) => ({ kind, id, on: false }))
+  return off.length > 0 ? decide(switches, parts, off) : switches
+}
+
 /** What is off, as `--except` would say it. */
 export function exceptionsOf(
   { kindsOff }: Switches,

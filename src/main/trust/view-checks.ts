@@ -1,6 +1,6 @@
 import { sep } from 'node:path'
 import { findLoadedFiles } from '../manifest/find-files.ts'
-import { controlPaths, defaultPaths, folderKinds } from '../manifest/load-table.ts'
+import { controlPaths, folderKinds, placesInView } from '../manifest/load-table.ts'
 import { FolderCache } from '../storage/folder-cache.ts'
 import { FolderStamps } from '../storage/folder-stamps.ts'
 import type { Homes } from '../storage/homes.ts'
@@ -81,7 +81,7 @@ async function placesOfDrift(view: string, { files }: Permit): Promise<string[]>
   const places: string[] = [stampFile, ...controlPaths]
   const onFolder = (folder: string): void => void places.push(folder)
   for (const kind of folderKinds) {
-    const paths = [...new Set([...files.folders[kind], ...defaultPaths(kind)])]
+    const paths = placesInView(kind, files.folders[kind])
     const loaded = await findLoadedFiles(view, kind, paths, { everywhere: true, onFolder })
     places.push(
       ...paths,

@@ -17,14 +17,17 @@ import {
   type ConfigKind,
   configKinds,
   controlPaths,
-  defaultPaths,
   type FolderKind,
   folderKinds,
+  generatedFolders,
+  grokManifest,
   isDocumentKind,
   knownHeaderKeys,
   loadTable,
+  placesInView,
 } from '../manifest/load-table.ts'
 import { slug } from '../manifest/manifest.ts'
+import { namedCommandOf } from '../manifest/named-commands.ts'
 import type { Part } from '../manifest/part.ts'
 import { isAtOrUnder, type RelativePath, relativePath } from '../manifest/relative-path.ts'
 import type { TreeFile } from '../manifest/tree.ts'
@@ -37,14 +40,14 @@ import { withReferenceFiles } from './reference-files.ts'
 export interface ViewPlan {
   copied: TreeFile[]
   generated: Map<RelativePath, string>
-  /** As `KIND PATH`, the documents that are written in place of a link. */
-  unlinked: Set<string>
+  /** As `KIND PATH`, the documents that are written elsewhere than in their own file, as in place of a link. */
+  relocated: Set<string>
 }
 
 type Loadable = LoadedFile & { kind: FolderKind; allowed: boolean }
 
 export const stampFile = relativePath('.gatehouse-view.json')
-const viewFormat = 3
+const viewFormat = 4
 
 /** A permit never changes, and each reload asks for the id of every one several times. */
 const planIds = new WeakMap<Permit, string>()
@@ -75,9 +78,11 @@ export function changedSinceTrusted({ plugin }: Permit, path: string): Gatehouse
 
 /** Every file in `root`, the plugin's own or a view of it, that an agent could load, and whether it may. */
 export async function findLoadable(root: string, { files, allowed }: Permit): Promise<Loadable[]> {
-  const approved = new Set(allowed.map(({ component: { kind, file } }) => `${kind} ${file}`))
+  const approved = new Set(
+    allowed.filter((part) => !namedCommandOf(part)).map(({ component: { kind, file } }) => `${kind} ${file}`),
+  )
   const lists = folderKinds.map(async (kind) => {
-    const paths = [...new Set([...files.folders[kind], ...defaultPaths(kind)])]
+    const paths = placesInView(kind, files.folders[kind])
     return (await findLoadedFiles(root, kind, paths, { everywhere: true })).map((file) => ({
       ...file,
       kind,
@@ -97,12 +102,16 @@ export async function planView(homes: Homes, permit: Permit): Promise<ViewPlan> 
   const loadable = await findLoadable(permit.files.tree.root, permit)
   const files = await filesOfView(permit, loadable)
   const inView = new Set<string>(files.map(({ path }) => path))
-  const placed = placeDocuments(permit, loadable).filter(({ path }) => inView.has(path))
+  const placed = [
+    ...placeDocuments(permit, loadable).filter(({ path }) => inView.has(path)),
+    ...placeNamedCommands(permit),
+  ]
   const documents = new Map([
     ...(await writeDocuments(permit, placed)),
     ...(await writeCodexSettings(permit, loadable, inView)),
   ])
   const configs = Object.entries({
+    ...manifestsOf(permit, loadable, [...inView, ...documents.keys()]),
     ...configFiles(homes, permit),
     [stampFile]: { version: viewFormat, id: planId(permit) },
   })
@@ -112,7 +121,7 @@ export async function planView(homes: Homes, permit: Permit): Promise<ViewPlan> 
       ...documents,
       ...configs.map(([path, value]) => [relativePath(path), asJson(value)] as const),
     ]),
-    unlinked: new Set(
+    relocated: new Set(
       placed
         .filter(({ component, path }) => path !== component.file)
         .map(({ component, path }) => `${component.kind} ${path}`),
@@ -143,19 +152,29 @@ async function filesOfView(permit: Permit, loadable: readonly Loadable[]): Promi
       .map(({ component }) => component.file),
   ])
   // Compared without case, as macOS and Windows would open them.
-  const reserved = [...controlPaths, stampFile, ...files.configFiles].map((path) => path.toLowerCase())
+  const reserved = [...controlPaths, ...Object.values(generatedFolders), stampFile, ...files.configFiles].map(
+    (path) => path.toLowerCase(),
+  )
   const candidates = files.tree.files.filter(
     ({ path }) => !blocked.has(path) && !reserved.some((place) => isAtOrUnder(path.toLowerCase(), place)),
   )
   if (!scriptsOff) return candidates
-  const wanted = loadable.filter((file) => file.allowed).map(({ path }) => path)
-  const needed = await withReferenceFiles({ ...files.tree, files: candidates }, wanted)
+  const sources = allowed.flatMap((part) => {
+    const named = namedCommandOf(part)
+    return named && named.content === undefined ? part.component.file : []
+  })
+  const wanted = [...loadable.filter((file) => file.allowed).map(({ path }) => path), ...sources]
+  // The file of a named command may have to stay out, and still name others that it needs.
+  const readable = new Set([...candidates, ...files.tree.files.filter(({ path }) => sources.includes(path))])
+  const needed = await withReferenceFiles({ ...files.tree, files: [...readable] }, wanted)
   return candidates.filter(({ path }) => needed.has(path))
 }
 
 interface PlacedDocument {
   component: Component
   path: RelativePath
+  /** Its text, where that is in no file of its own. */
+  content?: string
 }
 
 /**
@@ -164,7 +183,10 @@ interface PlacedDocument {
  */
 function placeDocuments({ files, allowed }: Permit, loadable: readonly Loadable[]): PlacedDocument[] {
   const documentsOf = (parts: readonly Part[]): Component[] =>
-    parts.map(({ component }) => component).filter(({ kind }) => isDocumentKind(kind))
+    parts
+      .filter((part) => !namedCommandOf(part))
+      .map(({ component }) => component)
+      .filter(({ kind }) => isDocumentKind(kind))
   const byFile = groupBy(documentsOf(files.parts), ({ file }) => file)
   const found = groupBy(loadable, ({ kind, real }) => `${kind} ${real}`)
   return documentsOf(allowed).flatMap((component) => {
@@ -172,6 +194,16 @@ function placeDocuments({ files, allowed }: Permit, loadable: readonly Loadable[
     const isShared = (byFile.get(file)?.length ?? 0) > 1
     const paths = (found.get(`${kind} ${file}`) ?? []).map(({ entry, real }) => (isShared ? entry : real))
     return [...new Set(paths)].map((path) => ({ component, path }))
+  })
+}
+
+/** Only Claude Code reads commands from an object, so each becomes a file that every agent loads under that name. */
+function placeNamedCommands({ allowed }: Permit): PlacedDocument[] {
+  return allowed.flatMap((part) => {
+    const named = namedCommandOf(part)
+    if (!named) return []
+    const path = relativePath(`${generatedFolders.commands}/${named.path}`)
+    return { component: part.component, path, content: named.content }
   })
 }
 
@@ -185,11 +217,14 @@ async function writeDocuments(
   const inHeaders = groupBy(permit.allowed, ({ component }) => component.within ?? [])
   const atPath = groupBy(placed, ({ path }) => path)
   const documents = new Map<RelativePath, string>()
-  for (const { component, path } of placed) {
-    const file = sources.get(component.file)
-    const bytes = await readFile(join(tree.root, component.file))
-    if (!file || signature(file, bytes) !== seal?.contents[file.path])
-      throw changedSinceTrusted(permit, component.file)
+  const readApproved = async (path: string): Promise<string> => {
+    const file = sources.get(path)
+    const bytes = await readFile(join(tree.root, path))
+    if (!file || signature(file, bytes) !== seal?.contents[path]) throw changedSinceTrusted(permit, path)
+    return new TextDecoder().decode(bytes)
+  }
+  for (const { component, path, content } of placed) {
+    const text = content ?? (await readApproved(component.file))
     // Where two kinds load the very same path, a hook is written only if it is on for both.
     const hooks = (atPath.get(path) ?? [])
       .map((sharer) => hooksOf(inHeaders.get(sharer.component.id) ?? []))
@@ -198,7 +233,7 @@ async function writeDocuments(
       ([key]) => !permit.scriptsOff || knownHeaderKeys.has(key),
     )
     const header = { ...Object.fromEntries(fields), ...(hooks.length > 0 && { hooks: hookEventsOf(hooks) }) }
-    documents.set(path, joinDocument(header, splitDocument(new TextDecoder().decode(bytes)).body))
+    documents.set(path, joinDocument(header, splitDocument(text).body))
   }
   return documents
 }
@@ -225,17 +260,42 @@ function hooksOf(parts: readonly Part[]): Hook[] {
   return parts.map(({ definition }) => definition as Hook)
 }
 
-function configFiles(homes: Homes, permit: Permit): Table {
-  const { plugin, files } = permit
-  const moved = folderKinds.filter((kind) => files.folders[kind].join('\n') !== loadTable[kind].path)
-  const manifest = {
+/** `paths` are those of the view's files. Claude Code reports a declared place that is not among them as an error. */
+function manifestsOf(
+  { plugin, files }: Permit,
+  loadable: readonly Loadable[],
+  paths: readonly string[],
+): Table {
+  const asDeclared = (places: readonly string[]): string[] => [...new Set(places)].map((path) => `./${path}`)
+  const moved = folderKinds.flatMap((kind) => {
+    const places = [
+      ...files.folders[kind],
+      ...(kind === 'commands' ? [generatedFolders.commands] : []),
+    ].filter(
+      // A place may also be reached through a link.
+      (place) => paths.some((path) => isAtOrUnder(path, place) || isAtOrUnder(place, path)),
+    )
+    return places.every((place) => place === loadTable[kind].path)
+      ? []
+      : [[kind, asDeclared(places)] as const]
+  })
+  const manifest: Table = {
     name: slug(plugin.name),
     version: plugin.version,
     description: plugin.description,
-    ...Object.fromEntries(moved.map((kind) => [kind, files.folders[kind].map((path) => `./${path}`)])),
+    ...Object.fromEntries(moved),
   }
+  if (!manifest.agents) return { [claudeManifest]: manifest }
+  // Claude Code takes only files for `agents`, and refuses the plugin for a folder. Grok takes only folders.
+  const agents = loadable
+    .filter(({ kind, allowed }) => kind === 'agents' && allowed)
+    .map(({ entry }) => entry)
+  return { [grokManifest]: manifest, [claudeManifest]: { ...manifest, agents: asDeclared(agents) } }
+}
+
+function configFiles(homes: Homes, permit: Permit): Table {
   const configs = configKinds.map((kind) => [loadTable[kind].path, configOf(homes, kind, permit)])
-  return { [claudeManifest]: manifest, ...Object.fromEntries(configs.filter(([, config]) => config)) }
+  return Object.fromEntries(configs.filter(([, config]) => config))
 }
 
 /** Nothing where no component of the kind is allowed. */

@@ -129,7 +129,7 @@ async function isIntact(view: string, plan: ViewPlan, permit: Permit): Promise<b
 /** Looks at a view as an agent would, through any links, for something that loads and was not allowed. */
 async function findUnapproved(
   view: string,
-  { generated, unlinked }: ViewPlan,
+  { generated, relocated }: ViewPlan,
   permit: Permit,
 ): Promise<RelativePath | undefined> {
   for (const path of controlPaths) {
@@ -140,7 +140,7 @@ async function findUnapproved(
     const real = await resolveInside(view, path)
     if (real !== undefined && !generated.has(real)) return path
   }
-  return loadable.find(({ kind, real, allowed }) => !allowed && !unlinked.has(`${kind} ${real}`))?.path
+  return loadable.find(({ kind, real, allowed }) => !allowed && !relocated.has(`${kind} ${real}`))?.path
 }
 
 function rebuild(scratchParent: string, view: string, plan: ViewPlan, permit: Permit): Promise<void> {

@@ -65,6 +65,8 @@ function OptionField({ option, edit, onChange }: OptionFieldProps): ReactNode {
               {...control}
               type={sensitive ? 'password' : type === 'number' ? 'number' : 'text'}
               step="any"
+              min={option.min}
+              max={option.max}
               placeholder={kept ? t('Set; type to replace') : undefined}
               value={value}
               onChange={onChange}

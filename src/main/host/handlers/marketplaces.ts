@@ -10,9 +10,9 @@ export const marketplaceHandlers: Handlers<'marketplaces.'> = {
   'marketplaces.add': addMarketplace,
   'marketplaces.update': updateMarketplace,
   'marketplaces.remove': removeMarketplace,
-  'marketplaces.listings': async ({ workspace }) => {
+  'marketplaces.listings': async ({ homes, workspace }) => {
     const lists = await Promise.all(
-      workspace.marketplaces.map((marketplace) => listingsOf(marketplace, workspace.requiresPins)),
+      workspace.marketplaces.map((marketplace) => listingsOf(homes, marketplace, workspace.requiresPins)),
     )
     return lists.flat()
   },
@@ -20,8 +20,7 @@ export const marketplaceHandlers: Handlers<'marketplaces.'> = {
     const supply = await supplyOf(findOffer(workspace.marketplaces, plugin))
     if (supply.kind === 'remote' && workspace.requiresPins) checkPinned(supply.location)
     return withScratch(homes.gatehouse, async (scratch) => {
-      const { content, origin } = await obtain(supply, scratch, await environment(), call)
-      return inspectionOf(content, supply.declared, origin.commit)
+      return inspectionOf(await obtain(supply, scratch, await environment(), call), supply.declared)
     })
   },
 }

@@ -10,6 +10,7 @@ import { releaseFromGrok } from '../../plugins/grok-installs.ts'
 import { optionStore } from '../../plugins/options.ts'
 import type { Task } from '../../storage/task.ts'
 import { changeSwitches, removeGrant, saveGrant } from '../../trust/grants.ts'
+import { withhold } from '../../trust/switches.ts'
 import { placeOf } from '../../trust/views.ts'
 import { afterEffect, type NextStep } from '../call.ts'
 import { addToStore, type StagingParts } from './install.ts'
@@ -31,7 +32,7 @@ export async function adopt(
       plugin.install ? undefined : msg('To copy it, run `gatehouse plugin install {root}`.', { root }),
     )
   }
-  const { seal } = unwrap(plugin.files)
+  const { seal, parts: shown } = unwrap(plugin.files)
   const { origin } = agentInstall
   const market = workspace.marketplaces.find((each) =>
     [each.name, each.subscription.label].includes(agentInstall.marketplace ?? ''),
@@ -41,7 +42,7 @@ export async function adopt(
     : { source: origin.source, ref: origin.ref, subdir: origin.subdir }
   const supply = { kind: 'here', root, origin, declared: agentInstall.declared ?? {} } as const
   const adopted = { agent: agentInstall.agent, key: agentInstall.key }
-  const id = await addToStore(
+  const { id } = await addToStore(
     context,
     { name, fallbackName: name, supply, marketplace: market?.name, upstream, adopted },
     task,
@@ -54,7 +55,10 @@ export async function adopt(
       const values = plugins[plugin.key]
       if (values) plugins[copy.key] = values
     })
-    await changeSwitches(homes, copy, () => switches)
+    await changeSwitches(homes, copy, () =>
+      // Read by its own dialect, the copy may load more than that agent did.
+      gates.trust.open ? withhold(switches, unwrap(copy.files).parts, shown) : switches,
+    )
     // The grant is for the digest, so it holds only if the copy is what was approved.
     if (seal && gates.trust.open) await saveGrant(homes, copy.root, seal)
     await setPluginEnabled(homes, copy, gates.enabled.open, [])

@@ -2,13 +2,14 @@ import type { Input } from '#shared/contract.ts'
 import { attempt, GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
+import type { Dependency } from '../../manifest/dependencies.ts'
 import { checkPinned } from '../../marketplace/git-location.ts'
 import { checkSourceAllowed } from '../../marketplace/marketplace.ts'
 import { findOffer, type Offer, supplyOf } from '../../marketplace/offer.ts'
 import { folderName, type Install, registry } from '../../marketplace/registry.ts'
 import { addressOf, nameFromSource, parseSource, type Source } from '../../marketplace/source.ts'
 import { type Staged, type StageRequest, withStaged } from '../../marketplace/stage.ts'
-import type { Task } from '../../storage/task.ts'
+import { type Task, throwIfCancelled } from '../../storage/task.ts'
 import type { NextStep, Uses } from '../call.ts'
 import { statusAfterChange } from './plugin-lookup.ts'
 
@@ -30,14 +31,46 @@ export async function install(
   { plugin, digest }: Input<'plugins.install'>,
   task: Task,
 ): Promise<NextStep<PluginStatus>> {
-  const id = await addToStore(context, { ...(await orderFor(context, plugin)), digest }, task)
+  const order = await orderFor(context, plugin)
+  const { id, dependencies } = await addToStore(context, { ...order, digest }, task)
+  await addDependencies(context, order.marketplace, dependencies, task)
   return statusAfterChange(id)
 }
 
+/**
+ * As in Claude Code, a plugin brings along what it needs from its own marketplace. Each still has its own gates to
+ * pass. One that cannot be had is no reason to lose the plugin, whose readiness then names it.
+ */
+async function addDependencies(
+  context: StagingParts,
+  marketplace: string | undefined,
+  dependencies: readonly Dependency[],
+  task: Task,
+): Promise<void> {
+  if (marketplace === undefined || dependencies.length === 0) return
+  const seen = new Set((await registry(context.homes).read()).installs.map(({ id }) => id))
+  // Installing one may add more to this list.
+  const wanted = [...dependencies]
+  for (const dependency of wanted) {
+    const id = installId(dependency.name, marketplace)
+    if (seen.has(id) || (dependency.marketplace ?? marketplace) !== marketplace) continue
+    seen.add(id)
+    const added = await attempt(async () =>
+      addToStore(context, await orderFromOffer(findOffer(context.workspace.marketplaces, id)), task),
+    )
+    throwIfCancelled(task.signal)
+    if (added.ok) wanted.push(...added.value.dependencies)
+  }
+}
+
 /** The record is written last, so an install that is cut short has not happened. */
-export function addToStore(context: StagingParts, order: Order, task: Task): Promise<string> {
+export function addToStore(
+  context: StagingParts,
+  order: Order,
+  task: Task,
+): Promise<{ id: string; dependencies: Dependency[] }> {
   const { marketplace, upstream, adopted } = order
-  return stage(context, order, task, ({ revision, moveIntoStore }) =>
+  return stage(context, order, task, ({ revision, dependencies, moveIntoStore }) =>
     registry(context.homes).update(async ({ installs }) => {
       const { name } = revision
       const id = installId(name, marketplace)
@@ -59,7 +92,7 @@ export function addToStore(context: StagingParts, order: Order, task: Task): Pro
         enabled: false,
         current: revision,
       })
-      return id
+      return { id, dependencies }
     }),
   )
 }

@@ -134,7 +134,7 @@ function templateOf(
   const options = Object.fromEntries(
     (owner?.status.options ?? []).map((option) => [
       optionVariable(option.key),
-      option.value ?? env[optionEnvironmentName(option.key)] ?? '',
+      option.value ?? env[optionEnvironmentName(option.key)] ?? option.default ?? '',
     ]),
   )
   const secretOwners = owner ? [pluginOwner(owner.plugin), key] : [key]
