@@ -2,7 +2,7 @@ import { expect, it } from 'vitest'
 import { type Files, link, under } from '../support/files.ts'
 import { fixture, fixtureServer } from '../support/fixture.ts'
 import { addSubmodule, createRepository } from '../support/git.ts'
-import { createSandbox } from '../support/host.ts'
+import { createSandbox, startHost } from '../support/host.ts'
 import { hooks } from '../support/plugins.ts'
 import type { Sandbox } from '../support/sandbox.ts'
 import { type Agent, agentCommand, loadedBy } from './agents.ts'
@@ -63,6 +63,7 @@ function createShop(sandbox: Sandbox, forms: Record<string, Form>) {
         '.claude-plugin/marketplace.json': { name: 'shop', owner: { name: 'Shop' }, plugins },
         'skills/shared/SKILL.md': document('shared'),
         'skills/unlisted/SKILL.md': document('unlisted'),
+        'common/shared/SKILL.md': document('shared'),
       },
       ...Object.entries(forms).map(([name, { files }]) => under(`plugins/${name}`, files)),
     ),
@@ -81,13 +82,12 @@ async function installNatively(sandbox: Sandbox, agent: Agent, shop: string, nam
 
 /** Trusts all that the installs have brought. */
 async function installThroughUs(sandbox: Sandbox, agent: Agent, shop: string, names: string[]) {
-  await sandbox.json('marketplace', 'add', shop)
+  const { host, run, allow } = await startHost(sandbox, { role: 'one-shot' })
+  await run('marketplaces.add', { source: shop })
+  for (const name of names) await run('plugins.install', { plugin: `${name}@shop` })
+  for (const { id } of host.workspace.status.plugins) await allow(id)
+  await host.stop()
   await sandbox.serve()
-  for (const name of names) await sandbox.json('plugin', 'install', `${name}@shop`)
-  for (const { id } of await sandbox.json('plugin', 'list')) {
-    await sandbox.json('plugin', 'enable', id)
-    await sandbox.json('plugin', 'trust', id, '--yes')
-  }
   await sandbox.json('agent', 'connect', agent)
 }
 
@@ -118,7 +118,7 @@ function claudeForms(sandbox: Sandbox): Record<string, Form> {
       '.codex-plugin/plugin.json': { name: 'several', hooks: './codex.json' },
       'codex.json': of('several').hook('codex'),
     }),
-    ...form('linked', {}, { skills: link('../../skills') }),
+    ...form('linked', {}, { skills: link('../../common') }),
     ...form('module', {}, {}),
     ...form('bundle', { dependencies: ['library'] }, { 'SKILL.md': document('bundle') }),
     ...form('library', {}, { 'skills/lent/SKILL.md': document('lent') }),
@@ -150,14 +150,14 @@ it('gives Claude Code what a native install of each form does', { timeout }, asy
       texts: [...new Set(sent.match(/TEXT-\w+|\w+ (?:by|in) the manifest/g))].toSorted(),
     }
   }
-  const native = await experience(installNatively, 'folder')
+  const [native, ours] = await Promise.all([experience(installNatively, 'folder'), experience(installThroughUs, 'url')])
   expect(native).toMatchObject({
     skills: expect.arrayContaining(['extra:usual', 'linked:shared', 'module:pinned', 'library:lent']),
     ran: expect.arrayContaining(['extra-hook-usual', 'extra-server-usual', 'extra-server-extra']),
     texts: ['Described by the manifest', 'TEXT-inline', 'TEXT-plain', 'Written in the manifest'],
     errors: undefined,
   })
-  expect(await experience(installThroughUs, 'url')).toEqual(native)
+  expect(ours).toEqual(native)
 })
 
 it('gives Codex what a native install of its own forms does', { timeout }, async () => {
@@ -202,14 +202,14 @@ it('gives Codex what a native install of its own forms does', { timeout }, async
       command: /---.*/s.exec(results[0]!)?.[0],
     }
   }
-  const native = await experience(installNatively)
+  const [native, ours] = await Promise.all([installNatively, installThroughUs].map(experience))
   expect(native).toMatchObject({
     skills: expect.arrayContaining(['own:extra', 'usual:source-command-deep-down']),
     servers: ['open', 'ownb'],
     hooks: ['own-hook-extra'],
     command: expect.stringContaining('TEXT-plain'),
   })
-  expect(await experience(installThroughUs)).toEqual(native)
+  expect(ours).toEqual(native)
 })
 
 it('gives Claude Code and Grok a folder of agents, and commands from an object', { timeout }, async () => {

@@ -39,6 +39,8 @@ export const catalogFile = relativePath('marketplace.json')
 export interface Place {
   item: unknown
   file?: RelativePath
+  /** For hooks: the events that it names are taken from it alone. */
+  takesEvents?: boolean
 }
 
 /** What a manifest for `agent` declares, where another manifest of the plugin is followed instead. */
@@ -89,7 +91,9 @@ export function placesByDialect(kind: LoadedKind, declaring: Declaring): Place[]
   const added = declaredPlaces(kind, entry, catalogFile)
   if (kind === 'skills' && dividesSkills(added, declaring))
     return [...own.filter(({ file }) => file), ...added]
-  if (kind === 'hooks' || loadTable[kind].form !== 'config') return filesFirst([...added, ...own])
+  if (kind === 'hooks')
+    return filesFirst([...own, ...added.map((place) => ({ ...place, takesEvents: !isPath(place.item) }))])
+  if (loadTable[kind].form !== 'config') return filesFirst([...added, ...own])
   // Of two entries with one name, the one that is declared last wins.
   const [declared, fallback] = [own.filter(({ file }) => file), own.filter(({ file }) => !file)]
   return source
@@ -155,10 +159,10 @@ function placesIn(kind: LoadedKind, { dialect, file, declarations }: Source): Pl
 }
 
 /** Several entries may share one folder, such as the marketplace's own, and each take some of its skills. */
-function dividesSkills(declared: readonly Place[], { has }: Declaring): boolean {
+function dividesSkills(declared: readonly Place[], { manifests, has }: Declaring): boolean {
   const inDefault = ({ item }: Place): boolean =>
     isPath(item) && plainPath(item).startsWith(`${loadTable.skills.path}/`)
-  return declared.length > 0 && (has('.claude-plugin/marketplace.json') || declared.every(inDefault))
+  return declared.length > 0 && (has('.claude-plugin/marketplace.json') || (manifests.length === 0 && declared.every(inDefault)))
 }
 
 /** The order in which hooks are numbered: declared files, the default one, and then what is inline. */

@@ -20,7 +20,7 @@ export function checkEntryCount(count: number, file: string): void {
     )
 }
 
-export interface Config {
+export interface Config extends Pick<Place, 'takesEvents'> {
   document: unknown
   file: RelativePath
 }
@@ -70,9 +70,9 @@ export class Layout {
     if (fallback !== undefined) this.configFiles.add(fallback)
     const read = new Set<RelativePath>()
     const configs: Config[] = []
-    for (const { item, file: declaring } of this.#places(kind)) {
+    for (const { item, file: declaring, takesEvents } of this.#places(kind)) {
       if (declaring && typeof item !== 'string') {
-        configs.push({ document: item, file: declaring })
+        configs.push({ document: item, file: declaring, takesEvents })
         continue
       }
       const file = declaring ? await this.#resolve(kind, String(item), declaring) : fallback

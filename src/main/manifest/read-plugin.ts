@@ -163,12 +163,13 @@ function filePart(kind: FolderKind, { path, real }: LoadedFile): Part {
 }
 
 async function readHooks(layout: Layout): Promise<Part[]> {
-  const parts: Part[] = []
-  for (const { document, file } of await layout.configs('hooks')) {
+  let parts: Part[] = []
+  for (const { document, file, takesEvents } of await layout.configs('hooks')) {
     await layout.tolerate(() => {
       const more = parseHooksFile(document, file)
       checkEntryCount(parts.length + more.length, file)
-      parts.push(...more)
+      const taken = new Set(takesEvents ? more.map(({ component }) => component.name) : [])
+      parts = [...parts.filter(({ component }) => component.file === file || !taken.has(component.name)), ...more]
     })
   }
   return parts
