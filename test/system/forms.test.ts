@@ -150,7 +150,10 @@ it('gives Claude Code what a native install of each form does', { timeout }, asy
       texts: [...new Set(sent.match(/TEXT-\w+|\w+ (?:by|in) the manifest/g))].toSorted(),
     }
   }
-  const [native, ours] = await Promise.all([experience(installNatively, 'folder'), experience(installThroughUs, 'url')])
+  const [native, ours] = await Promise.all([
+    experience(installNatively, 'folder'),
+    experience(installThroughUs, 'url'),
+  ])
   expect(native).toMatchObject({
     skills: expect.arrayContaining(['extra:usual', 'linked:shared', 'module:pinned', 'library:lent']),
     ran: expect.arrayContaining(['extra-hook-usual', 'extra-server-usual', 'extra-server-extra']),

@@ -162,7 +162,10 @@ function placesIn(kind: LoadedKind, { dialect, file, declarations }: Source): Pl
 function dividesSkills(declared: readonly Place[], { manifests, has }: Declaring): boolean {
   const inDefault = ({ item }: Place): boolean =>
     isPath(item) && plainPath(item).startsWith(`${loadTable.skills.path}/`)
-  return declared.length > 0 && (has('.claude-plugin/marketplace.json') || (manifests.length === 0 && declared.every(inDefault)))
+  return (
+    declared.length > 0 &&
+    (has('.claude-plugin/marketplace.json') || (manifests.length === 0 && declared.every(inDefault)))
+  )
 }
 
 /** The order in which hooks are numbered: declared files, the default one, and then what is inline. */

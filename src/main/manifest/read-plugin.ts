@@ -169,7 +169,10 @@ async function readHooks(layout: Layout): Promise<Part[]> {
       const more = parseHooksFile(document, file)
       checkEntryCount(parts.length + more.length, file)
       const taken = new Set(takesEvents ? more.map(({ component }) => component.name) : [])
-      parts = [...parts.filter(({ component }) => component.file === file || !taken.has(component.name)), ...more]
+      parts = [
+        ...parts.filter(({ component }) => component.file === file || !taken.has(component.name)),
+        ...more,
+      ]
     })
   }
   return parts
