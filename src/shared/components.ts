@@ -37,6 +37,23 @@ export const kindNouns: Record<Kind, Label> = {
   apps: 'app',
 }
 
+export const kindCounts = {
+  skills: '{count} [skill|skills]',
+  commands: '{count} [command|commands]',
+  agents: '{count} [agent|agents]',
+  hooks: '{count} [hook|hooks]',
+  mcpServers: '{count} MCP [server|servers]',
+  lspServers: '{count} language [server|servers]',
+  scripts: '{count} [script|scripts]',
+  outputStyles: '{count} output [style|styles]',
+  bin: '{count} [program|programs] on the PATH',
+  monitors: '{count} [monitor|monitors]',
+  workflows: '{count} [workflow|workflows]',
+  settings: '{count} [setting|settings]',
+  themes: '{count} [theme|themes]',
+  apps: '{count} [app|apps]',
+} as const
+
 export function byKind<T>(valueOf: (kind: Kind) => T): Record<Kind, T> {
   return Object.fromEntries(kinds.map((kind) => [kind, valueOf(kind)])) as Record<Kind, T>
 }

@@ -4,7 +4,7 @@ import { agentStatusSchema, fileEditSchema, gatewayStatusSchema, toolModeSchema 
 import { exceptionSchema, switchChangeSchema } from './components.ts'
 import { problemSchema } from './errors.ts'
 import { inspectionSchema, listingSchema, marketplaceSchema, suggestionSchema } from './marketplaces.ts'
-import { pluginFileSchema, pluginStatusSchema } from './plugins.ts'
+import { pluginFileSchema, pluginStatusSchema, readinessSchema } from './plugins.ts'
 import {
   logLineSchema,
   projectSchema,
@@ -157,6 +157,7 @@ export const commands = {
   'marketplaces.inspect': command({ plugin }, inspectionSchema),
 
   'plugins.show': command({ plugin }, pluginStatusSchema),
+  'plugins.readiness': command({ plugin }, z.array(readinessSchema)),
   /** Takes a catalog entry, a git URL or a folder. With the digest of an inspection, refuses any other files. */
   'plugins.install': change({ plugin, digest: digest.optional() }, pluginStatusSchema),
   'plugins.uninstall': change({ plugin }, done),

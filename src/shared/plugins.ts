@@ -72,6 +72,18 @@ export type PluginOption = z.infer<typeof pluginOptionSchema>
 const outlookSchema = z.object({ agent: z.string(), loads: z.boolean(), ...reasonSchema.shape })
 export type Outlook = z.infer<typeof outlookSchema>
 
+/** How a plugin will do in one agent. Its `reason` is one line: what will not work, and what the user must still do. */
+export const readinessSchema = z.object({
+  agent: z.string(),
+  name: z.string(),
+  /** Once the user has done that. */
+  works: z.enum(['all', 'some', 'none']),
+  /** Whether something works, and there is nothing to do. */
+  ready: z.boolean(),
+  ...reasonSchema.shape,
+})
+export type Readiness = z.infer<typeof readinessSchema>
+
 /** Highest first. */
 export const scopes = ['cli', 'project', 'user', 'install', 'config'] as const
 export type Scope = (typeof scopes)[number]

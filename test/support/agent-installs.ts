@@ -18,9 +18,9 @@ export function installWithGrok(sandbox: Sandbox, files: any) {
   return path
 }
 
-export function installWithClaude(sandbox: Sandbox, files: any) {
-  const installPath = sandbox.write('home/.claude/plugins/cache/shop/tide/1.0.0', files)
-  sandbox.write('home/.claude', {
+export function installWithClaude(sandbox: Sandbox, files: any, folder = 'home/.claude') {
+  const installPath = sandbox.write(`${folder}/plugins/cache/shop/tide/1.0.0`, files)
+  sandbox.write(folder, {
     'plugins/installed_plugins.json': {
       version: 2,
       plugins: { 'tide@shop': [{ scope: 'user', installPath }] },

@@ -47,7 +47,7 @@ function markedPlugin(sandbox: Sandbox) {
 // Grok loads a plugin's agents too, but names none of them to the model.
 const shownBy: Record<Agent, string[]> = {
   claude: ['agents', 'bin', 'commands', 'hooks', 'mcpServers', 'outputStyles', 'skills', 'workflows'],
-  codex: ['hooks', 'mcpServers', 'skills'],
+  codex: ['commands', 'hooks', 'mcpServers', 'skills'],
   grok: ['commands', 'hooks', 'mcpServers', 'skills'],
 }
 const needScripts = ['bin', 'hooks', 'mcpServers', 'workflows']

@@ -2,6 +2,8 @@ import type { Label, Translatable } from '#shared/i18n/translatable.ts'
 import type { Outlook } from '#shared/plugins.ts'
 import type { ServerSource } from '#shared/servers.ts'
 import type { Variables } from '../config/variables.ts'
+import type { Part } from '../manifest/part.ts'
+import type { PluginContent } from '../manifest/read-plugin.ts'
 import type { Adoption } from '../marketplace/registry.ts'
 import type { AgentCopy, AgentInstall, Candidate, Plugin } from '../plugins/plugin.ts'
 import type { PluginSources } from '../plugins/sources.ts'
@@ -55,12 +57,16 @@ export interface PluginDeliverer {
     namesakes: readonly Plugin[],
     sources: Pick<PluginSources, 'config' | 'project'>,
   ) => { effect: 'withheld' | 'shadowed'; warning: Translatable } | undefined
+  /** Those of a plugin's `parts` that it passes over, though the load table says that it loads their kind. */
+  skips?: (parts: readonly Part[], content: PluginContent) => Part[] | Promise<Part[]>
+  /** What the user has to do in it before a plugin's hooks run. */
+  hooksNeed?: Label
   /** The folder in which the agent keeps its copies of views, by name. */
   copies?: (site: Site) => string
 }
 
 /** What decides whether an agent loads a plugin that it finds by itself. */
-export interface PluginSurroundings extends Pick<PluginSources, 'homes' | 'claude' | 'project'> {
+export interface PluginSurroundings extends Pick<PluginSources, 'homes' | 'project'> {
   /** The plugins of its name, highest first. */
   namesakes: readonly Plugin[]
   trustedRoots: ReadonlySet<string>

@@ -16,7 +16,12 @@ export function installerOf({ agent }: Pick<AgentInstall, 'agent'>): Installer {
 
 /** The plugins that agents have installed for themselves, highest first. */
 export async function findAgentInstalls(sources: PluginSources): Promise<Candidate[]> {
-  return (await Promise.all(installers.map(({ ownPlugins }) => ownPlugins.find(sources)))).flat()
+  const found = (await Promise.all(installers.map(({ ownPlugins }) => ownPlugins.find(sources)))).flat()
+  // A folder is listed once, and revoking it has to reach the settings that Claude Code is using.
+  const moved = new Set(
+    found.filter(({ agentInstall }) => agentInstall?.configFolder).map(({ path }) => path),
+  )
+  return found.filter(({ path, agentInstall }) => agentInstall?.configFolder || !moved.has(path))
 }
 
 /** What each agent that finds a plugin by itself will do with it. */

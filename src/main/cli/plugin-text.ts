@@ -1,5 +1,5 @@
 import { byKind, type Component, type Kind, kindNouns, otherHeaderLines } from '#shared/components.ts'
-import type { ComponentStatus, PendingUpdate, PluginStatus } from '#shared/plugins.ts'
+import type { ComponentStatus, PendingUpdate, PluginStatus, Readiness } from '#shared/plugins.ts'
 import { plural } from '#shared/text.ts'
 import { oneLine, quoted, table } from './terminal.ts'
 
@@ -115,6 +115,10 @@ export function describePlugin(
       status.warnings.map((warning) => `  ${oneLine(warning)}`),
     ),
   ]
+}
+
+export function describeReadiness(readiness: readonly Readiness[]): string[] {
+  return ['', 'In each agent', ...table(readiness.map(({ name, reason }) => ['', name, reason]))]
 }
 
 export function describePendingUpdate(

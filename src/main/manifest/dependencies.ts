@@ -9,9 +9,9 @@ export interface Dependency {
   marketplace?: string
 }
 
-const word = /[\w][\w.-]*/.source
-const name = z.string().regex(new RegExp(`^${word}$`), 'cannot name a plugin')
-const written = new RegExp(`^(${word})(?:@(${word}))?(?:@[\\^~].*)?$`)
+const name = z.string().regex(/^\w[\w.-]*$/, 'cannot name a plugin')
+/** `name`, `name@marketplace`, and either with a range of versions, which is not checked. */
+const written = /^(\w[\w.-]*)(?:@(\w[\w.-]*))?(?:@[\^~].*)?$/
 const schema = z.object({
   dependencies: z.array(
     z.union(

@@ -29,6 +29,22 @@ const modulesSchema = z.array(z.string()).default([])
 /** One handler, with enough of its surroundings to write it back on its own; or code that Claude Code imports. */
 export type Hook = { event: string; group: Table } | { module: string }
 
+/** Whether a part is a hook that an agent with only these events and types of handler does not run. */
+export function isForeignHook(
+  { component, definition }: Part,
+  known: { events: (event: string) => boolean; types: readonly string[] },
+): boolean {
+  if (component.kind !== 'hooks') return false
+  const hook = definition as Hook
+  // Only Claude Code imports modules, and takes hooks from a document's header.
+  if ('module' in hook || component.within) return true
+  return !known.events(hook.event) || !known.types.includes(handlerTypeOf(hook))
+}
+
+export function handlerTypeOf(hook: Hook): string {
+  return 'module' in hook ? 'module' : ((hook.group.hooks as Handler[])[0]?.type ?? 'command')
+}
+
 export function parseHooksFile(document: unknown, file: string): Part[] {
   if (!isTable(document) || Array.isArray(document.hooks) || 'event' in document) {
     throw invalidFile(file, msg('its hooks are a flat list, which agents do not load; key them by event'))

@@ -5,6 +5,7 @@ import type { MarketplaceStatus } from '#shared/marketplaces.ts'
 import type { GrokConfig } from '../config/grok-config.ts'
 import { originRefusal } from '../config/policy/marketplaces.ts'
 import type { Policy } from '../config/policy/sources.ts'
+import type { Variables } from '../config/variables.ts'
 import { isFolder } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
@@ -31,13 +32,14 @@ export interface Marketplace {
 /** Reads every marketplace from disk. Fetches nothing. */
 export async function loadMarketplaces(
   homes: Homes,
+  env: Variables,
   config: GrokConfig,
   policy: Policy,
   catalogs: CatalogCache,
   tracker: ReadTracker,
 ): Promise<Marketplace[]> {
   const marketplaces: Marketplace[] = []
-  for (const subscription of await findSubscriptions(homes, config, tracker)) {
+  for (const subscription of await findSubscriptions(homes, env, config, tracker)) {
     const copy = await attempt(() => {
       checkSourceAllowed(policy, subscription.source)
       return openCopy(homes, subscription, catalogs, tracker)

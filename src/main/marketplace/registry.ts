@@ -23,7 +23,11 @@ const revisionSchema = z.object({
 export type Revision = z.infer<typeof revisionSchema>
 
 /** The agent that had installed a plugin, and its key there. */
-const adoptionSchema = z.object({ agent: z.enum(['grok', 'claude']), key: z.string() })
+const adoptionSchema = z.object({
+  agent: z.enum(['grok', 'claude']),
+  key: z.string(),
+  configFolder: z.string().optional(),
+})
 export type Adoption = z.infer<typeof adoptionSchema>
 
 const installSchema = z.object({

@@ -3,10 +3,11 @@ import { z } from 'zod'
 import { attempt, GatehouseError, messageOf, type Outcome } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { type GrokConfig, updateGrokConfig, userConfigFile } from '../config/grok-config.ts'
+import type { Variables } from '../config/variables.ts'
 import { check, readJson } from '../storage/documents.ts'
 import { canonicalOrResolved } from '../storage/files.ts'
 import { fingerprint } from '../storage/hash.ts'
-import { expandTilde, type Homes, viewsFolder } from '../storage/homes.ts'
+import { claudeConfigFolder, claudeFolder, expandTilde, type Homes, viewsFolder } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { dropIfEmpty, tableAt } from '../storage/toml-file.ts'
 import { gitLocation } from './git-location.ts'
@@ -35,16 +36,17 @@ const knownSchema = z.record(
 )
 const settingsSchema = z.object({ extraKnownMarketplaces: knownSchema.default({}) })
 
-/** Grok's own list first, then those that Grok takes from Claude Code's files. */
+/** Grok's own list first, then those in Claude Code's files. */
 export async function findSubscriptions(
   homes: Homes,
+  env: Variables,
   config: GrokConfig,
   tracker: ReadTracker,
 ): Promise<Subscription[]> {
   const found = await Promise.all(
     config.marketplace.sources.map((written) => attempt(() => fromGrok(written, homes))),
   )
-  for (const folder of [homes.grok, join(homes.user, '.claude')])
+  for (const folder of [homes.grok, claudeFolder(homes), claudeConfigFolder(homes, env) ?? []].flat())
     found.push(...(await fromClaudeFiles(folder, homes, tracker)))
 
   const subscriptions: Subscription[] = []

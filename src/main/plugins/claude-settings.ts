@@ -14,8 +14,9 @@ export const settingsSchema = z.object({
 })
 export type ClaudeSettings = z.infer<typeof settingsSchema>
 
+/** `folder` is one of Claude Code's: the user's, or a project's `.claude`. */
 export function settingsFile(folder: string): string {
-  return join(folder, '.claude', 'settings.json')
+  return join(folder, 'settings.json')
 }
 
 export async function readClaudeSettings(folder: string, tracker: ReadTracker): Promise<ClaudeSettings> {

@@ -14,7 +14,13 @@ export function grokId(scope: Scope, root: string, name: string): string {
 
 /** Our installs have a switch of their own, since in Grok's lists a name covers whichever plugin holds it. */
 export function enablementOf(
-  { id, name, scope, install }: Pick<Plugin, 'id' | 'name' | 'scope' | 'install'>,
+  {
+    id,
+    name,
+    scope,
+    install,
+    agentInstall,
+  }: Pick<Plugin, 'id' | 'name' | 'scope' | 'install' | 'agentInstall'>,
   { config, claude, project }: Pick<PluginSources, 'config' | 'claude' | 'project'>,
 ): Gate {
   if (install) return { open: install.enabled, ...because(install.enabled ? 'Switched on' : 'Switched off') }
@@ -23,11 +29,13 @@ export function enablementOf(
     return { open: false, ...because("Switched off in the project's config") }
   if (names(config.plugins.disabled)) return { open: false, ...because("Switched off in Grok's config") }
   if (names(config.plugins.enabled)) return { open: true, ...because("Switched on in Grok's config") }
-  const inClaude = Object.entries(config.claude_compat.imported ? {} : claude.enabledPlugins).filter(
-    ([key]) => key.startsWith(`${name}@`),
-  )
+  const inClaude = agentInstall?.configFolder
+    ? [agentInstall.userSwitch ?? []].flat()
+    : Object.entries(config.claude_compat.imported ? {} : claude.enabledPlugins)
+        .filter(([key]) => key.startsWith(`${name}@`))
+        .map(([, value]) => value)
   if (inClaude.length > 0) {
-    const open = inClaude.every(([, value]) => value === true)
+    const open = inClaude.every((value) => value === true)
     return {
       open,
       ...because(open ? "Switched on in Claude Code's settings" : "Switched off in Claude Code's settings"),

@@ -20,6 +20,10 @@ export interface AgentInstall {
   origin: Omit<Provenance, 'digest'>
   /** For Claude Code: what the entry in its marketplace adds to the manifest. */
   declared?: Declarations
+  /** For Claude Code, where `CLAUDE_CONFIG_DIR` has moved its files. */
+  configFolder?: string
+  /** For Claude Code: its switch in the user's settings, if they have one. */
+  userSwitch?: boolean
   /** For Claude Code, where a project's switch outranks the user's. */
   projectSwitch?: { folder: string; enabled: boolean }
 }
@@ -88,7 +92,9 @@ export async function findPlugin(plugins: readonly Plugin[], wanted: string): Pr
     )
   // One install of Claude Code's is found both in its cache and in its marketplace's folder.
   const isSameInstall = ({ agentInstall }: Plugin): boolean =>
-    agentInstall?.agent === 'claude' && agentInstall.key === plugin.agentInstall?.key
+    agentInstall?.agent === 'claude' &&
+    agentInstall.key === plugin.agentInstall?.key &&
+    agentInstall.configFolder === plugin.agentInstall.configFolder
   if (matches.length === 1 || matches.every(isSameInstall)) return plugin
   const ids = matches.map(({ id }) => id).join(', ')
   throw new GatehouseError(

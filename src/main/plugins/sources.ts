@@ -2,7 +2,7 @@ import { dirname, join, resolve } from 'node:path'
 import type { GrokConfig } from '../config/grok-config.ts'
 import type { Project } from '../config/project.ts'
 import { expand, type Variables } from '../config/variables.ts'
-import { isLoadedBy, loadedKinds, loadTable, manifestFiles } from '../manifest/load-table.ts'
+import { isLoadedBy, loadedKinds, loadTable, manifestFilesOfGrok } from '../manifest/load-table.ts'
 import { registry, rootOf } from '../marketplace/registry.ts'
 import { isWithin, listFolder, statIfPresent } from '../storage/files.ts'
 import { expandTilde, type Homes, viewsFolder } from '../storage/homes.ts'
@@ -22,7 +22,7 @@ export interface PluginSources {
 
 const always = (): boolean => true
 const landmarks = [
-  ...manifestFiles,
+  ...manifestFilesOfGrok,
   ...loadedKinds.filter((kind) => isLoadedBy('Grok Build', kind)).map((kind) => loadTable[kind].path),
 ]
 

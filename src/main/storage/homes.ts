@@ -18,6 +18,17 @@ export async function findHomes(env: NodeJS.ProcessEnv): Promise<Homes> {
   }
 }
 
+/** Where Claude Code keeps its files unless it is told otherwise, and the only place where Grok looks for them. */
+export function claudeFolder(homes: Homes): string {
+  return join(homes.user, '.claude')
+}
+
+/** The folder that `CLAUDE_CONFIG_DIR` names, if that is another. */
+export function claudeConfigFolder(homes: Homes, env: NodeJS.ProcessEnv): string | undefined {
+  const chosen = env.CLAUDE_CONFIG_DIR && resolve(env.CLAUDE_CONFIG_DIR)
+  return chosen && chosen !== claudeFolder(homes) ? chosen : undefined
+}
+
 export function expandTilde(path: string, homes: Homes): string {
   return /^~($|[\\/])/.test(path) ? join(homes.user, path.slice(1)) : path
 }

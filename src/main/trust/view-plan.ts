@@ -7,6 +7,7 @@ import { msg } from '#shared/i18n/translatable.ts'
 import { connectEntry } from '../config/launcher.ts'
 import { serverId } from '../config/names.ts'
 import { codexSettingsPath, readCodexSettings } from '../manifest/codex-settings.ts'
+import { type Command, listCommands } from '../manifest/commands.ts'
 import { configFormats } from '../manifest/config-entries.ts'
 import { signature } from '../manifest/digest.ts'
 import { findLoadedFiles, type LoadedFile } from '../manifest/find-files.ts'
@@ -43,6 +44,9 @@ export interface ViewPlan {
   /** As `KIND PATH`, the documents that are written elsewhere than in their own file, as in place of a link. */
   relocated: Set<string>
 }
+
+/** For the copy of an agent that loads no commands: the skills that stand for them. */
+export type CommandsAsSkills = (commands: readonly Command[]) => { path: RelativePath; text: string }[]
 
 type Loadable = LoadedFile & { kind: FolderKind; allowed: boolean }
 
@@ -98,7 +102,7 @@ export function companionsOf(documents: readonly { kind: Kind; path: string }[])
 }
 
 /** Decides what a view holds: the allowed components, the files they may need, and nothing else that loads. */
-export async function planView(homes: Homes, permit: Permit): Promise<ViewPlan> {
+export async function planView(homes: Homes, permit: Permit, asSkills?: CommandsAsSkills): Promise<ViewPlan> {
   const loadable = await findLoadable(permit.files.tree.root, permit)
   const files = await filesOfView(permit, loadable)
   const inView = new Set<string>(files.map(({ path }) => path))
@@ -110,6 +114,7 @@ export async function planView(homes: Homes, permit: Permit): Promise<ViewPlan> 
     ...(await writeDocuments(permit, placed)),
     ...(await writeCodexSettings(permit, loadable, inView)),
   ])
+  const skills = asSkills?.(await listCommands(permit.files, permit.allowed, approvedReader(permit))) ?? []
   const configs = Object.entries({
     ...manifestsOf(permit, loadable, [...inView, ...documents.keys()]),
     ...configFiles(homes, permit),
@@ -119,13 +124,16 @@ export async function planView(homes: Homes, permit: Permit): Promise<ViewPlan> 
     copied: files.filter(({ path }) => !documents.has(path)),
     generated: new Map([
       ...documents,
+      ...skills.map(({ path, text }) => [path, text] as const),
       ...configs.map(([path, value]) => [relativePath(path), asJson(value)] as const),
     ]),
-    relocated: new Set(
-      placed
+    relocated: new Set([
+      ...placed
         .filter(({ component, path }) => path !== component.file)
         .map(({ component, path }) => `${component.kind} ${path}`),
-    ),
+      // Every kind whose folder holds such a skill would find it.
+      ...skills.flatMap(({ path }) => folderKinds.map((kind) => `${kind} ${path}`)),
+    ]),
   }
 }
 
@@ -207,22 +215,27 @@ function placeNamedCommands({ allowed }: Permit): PlacedDocument[] {
   })
 }
 
-/** Each document gets a header written from what was reviewed, so that no other parser can find more in it. */
-async function writeDocuments(
-  permit: Permit,
-  placed: readonly PlacedDocument[],
-): Promise<Map<RelativePath, string>> {
+/** Gives the text of one of the plugin's files, unless it differs from what was approved. */
+function approvedReader(permit: Permit): (path: string) => Promise<string> {
   const { tree, seal } = permit.files
   const sources = new Map<string, TreeFile>(tree.files.map((file) => [file.path, file]))
-  const inHeaders = groupBy(permit.allowed, ({ component }) => component.within ?? [])
-  const atPath = groupBy(placed, ({ path }) => path)
-  const documents = new Map<RelativePath, string>()
-  const readApproved = async (path: string): Promise<string> => {
+  return async (path) => {
     const file = sources.get(path)
     const bytes = await readFile(join(tree.root, path))
     if (!file || signature(file, bytes) !== seal?.contents[path]) throw changedSinceTrusted(permit, path)
     return new TextDecoder().decode(bytes)
   }
+}
+
+/** Each document gets a header written from what was reviewed, so that no other parser can find more in it. */
+async function writeDocuments(
+  permit: Permit,
+  placed: readonly PlacedDocument[],
+): Promise<Map<RelativePath, string>> {
+  const inHeaders = groupBy(permit.allowed, ({ component }) => component.within ?? [])
+  const atPath = groupBy(placed, ({ path }) => path)
+  const documents = new Map<RelativePath, string>()
+  const readApproved = approvedReader(permit)
   for (const { component, path, content } of placed) {
     const text = content ?? (await readApproved(component.file))
     // Where two kinds load the very same path, a hook is written only if it is on for both.

@@ -18,6 +18,7 @@ import { withScratch } from '../storage/scratch.ts'
 import type { Permit, Verdict } from './gates.ts'
 import {
   changedSinceTrusted,
+  type CommandsAsSkills,
   companionsOf,
   findLoadable,
   planView,
@@ -68,9 +69,10 @@ export async function copyView(
   permit: Permit,
   view: string,
   scratchParent: string,
+  asSkills?: CommandsAsSkills,
 ): Promise<void> {
   await refuseIfChanged(permit)
-  const plan = await planView(homes, permit)
+  const plan = await planView(homes, permit, asSkills)
   const intact = await attempt(() => isIntact(view, plan, permit))
   if (!intact.ok || !intact.value) await rebuild(scratchParent, view, plan, permit)
 }

@@ -15,7 +15,7 @@ import {
   Webhook,
   Workflow,
 } from 'lucide-react'
-import { type Kind, kinds } from '#shared/components.ts'
+import { type Kind, kindCounts, kinds } from '#shared/components.ts'
 import { type Label, listOf, t } from '../i18n/translate.ts'
 
 interface KindLook {
@@ -40,26 +40,9 @@ export const kindLooks: Record<Kind, KindLook> = {
   apps: { title: 'App', icon: Blocks },
 }
 
-const counted = {
-  skills: '{count} [skill|skills]',
-  commands: '{count} [command|commands]',
-  agents: '{count} [agent|agents]',
-  hooks: '{count} [hook|hooks]',
-  mcpServers: '{count} MCP [server|servers]',
-  lspServers: '{count} language [server|servers]',
-  scripts: '{count} [script|scripts]',
-  outputStyles: '{count} output [style|styles]',
-  bin: '{count} [program|programs] on the PATH',
-  monitors: '{count} [monitor|monitors]',
-  workflows: '{count} [workflow|workflows]',
-  settings: '{count} [setting|settings]',
-  themes: '{count} [theme|themes]',
-  apps: '{count} [app|apps]',
-} as const
-
 /** For example "2 skills, 1 hook". */
 export function describeCounts(countOf: (kind: Kind) => number): string {
-  return listOf(kinds.map((kind) => countOf(kind) > 0 && t(counted[kind], { count: countOf(kind) })))
+  return listOf(kinds.map((kind) => countOf(kind) > 0 && t(kindCounts[kind], { count: countOf(kind) })))
 }
 
 export function describeComponents(components: readonly { kind: Kind }[]): string {

@@ -16,6 +16,7 @@ import { FilesButton } from './files-dialog.tsx'
 import { describeComponents } from './kinds.ts'
 import { Options } from './options.tsx'
 import { Provenance } from './provenance.tsx'
+import { Readiness } from './readiness.tsx'
 import { Conflicts, Outlook, standingOf } from './standing.tsx'
 import { UpdateNotice, Versions } from './versions.tsx'
 
@@ -61,6 +62,7 @@ export function PluginDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
           }}
         />
         <Warnings warnings={sayWarnings(plugin)} />
+        <Readiness plugin={plugin} />
         <Outlook plugin={plugin} />
         {plugin.adoptable && <Adopt plugin={id} />}
         {plugin.options.length > 0 && <Options plugin={plugin} />}

@@ -1,8 +1,13 @@
 import { join, resolve } from 'node:path'
 import { gatewayName } from '../../config/launcher.ts'
 import { mapValues } from '../../config/variables.ts'
+import { listCommands } from '../../manifest/commands.ts'
+import { handlerTypeOf, type Hook, isForeignHook } from '../../manifest/hooks.ts'
+import { rootSkill } from '../../manifest/load-table.ts'
+import type { Part } from '../../manifest/part.ts'
+import type { PluginContent } from '../../manifest/read-plugin.ts'
 import type { Table } from '../../storage/documents.ts'
-import { canonicalOrResolved, listFolder, removeTree } from '../../storage/files.ts'
+import { canonicalOrResolved, listFolder, readText, removeTree } from '../../storage/files.ts'
 import { viewsFolder } from '../../storage/homes.ts'
 import { setAt } from '../../storage/json-file.ts'
 import { tableAt } from '../../storage/toml-file.ts'
@@ -11,6 +16,7 @@ import type { Adapter, PluginDeliverer, DeliveredPlugin, Site } from '../adapter
 import { projectsWhere, readConfig, tableIn } from '../config-file.ts'
 import { refuseAllowList, wholeSeconds } from '../dialects.ts'
 import { keepOnly, keyOf, nameTaken } from '../view-marketplace.ts'
+import { commandSkills } from './codex-commands.ts'
 
 function copies({ folder }: Site): string {
   return join(folder, 'plugins', 'cache', gatewayName)
@@ -21,10 +27,36 @@ function versionOf({ permit }: DeliveredPlugin): string {
   return /^\w[\w.+-]*$/.exec(permit.plugin.version ?? '')?.[0] ?? 'local'
 }
 
+const hookEvents = new Set(
+  `PreToolUse PermissionRequest PostToolUse PreCompact PostCompact SessionStart SessionEnd UserPromptSubmit
+  SubagentStart SubagentStop Stop Interrupt`.split(/\s+/),
+)
+const knownHooks = { events: (event: string) => hookEvents.has(event), types: ['command', 'mcp_tool'] }
+/** It passes over these two, but refuses a hooks file that holds any other. */
+const readableHooks = [...knownHooks.types, 'prompt', 'agent']
+
+async function skips(parts: readonly Part[], content: PluginContent): Promise<Part[]> {
+  const read = async (file: string): Promise<string> => (await readText(join(content.tree.root, file))) ?? ''
+  const skills = commandSkills(await listCommands(content, parts, read))
+  const converted = new Set(skills.map(({ command }) => command.component))
+  const refusesHooks = parts.some(
+    ({ component: { kind, within }, definition }) =>
+      kind === 'hooks' && !within && !readableHooks.includes(handlerTypeOf(definition as Hook)),
+  )
+  return parts.filter((part) => {
+    const { kind, file } = part.component
+    if (kind === 'commands') return !converted.has(part.component)
+    if (kind === 'skills') return file === rootSkill
+    return kind === 'hooks' && (refusesHooks || isForeignHook(part, knownHooks))
+  })
+}
+
 /** Codex loads a copy in its cache, and follows no link there. */
 const deliverer: PluginDeliverer = {
   files: ({ file }) => [file],
   copies,
+  skips,
+  hooksNeed: 'Its hooks stay silent until you approve them in Codex, with `/hooks`.',
 
   async loaded(_homes, { file }, plugins) {
     const config = await readConfig(file)
@@ -55,7 +87,13 @@ const deliverer: PluginDeliverer = {
         const folder = await canonicalOrResolved(join(copies(site), plugin.name))
         for (const other of await listFolder(folder))
           if (other !== version) await removeTree(join(folder, other))
-        await copyView(homes, plugin.permit, join(folder, version), join(site.folder, 'plugins'))
+        await copyView(
+          homes,
+          plugin.permit,
+          join(folder, version),
+          join(site.folder, 'plugins'),
+          commandSkills,
+        )
       }
       // Another version may appear in the folder above.
       await checks.unlessUnchanged(join(copies(site), plugin.name, version), plugin.permit, mend, ['..'])

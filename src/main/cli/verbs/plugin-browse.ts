@@ -7,7 +7,7 @@ import { plural } from '#shared/text.ts'
 import { validatePlugin } from '../../manifest/validate.ts'
 import { workingClutter } from '../../plugins/plugin-files.ts'
 import { isFolder } from '../../storage/files.ts'
-import { describeComponent, describePlugin, pluginJson } from '../plugin-text.ts'
+import { describeComponent, describePlugin, describeReadiness, pluginJson } from '../plugin-text.ts'
 import type { Session } from '../session.ts'
 import { oneLine, table, tell } from '../terminal.ts'
 import { warnOfProblems } from './marketplace.ts'
@@ -84,7 +84,11 @@ export function addBrowseVerbs(plugin: Command, session: Session): void {
     .description("show a plugin's gates, components and provenance")
     .action(async (wanted: string) => {
       const status = await session.local('plugins.show', { plugin: wanted })
-      session.done(pluginJson(status), describePlugin(status))
+      const readiness = await session.local('plugins.readiness', { plugin: status.id })
+      session.done({ ...pluginJson(status), readiness }, [
+        ...describePlugin(status),
+        ...describeReadiness(readiness),
+      ])
     })
 
   plugin

@@ -7,6 +7,7 @@ import { diffFile, readPluginFile } from '../workflows/file-review.ts'
 import { grant, setSwitch } from '../workflows/grant.ts'
 import { install } from '../workflows/install.ts'
 import { findPluginState, namesakesOf, statusAfterChange } from '../workflows/plugin-lookup.ts'
+import { readiness } from '../workflows/readiness.ts'
 import { revoke } from '../workflows/revoke.ts'
 import { checkUpdate, hasNewer, skipUpdate } from '../workflows/stage-update.ts'
 import { acceptUpdate, rollback } from '../workflows/switch-revision.ts'
@@ -14,6 +15,7 @@ import { uninstall } from '../workflows/uninstall.ts'
 
 export const pluginHandlers: Handlers<'plugins.'> = {
   'plugins.show': async ({ workspace }, { plugin }) => (await findPluginState(workspace, plugin)).status,
+  'plugins.readiness': readiness,
   'plugins.install': install,
   'plugins.uninstall': uninstall,
   'plugins.adopt': adopt,

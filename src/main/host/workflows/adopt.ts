@@ -39,7 +39,11 @@ export async function adopt(
     ? { source: addressOf(market.subscription.source) }
     : { source: origin.source, ref: origin.ref, subdir: origin.subdir }
   const supply = { kind: 'here', root, origin, declared: agentInstall.declared ?? {} } as const
-  const adopted = { agent: agentInstall.agent, key: agentInstall.key }
+  const adopted = {
+    agent: agentInstall.agent,
+    key: agentInstall.key,
+    configFolder: agentInstall.configFolder,
+  }
   const { id } = await addToStore(
     context,
     { name, fallbackName: name, supply, marketplace: market?.name, upstream, adopted },

@@ -2,9 +2,11 @@ import { GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { installerOf, setPluginEnabled } from '../../agents/own-plugins.ts'
 import { copyFiles } from '../../manifest/copy-tree.ts'
+import { readPlugin } from '../../manifest/read-plugin.ts'
 import { copyData } from '../../plugins/data.ts'
 import { grokId } from '../../plugins/enablement.ts'
 import { canonicalOrResolved, removeTree } from '../../storage/files.ts'
+import { unseenAmong } from '../../trust/switches.ts'
 import { placeOf } from '../../trust/views.ts'
 import type { Uses } from '../call.ts'
 import { findInstall, namesakesOf } from './plugin-lookup.ts'
@@ -21,8 +23,14 @@ export async function handBack(
   const { adopted, name, key } = install
   if (!adopted) throw new GatehouseError('usage', msg('`{name}` was not adopted from an agent.', { name }))
   const place = { homes, config: workspace.config, project: workspace.project }
-  const { tree, manifest } = unwrap(plugin.files)
-  const enabled = permit !== undefined && except.length === 0
+  const { tree, manifest, parts } = unwrap(plugin.files)
+  // By its own rules, the agent may run more of the same files than the plugin's dialect does.
+  const asAgentReads = await readPlugin(plugin.root, {
+    loadedByGrok: true,
+    loadedByClaude: adopted.agent === 'claude',
+  })
+  const runsMore = unseenAmong(asAgentReads.parts, parts).some(({ component }) => component.runs)
+  const enabled = permit !== undefined && except.length === 0 && !runsMore
   const { name: agent, ownPlugins } = installerOf(adopted)
   const root = await canonicalOrResolved(ownPlugins.copyFolder(place, adopted, key))
   await removeTree(root)
@@ -30,7 +38,7 @@ export async function handBack(
 
   // The switch comes before the record, since a name left over in Grok's lists would start it at once.
   const known = manifest?.name ?? name
-  const agentInstall = { agent: adopted.agent, key: adopted.key, origin: install.current.provenance }
+  const agentInstall = { ...adopted, origin: install.current.provenance }
   const returned = { id: grokId('install', root, known), name: known, agentInstall }
   await copyData(
     placeOf(homes, plugin).data,

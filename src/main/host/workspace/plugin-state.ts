@@ -53,7 +53,7 @@ export class PluginLoader {
   }
 
   async load(sources: PluginSources, secrets: SecretIndex): Promise<PluginState[]> {
-    const { homes, claude, project, tracker } = sources
+    const { homes, project, tracker } = sources
     const env = optionEnvironment(sources.env)
     const plugins = await discoverPlugins(
       sources,
@@ -79,7 +79,7 @@ export class PluginLoader {
         record: records.ok ? { ok: true, value: trustRecordOf(plugin, records.value) } : records,
         losers: namesakes.filter(({ losesTo }) => losesTo?.id === plugin.id),
         staged: staged.get(plugin),
-        outlook: agentBehaviour(plugin, { homes, claude, project, namesakes, trustedRoots }),
+        outlook: agentBehaviour(plugin, { homes, project, namesakes, trustedRoots }),
         answers: {
           values: values[plugin.key] ?? {},
           kept: Object.keys(secrets[pluginOwner(plugin)] ?? {}),

@@ -14,7 +14,7 @@ import { suggestMarketplaces } from '../../marketplace/suggestions.ts'
 import { readClaudeSettings } from '../../plugins/claude-settings.ts'
 import { FileCache } from '../../storage/file-cache.ts'
 import type { FolderStamps } from '../../storage/folder-stamps.ts'
-import type { Homes } from '../../storage/homes.ts'
+import { claudeFolder, type Homes } from '../../storage/homes.ts'
 import { type Excerpt, ReadTracker } from '../../storage/read-tracker.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
 import { grantNoticeStore } from '../grant-notices.ts'
@@ -95,8 +95,8 @@ export class WorkspaceLoader {
     for (const problem of (await tracker.read(credentialsFile(homes), () => credentials.problems())) ?? [])
       tracker.report(problem)
     const [marketplaces, plugins] = await Promise.all([
-      loadMarketplaces(homes, config, policy, this.#catalogs, tracker),
-      readClaudeSettings(homes.user, tracker).then((claude) =>
+      loadMarketplaces(homes, env, config, policy, this.#catalogs, tracker),
+      readClaudeSettings(claudeFolder(homes), tracker).then((claude) =>
         this.#plugins.load({ ...sources, claude, pluginDirs }, secrets),
       ),
     ])

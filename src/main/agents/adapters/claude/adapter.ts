@@ -11,7 +11,6 @@ import { tableAt } from '../../../storage/toml-file.ts'
 import type { Adapter, OwnPlugins, PluginDeliverer, Site } from '../../adapter.ts'
 import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
 import { keepOnly, keyOf, nameTaken } from '../../view-marketplace.ts'
-import { ClaudeCatalogs } from './catalogs.ts'
 import {
   claudeCopyFolder,
   claudeInstalls,
@@ -93,11 +92,11 @@ const deliverer: PluginDeliverer = {
 }
 
 const ownPlugins: OwnPlugins = {
-  find: async (sources) => claudeInstalls(sources, await ClaudeCatalogs.read(sources.homes, sources.tracker)),
-  behaviour({ agentInstall }, { claude: settings }) {
+  find: claudeInstalls,
+  behaviour({ agentInstall }) {
     if (agentInstall?.agent !== 'claude') return undefined
-    const { key, projectSwitch } = agentInstall
-    const loads = projectSwitch?.enabled ?? settings.enabledPlugins[key] === true
+    const { userSwitch, projectSwitch } = agentInstall
+    const loads = projectSwitch?.enabled ?? userSwitch === true
     const where = { settings: projectSwitch ? msg("the project's settings") : msg('its user settings') }
     const reason = loads
       ? msg('Runs all of it: it is switched on in {settings}', where)

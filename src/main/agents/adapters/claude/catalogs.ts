@@ -5,7 +5,6 @@ import type { Declarations } from '../../../manifest/manifest.ts'
 import { parseEntry } from '../../../marketplace/catalog-entry.ts'
 import { isTable, readJson } from '../../../storage/documents.ts'
 import { isFolder } from '../../../storage/files.ts'
-import type { Homes } from '../../../storage/homes.ts'
 import type { ReadTracker } from '../../../storage/read-tracker.ts'
 
 const knownSchema = z.record(
@@ -33,8 +32,8 @@ export class ClaudeCatalogs {
   readonly #tracker: ReadTracker
   readonly #catalogs = new Map<string, Promise<z.infer<typeof catalogSchema> | undefined>>()
 
-  static async read(homes: Homes, tracker: ReadTracker): Promise<ClaudeCatalogs> {
-    const file = join(homes.user, '.claude', 'plugins', 'known_marketplaces.json')
+  static async read(folder: string, tracker: ReadTracker): Promise<ClaudeCatalogs> {
+    const file = join(folder, 'plugins', 'known_marketplaces.json')
     return new ClaudeCatalogs((await tracker.read(file, () => readJson(file, knownSchema))) ?? {}, tracker)
   }
 

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path'
 import { z } from 'zod'
 import type { Project } from '../../../config/project.ts'
+import type { Variables } from '../../../config/variables.ts'
 import { slug } from '../../../manifest/manifest.ts'
 import type { Adoption } from '../../../marketplace/registry.ts'
 import {
@@ -12,11 +13,11 @@ import {
 import type { AgentCopy, AgentInstall, Candidate } from '../../../plugins/plugin.ts'
 import { readJson } from '../../../storage/documents.ts'
 import { isFolder, isWithin, statIfPresent } from '../../../storage/files.ts'
-import type { Homes } from '../../../storage/homes.ts'
+import { claudeConfigFolder, claudeFolder, type Homes } from '../../../storage/homes.ts'
 import { editJsonFile } from '../../../storage/json-file.ts'
 import { withOwnLock } from '../../../storage/lock.ts'
 import type { ReadTracker } from '../../../storage/read-tracker.ts'
-import type { ClaudeCatalogs } from './catalogs.ts'
+import { ClaudeCatalogs } from './catalogs.ts'
 import { isDelivered } from './delivered.ts'
 
 const recordSchema = z.looseObject({
@@ -29,8 +30,14 @@ const installedSchema = z.object({
   plugins: z.record(z.string(), z.union([z.array(recordSchema), recordSchema])).default({}),
 })
 
-function installedFile(homes: Homes): string {
-  return join(homes.user, '.claude', 'plugins', 'installed_plugins.json')
+type Located = Pick<AgentInstall, 'key' | 'configFolder'>
+
+function folderOf(homes: Homes, { configFolder }: Pick<Located, 'configFolder'>): string {
+  return configFolder ?? claudeFolder(homes)
+}
+
+function installedFile(folder: string): string {
+  return join(folder, 'plugins', 'installed_plugins.json')
 }
 
 function localSettingsFile(folder: string): string {
@@ -39,17 +46,28 @@ function localSettingsFile(folder: string): string {
 
 interface Sources {
   homes: Homes
+  env: Variables
   claude: ClaudeSettings
   project: Project | undefined
   tracker: ReadTracker
 }
 
+/** Those in `~/.claude` count even where `CLAUDE_CONFIG_DIR` is set: Grok loads them, as Claude Code does without it. */
+export async function claudeInstalls(sources: Sources): Promise<Candidate[]> {
+  const configFolder = claudeConfigFolder(sources.homes, sources.env)
+  const usual = await installsIn(undefined, sources)
+  if (!configFolder) return usual
+  const claude = await readClaudeSettings(configFolder, sources.tracker)
+  return [...(await installsIn(configFolder, { ...sources, claude })), ...usual]
+}
+
 /** Each install, at the folder that Claude Code really runs it from. */
-export async function claudeInstalls(
+async function installsIn(
+  configFolder: string | undefined,
   { homes, claude, project, tracker }: Sources,
-  catalogs: ClaudeCatalogs,
 ): Promise<Candidate[]> {
-  const file = installedFile(homes)
+  const catalogs = await ClaudeCatalogs.read(folderOf(homes, { configFolder }), tracker)
+  const file = installedFile(folderOf(homes, { configFolder }))
   const installed = (await tracker.read(file, () => readJson(file, installedSchema)))?.plugins ?? {}
   const switches = await projectSwitches(project, tracker)
   const candidates: Candidate[] = []
@@ -61,7 +79,12 @@ export async function claudeInstalls(
   ])) {
     if (isDelivered(homes, claude.extraKnownMarketplaces, key)) continue
     const { declared, liveFolder } = await catalogs.entryOf(nameOf(key), marketplaceOf(key))
-    const details = { declared, projectSwitch: switches.get(key) }
+    const details = {
+      declared,
+      configFolder,
+      userSwitch: switchIn(claude, key),
+      projectSwitch: switches.get(key),
+    }
     const records = [installed[key] ?? []].flat().filter((record) => appliesTo(record, project))
     const inUse = records.length > 0 || (switches.get(key)?.enabled ?? claude.enabledPlugins[key]) === true
     if (liveFolder && inUse) candidates.push(installedByClaude(key, liveFolder, undefined, details))
@@ -73,6 +96,10 @@ export async function claudeInstalls(
   return candidates
 }
 
+function switchIn({ enabledPlugins }: ClaudeSettings, key: string): boolean | undefined {
+  return Object.hasOwn(enabledPlugins, key) ? enabledPlugins[key] === true : undefined
+}
+
 /** The nearest folder decides, and in it the personal file. */
 async function projectSwitches(
   project: Project | undefined,
@@ -80,7 +107,7 @@ async function projectSwitches(
 ): Promise<Map<string, AgentInstall['projectSwitch']>> {
   const switches = new Map<string, AgentInstall['projectSwitch']>()
   for (const folder of project?.chain ?? []) {
-    for (const file of [localSettingsFile(folder), settingsFile(folder)]) {
+    for (const file of [localSettingsFile(folder), settingsFile(join(folder, '.claude'))]) {
       const settings = await tracker.read(file, () => readJson(file, settingsSchema))
       for (const [key, value] of Object.entries(settings?.enabledPlugins ?? {}))
         if (!switches.has(key)) switches.set(key, { folder, enabled: value === true })
@@ -99,7 +126,8 @@ export async function claudeMarketplacePlugins(
   catalogs: ClaudeCatalogs,
 ): Promise<Candidate[]> {
   const top = project?.chain.at(-1)
-  const shared = top && top !== homes.user ? await readClaudeSettings(top, tracker) : undefined
+  const shared =
+    top && top !== homes.user ? await readClaudeSettings(join(top, '.claude'), tracker) : undefined
   const candidates: Candidate[] = []
   for (const [key, enabled] of Object.entries(shared?.enabledPlugins ?? {})) {
     const folder = shared?.extraKnownMarketplaces[marketplaceOf(key)]?.source.path
@@ -114,7 +142,11 @@ export async function claudeMarketplacePlugins(
     if (!path) continue
     const { declared } = await catalogs.entryOf(nameOf(key), marketplaceOf(key))
     candidates.push({
-      ...installedByClaude(key, path, undefined, { declared, projectSwitch: switches.get(key) }),
+      ...installedByClaude(key, path, undefined, {
+        declared,
+        userSwitch: switchIn(claude, key),
+        projectSwitch: switches.get(key),
+      }),
       origin: "Claude Code's marketplace",
     })
   }
@@ -143,7 +175,7 @@ function installedByClaude(
   key: string,
   path: string,
   commit: string | undefined,
-  details: Pick<AgentInstall, 'declared' | 'projectSwitch'>,
+  details: Pick<AgentInstall, 'declared' | 'configFolder' | 'userSwitch' | 'projectSwitch'>,
 ): Candidate {
   const agentInstall: AgentInstall = {
     agent: 'claude',
@@ -156,8 +188,8 @@ function installedByClaude(
 }
 
 /** Without a value, takes the plugin out of the settings. */
-function setEnabledInClaude(homes: Homes, key: string, enabled: boolean | undefined): Promise<void> {
-  return edit(settingsFile(homes.user), ['enabledPlugins', key], enabled)
+function setEnabledInClaude(homes: Homes, install: Located, enabled: boolean | undefined): Promise<void> {
+  return edit(settingsFile(folderOf(homes, install)), ['enabledPlugins', install.key], enabled)
 }
 
 /** Goes in the personal file, so that what the project shares stays as it is. */
@@ -174,7 +206,7 @@ export async function setInstallEnabled(
   install: AgentInstall,
   enabled: boolean,
 ): Promise<void> {
-  await setEnabledInClaude(homes, install.key, enabled)
+  await setEnabledInClaude(homes, install, enabled)
   await setEnabledInClaudeProject(install, enabled)
 }
 
@@ -184,25 +216,32 @@ export async function releaseFromClaude(
   install: AgentInstall,
   project: Project | undefined,
 ): Promise<void> {
-  const { key } = install
-  await setEnabledInClaude(homes, key, undefined)
+  await setEnabledInClaude(homes, install, undefined)
   await setEnabledInClaudeProject(install, false)
-  await changeRecords(homes, key, (records) => records.filter((record) => !appliesTo(record, project)))
+  await changeRecords(homes, install, (records) => records.filter((record) => !appliesTo(record, project)))
 }
 
-export function claudeCopyFolder(homes: Homes, { key }: Adoption, version: string): string {
-  return join(homes.user, '.claude', 'plugins', 'cache', slug(marketplaceOf(key)), slug(nameOf(key)), version)
+export function claudeCopyFolder(homes: Homes, adopted: Adoption, version: string): string {
+  const { key } = adopted
+  return join(
+    folderOf(homes, adopted),
+    'plugins',
+    'cache',
+    slug(marketplaceOf(key)),
+    slug(nameOf(key)),
+    version,
+  )
 }
 
 export async function restoreToClaude(
   homes: Homes,
-  { key }: Adoption,
+  adopted: Adoption,
   { root, version }: AgentCopy,
 ): Promise<void> {
-  const file = installedFile(homes)
+  const file = installedFile(folderOf(homes, adopted))
   const now = new Date().toISOString()
   if (!(await statIfPresent(file))) await edit(file, ['version'], 2)
-  await changeRecords(homes, key, (records) => [
+  await changeRecords(homes, adopted, (records) => [
     { scope: 'user', installPath: root, version: version ?? 'unknown', installedAt: now, lastUpdated: now },
     ...records.filter(({ projectPath }) => projectPath !== undefined),
   ])
@@ -210,10 +249,10 @@ export async function restoreToClaude(
 
 function changeRecords(
   homes: Homes,
-  key: string,
+  { key, configFolder }: Located,
   change: (records: ClaudeRecord[]) => ClaudeRecord[],
 ): Promise<void> {
-  const file = installedFile(homes)
+  const file = installedFile(folderOf(homes, { configFolder }))
   const rewrite = async (): Promise<void> => {
     const records = change([(await readJson(file, installedSchema))?.plugins[key] ?? []].flat())
     await editJsonFile(file, ['plugins', key], records.length > 0 ? records : undefined)

@@ -11,14 +11,14 @@ import { describePlugin } from '../../../plugins/plugin.ts'
 import { check, type Table } from '../../../storage/documents.ts'
 import { isWithin } from '../../../storage/files.ts'
 import { withGrokLock } from '../../../storage/flock.ts'
-import { type Homes, viewsFolder } from '../../../storage/homes.ts'
+import { claudeFolder, type Homes, viewsFolder } from '../../../storage/homes.ts'
 import { tableAt } from '../../../storage/toml-file.ts'
 import { readTrustedRoots, setRootTrusted } from '../../../trust/trusted-roots.ts'
 import type { Adapter, OwnPlugins, PluginDeliverer } from '../../adapter.ts'
 import type { Lock } from '../../config-file.ts'
 import { ClaudeCatalogs } from '../claude/catalogs.ts'
 import { claudeMarketplacePlugins } from '../claude/installs.ts'
-import { behaviourInGrok } from './behaviour.ts'
+import { behaviourInGrok, skippedByGrok } from './behaviour.ts'
 import { grokCopyFolder, grokInstalls, releaseFromGrok, restoreToGrok } from './installs.ts'
 
 function lock(homes: Homes): Lock {
@@ -28,6 +28,8 @@ function lock(homes: Homes): Lock {
 /** Views go in `[plugins] paths`. Grok would copy over or delete one that was in its registry. */
 const deliverer: PluginDeliverer = {
   files: ({ file }) => [file],
+  skips: skippedByGrok,
+  hooksNeed: 'Its hooks run only after `/reload-plugins`, in each new session.',
 
   async loaded(homes, _site, plugins) {
     const { paths, disabled } = (await readGrokConfig(homes)).plugins
@@ -70,7 +72,10 @@ const deliverer: PluginDeliverer = {
 
 const ownPlugins: OwnPlugins = {
   find: async (sources) => [
-    ...(await claudeMarketplacePlugins(sources, await ClaudeCatalogs.read(sources.homes, sources.tracker))),
+    ...(await claudeMarketplacePlugins(
+      sources,
+      await ClaudeCatalogs.read(claudeFolder(sources.homes), sources.tracker),
+    )),
     ...(await grokInstalls(sources.homes, sources.config, sources.tracker)),
   ],
   behaviour: behaviourInGrok,
@@ -89,7 +94,7 @@ export const grok: Adapter = {
   lock,
   searchOnly: msg("it puts the entry's name before each id, and then drops names that hold `__` twice"),
   reads: ({ kind }) => kind !== 'plugin',
-  reload: 'Start a new session in Grok.',
+  reload: 'Start a new session in Grok. The hooks of plugins run there only after `/reload-plugins`.',
   deliverer,
   ownPlugins,
 }
