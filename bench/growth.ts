@@ -29,7 +29,10 @@ const changes: Record<string, { atMost?: number; make: (host: MeasuredHost, on: 
   },
   'switching its hooks on or off': {
     atMost: 1.5,
-    make: ({ run }, on) => run('plugins.switch', { plugin: 'plugin-1', kind: 'hooks', on }),
+    make: async ({ run }, on) => {
+      const { digest } = await run('plugins.show', { plugin: 'plugin-1' })
+      await run('plugins.switch', { plugin: 'plugin-1', digest, kind: 'hooks', on })
+    },
   },
   'trusting or revoking it': {
     atMost: 1.5,
