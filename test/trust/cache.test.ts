@@ -175,7 +175,7 @@ describe('a cache file', () => {
     editKeepingSizeAndMtime(join(root, script))
     entry.stamps.stamps.find(([path]: [string]) => path === script)[1] = stampOf(statSync(join(root, script)))
     const body = JSON.stringify(entry)
-    const signed = `${appVersion}\n${JSON.stringify([root, {}, false, false])}\n${body}`
+    const signed = `${appVersion}\n${JSON.stringify([root, {}, false, false, false])}\n${body}`
     const signWith = (key: string) => createHmac('sha256', key).update(signed).digest('hex')
     const passes = async (signature: string) => {
       writeFileSync(file, `${JSON.stringify({ ...header, signature })}\n${body}\n`)
