@@ -137,3 +137,19 @@ test('saves a plugin’s options, and shows who wins a name and what Grok will d
   await expect(app.details).toContainText('wins, so this one runs nothing')
   await expect(app.details).toContainText(own)
 })
+
+test('says how a plugin will do in each agent, and follows the steps taken', async ({ sandbox, launch }) => {
+  await sandbox.json('plugin', 'install', sandbox.write('greeter', fullPlugin(sandbox, 'greeter').files))
+  await sandbox.json('agent', 'connect', 'claude')
+  const app = await launch()
+  await app.goTo('Plugins')
+  await app.select('greeter')
+  const line = (agent: string) => app.details.getByRole('listitem').filter({ hasText: agent })
+  await expect(line('Claude Code')).toContainText('All of it will work. Enable it. Review and trust it.')
+
+  await sandbox.json('plugin', 'enable', 'greeter')
+  await sandbox.json('plugin', 'trust', 'greeter', '--yes')
+  await expect(line('Claude Code')).toHaveText(/Works\s*All of it will work\.$/)
+  await expect(line('Codex')).toContainText('except for 1 command (report), 1 agent (checker)')
+  await expectAccessible(app.page)
+})
