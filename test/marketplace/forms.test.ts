@@ -34,6 +34,16 @@ describe('a submodule', () => {
     }
   })
 
+  it('may be the whole plugin, and have submodules of its own', async () => {
+    const { sandbox, shop, run } = await shopWith(marketplace('shop', { reef: {} }))
+    const reef = createRepository(sandbox.path('reef'), manifest('reef'))
+    addSubmodule(reef, 'skills', createRepository(sandbox.path('inner'), { 'inner/SKILL.md': 'Inner.' }))
+    addSubmodule(shop, 'plugins/reef', reef)
+    await run('marketplaces.add', { source: shop.url })
+    for (const plugin of ['reef@shop', `${shop.url}#plugins/reef`])
+      expect(names(await run('plugins.install', { plugin }))).toEqual(['inner'])
+  })
+
   it('is announced while it cannot be fetched, and comes with the next update', async () => {
     const { shop, run, module } = await withSubmodule()
     renameSync(module.folder, `${module.folder}.away`)

@@ -299,11 +299,14 @@ function manifestsOf(
     ...Object.fromEntries(moved),
   }
   if (!manifest.agents) return { [claudeManifest]: manifest }
-  // Claude Code takes only files for `agents`, and refuses the plugin for a folder. Grok takes only folders.
+  // Claude Code takes only `.md` files for `agents`, and refuses the plugin for all else. Grok takes only folders.
   const agents = loadable
     .filter(({ kind, allowed }) => kind === 'agents' && allowed)
     .map(({ entry }) => entry)
-  return { [grokManifest]: manifest, [claudeManifest]: { ...manifest, agents: asDeclared(agents) } }
+  return {
+    [grokManifest]: manifest,
+    [claudeManifest]: { ...manifest, agents: asDeclared(agents.filter((path) => path.endsWith('.md'))) },
+  }
 }
 
 function configFiles(homes: Homes, permit: Permit): Table {
