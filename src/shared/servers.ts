@@ -88,6 +88,8 @@ export const serverStatusSchema = z.object({
   mode: serverModeSchema,
   /** The names of the agents that load it by themselves, so that nothing is held back from them. */
   bypassedBy: z.array(z.string()).optional(),
+  /** Those among them that run a copy from their own files, which no switch here stops. */
+  copiedIn: z.array(z.object({ agent: z.string(), name: z.string() })).optional(),
   /** What differs from the last accepted, besides the tools that are marked as new or changed. */
   changes: z.object({ removedTools: z.number(), instructions: z.boolean() }).optional(),
   setup: setupQuestionSchema.optional(),
@@ -127,6 +129,10 @@ export type ServerProcess = z.infer<typeof serverProcessSchema>
 
 const stringMap = z.record(z.string(), z.string())
 
+/** The host of a sign-in's redirect URI. Any other would send the code off this computer. */
+export const callbackHosts = ['127.0.0.1', 'localhost'] as const
+export type CallbackHost = (typeof callbackHosts)[number]
+
 /** A server as a person writes it, under the keys of `config.toml`. */
 export const serverDraftSchema = z.object({
   name: z.string(),
@@ -147,6 +153,7 @@ export const serverDraftSchema = z.object({
         clientId: z.string().optional(),
         clientSecretEnvVar: z.string().optional(),
         scopes: z.array(z.string()).optional(),
+        callbackHost: z.enum(callbackHosts).optional(),
         callbackPort: z.int().min(1).max(65535).optional(),
       })
       .optional(),

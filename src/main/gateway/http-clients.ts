@@ -5,8 +5,9 @@ import {
   type JSONRPCMessage,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server'
-import type { GatewayClient } from './client.ts'
-import { clientNameIn, createSessionEndpoint } from './endpoint.ts'
+import { fromClient } from '../mcp/envelope.ts'
+import { clientNameIn, type GatewayClient } from './client.ts'
+import { createSessionEndpoint } from './endpoint.ts'
 import { addressOf, type Body, HttpRefusal, readBody } from './http-guard.ts'
 import { HttpSession } from './http-session.ts'
 import type { StatelessEndpoint } from './http-stateless.ts'
@@ -23,7 +24,7 @@ interface TrackedClient<Endpoint> {
   lastSeen: number
 }
 
-/** The gateway's HTTP clients. Each one on a 2025 revision has a session; stateless ones share an endpoint per address. */
+/** The gateway's HTTP clients. Each one on a 2025 revision has a session; stateless ones share an endpoint per address and name. */
 export class HttpClients {
   readonly #openClient: (address: Address) => Promise<GatewayClient>
   readonly #sessions = new Map<string, TrackedClient<HttpSession> & { url: string | undefined }>()
@@ -36,7 +37,8 @@ export class HttpClients {
   async serve(request: IncomingMessage, response: ServerResponse, leaving: boolean): Promise<void> {
     const { method = '' } = request
     if (!['GET', 'POST', 'DELETE'].includes(method)) throw new HttpRefusal(405, `${method} is not served.`)
-    const { value: body, size } = method === 'POST' ? await readBody(request) : { value: undefined, size: 0 }
+    const { value, size } = method === 'POST' ? await readBody(request) : { value: undefined, size: 0 }
+    const body = Array.isArray(value) ? value.map(fromClient) : fromClient(value as JSONRPCMessage)
     const kind = this.#classify(request, body)
     const messages = (method === 'POST' ? [body].flat() : []) as JSONRPCMessage[]
     if (kind === 'reject' && messages.length > 0 && !messages[0])
@@ -51,7 +53,7 @@ export class HttpClients {
 
     const tracked =
       requests[0]?.method === 'initialize'
-        ? await this.#beginSession(request, response, clientNameIn(requests[0]))
+        ? await this.#beginSession(request, response, requests[0])
         : this.#findSession(request)
     const { endpoint: session } = tracked
     trackRequest(tracked, response)
@@ -93,9 +95,9 @@ export class HttpClients {
   async #beginSession(
     { url }: IncomingMessage,
     response: ServerResponse,
-    clientName: string | undefined,
+    initialize: JSONRPCMessage,
   ): Promise<TrackedClient<HttpSession>> {
-    const client = await this.#admit(addressOf(url ?? ''), clientName)
+    const client = await this.#admit(addressOf(url ?? ''), initialize)
     const endpoint = new HttpSession(client.pacer)
     response.setHeader('mcp-session-id', endpoint.sessionId)
     endpoint.onclose = () => {
@@ -124,10 +126,10 @@ export class HttpClients {
 
   async #serveStateless(request: IncomingMessage, response: ServerResponse, body: Body): Promise<void> {
     const address = addressOf(request.url ?? '')
-    const key = JSON.stringify(address)
+    const key = JSON.stringify([address, clientNameIn(body.value)])
     const open = async (): Promise<StatelessEndpoint> => {
       const { StatelessEndpoint } = await import('./http-stateless.ts')
-      return new StatelessEndpoint(await this.#admit(address))
+      return new StatelessEndpoint(await this.#admit(address, body.value))
     }
     const tracked = this.#stateless.get(key) ?? { endpoint: open(), openRequests: 0, lastSeen: 0 }
     this.#stateless.set(key, tracked)
@@ -140,7 +142,7 @@ export class HttpClients {
   }
 
   /** Many clients never end their session, so the limit is kept by closing the one that has been idle longest. */
-  async #admit(address: Address, clientName?: string): Promise<GatewayClient> {
+  async #admit(address: Address, firstRequest: unknown): Promise<GatewayClient> {
     const all = [...this.#sessions.values(), ...this.#stateless.values()]
     if (all.length >= maxClients) {
       const [longestIdle] = all
@@ -150,7 +152,7 @@ export class HttpClients {
       await this.#close((tracked) => tracked === longestIdle)
     }
     const client = await this.#openClient(address)
-    client.start(clientName)
+    client.start(firstRequest)
     return client
   }
 }

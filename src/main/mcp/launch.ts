@@ -67,12 +67,13 @@ export async function prepareLaunch(name: string, spec: LaunchSpec, parts: Launc
   }
   const folder = await openFolder(spec.location, place, parts.homes)
   const exported = Object.entries(own).filter(([variable]) => !variable.includes('.'))
+  const cwd = resolve(folder, expandTilde(endpoint.cwd ?? '', parts.homes))
   const target: StdioTarget = {
     transport: 'stdio',
     command: endpoint.command,
     args: endpoint.args,
-    env: { ...environment, ...Object.fromEntries(exported), ...endpoint.env },
-    cwd: resolve(folder, expandTilde(endpoint.cwd ?? '', parts.homes)),
+    env: { ...environment, PWD: cwd, ...Object.fromEntries(exported), ...endpoint.env },
+    cwd,
   }
   return { name, target, secrets, unset: [...unset] }
 }
@@ -118,8 +119,8 @@ function httpTarget(
     ...(authorization && { [written ?? 'Authorization']: authorization }),
   }
   checkHeaders(name, headers)
-  const { clientId, scopes, callbackPort } = oauth
-  const login = { name, url, clientId, clientSecret: read(oauth.clientSecretVariable), scopes, callbackPort }
+  const { clientSecretVariable, ...settings } = oauth
+  const login = { name, url, ...settings, clientSecret: read(clientSecretVariable) }
   return { transport: 'http', url: address, headers, login: authorization === undefined ? login : undefined }
 }
 

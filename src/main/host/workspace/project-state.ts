@@ -4,7 +4,7 @@ import { folderTrustFile, readFolderTrust } from '../../config/folder-trust.ts'
 import { maskForReview, writtenSecretsOf } from '../../config/masking.ts'
 import { type Approval, projectStore } from '../../config/project-store.ts'
 import { findProject, type Project } from '../../config/project.ts'
-import { describeEndpoint } from '../../config/server-definition.ts'
+import { approvedPart, describeEndpoint } from '../../config/server-definition.ts'
 import { statIfPresent } from '../../storage/files.ts'
 import { fingerprint } from '../../storage/hash.ts'
 import type { Homes } from '../../storage/homes.ts'
@@ -22,7 +22,11 @@ export async function openProject(
   const path = folder ?? (await tracker.stored(projectStore(homes)))?.open
   if (path === undefined) return {}
   const project = await tracker.read([], () => findProject(path, homes, tracker))
-  if (!project) return { missing: path }
+  if (!project) {
+    // It may come back, as a worktree or a disk does.
+    tracker.watch(path)
+    return { missing: path }
+  }
   const trust = await tracker.read(folderTrustFile(homes), () => readFolderTrust(homes, project.root))
   return { project: { ...project, trusted: false, recorded: false, ...trust } }
 }
@@ -51,7 +55,7 @@ export async function reviewProject(
       name,
       file: source.file,
       runs: maskForReview(describeEndpoint(endpoint), writtenSecretsOf(endpoint)),
-      fingerprint: fingerprint([source.file, name, endpoint, setup]),
+      fingerprint: fingerprint([source.file, name, approvedPart(endpoint), setup]),
       overriddenBy: winner === claim ? undefined : winner?.source,
       overrides: winner === claim ? losers.map((loser) => loser.source) : [],
     }

@@ -2,11 +2,13 @@ import { join } from 'node:path'
 import { because, msg } from '#shared/i18n/translatable.ts'
 import type { ProjectStatus } from '#shared/servers.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
+import { withClaudeCallback } from '../../config/oauth-settings.ts'
 import type { Policy } from '../../config/policy/sources.ts'
 import { modeStore } from '../../config/server-modes.ts'
 import { preferencesFile, readPreferences } from '../../config/server-setup.ts'
 import { findServerEntries, toEntries } from '../../config/server-sources.ts'
 import type { Variables } from '../../config/variables.ts'
+import { claudeManifest } from '../../manifest/load-table.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { ReadTracker } from '../../storage/read-tracker.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
@@ -33,6 +35,8 @@ interface Sources {
 
 interface ServerState {
   servers: ConfiguredServer[]
+  /** Those that an agent has in a folder without servers or plugins of its own. */
+  everywhere: ConfiguredServer[]
   projectStatus: ProjectStatus | undefined
   /** Records the approvals that the project has inherited from Grok, if there are any. */
   saveApprovals: (() => Promise<void>) | undefined
@@ -44,7 +48,8 @@ export async function loadServers(sources: Sources): Promise<ServerState> {
   const { abovePlugins, belowPlugins } = await findServerEntries(sources)
   const claims: Claim[] = [...abovePlugins, ...(await pluginClaims(sources.plugins)), ...belowPlugins]
   const review = project && (await reviewProject(homes, project, claims, tracker))
-  const named = nameServers(claims, (claim) => !gateHold(claim, review?.status))
+  const passesGates = (claim: Claim): boolean => !gateHold(claim, review?.status)
+  const named = nameServers(claims, passesGates)
   const modes = await tracker.stored(modeStore(homes))
   const unreadable = !sources.configKnown ? msg("Grok's config") : !modes && modeStore(homes).file
   const rules: Rules = {
@@ -66,17 +71,29 @@ export async function loadServers(sources: Sources): Promise<ServerState> {
       tracker,
     ),
   }
+  const servers = named.map((each) => configureServer(each, rules))
+  const general = claims.filter(({ source, owner }) => source.kind !== 'project' && !isOfOneFolder(owner))
   return {
-    servers: named.map((each) => configureServer(each, rules)),
+    servers,
+    everywhere:
+      general.length === claims.length
+        ? servers
+        : nameServers(general, passesGates).map((each) => configureServer(each, rules)),
     projectStatus: review?.status,
     saveApprovals: review?.saveApprovals,
   }
+}
+
+function isOfOneFolder(state: PluginState | undefined): boolean {
+  const plugin = state?.plugin
+  return plugin?.scope === 'project' || plugin?.scope === 'cli' || plugin?.origin === 'Project config path'
 }
 
 async function pluginClaims(plugins: readonly PluginState[]): Promise<Claim[]> {
   const claims: Claim[] = []
   for (const owner of plugins) {
     const { id, name, root, files } = owner.plugin
+    const isClaudes = files.ok && (files.value.manifest?.file ?? claudeManifest) === claudeManifest
     const servers = files.ok ? files.value.parts.filter((part) => part.component.kind === 'mcpServers') : []
     for (const { component, definition } of servers) {
       const source = {
@@ -85,7 +102,8 @@ async function pluginClaims(plugins: readonly PluginState[]): Promise<Claim[]> {
         file: join(root, component.file),
         pluginId: id,
       } as const
-      const entries = await toEntries({ [component.name]: definition }, source, root)
+      const written = isClaudes ? withClaudeCallback(definition) : definition
+      const entries = await toEntries({ [component.name]: written }, source, root)
       claims.push(...entries.map((entry) => ({ ...entry, owner })))
     }
   }

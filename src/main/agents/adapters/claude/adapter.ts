@@ -2,6 +2,7 @@ import { basename, join, resolve } from 'node:path'
 import { attempt, unwrap } from '#shared/errors.ts'
 import { because, msg } from '#shared/i18n/translatable.ts'
 import { gatewayName } from '../../../config/launcher.ts'
+import { withClaudeCallback } from '../../../config/oauth-settings.ts'
 import { describePlugin } from '../../../plugins/plugin.ts'
 import type { Table } from '../../../storage/documents.ts'
 import { viewsFolder } from '../../../storage/homes.ts'
@@ -10,6 +11,7 @@ import { withLock } from '../../../storage/lock.ts'
 import { tableAt } from '../../../storage/toml-file.ts'
 import type { Adapter, OwnPlugins, PluginDeliverer, Site } from '../../adapter.ts'
 import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
+import { hookMatchers, stringsIn } from '../../rules.ts'
 import { keepOnly, keyOf, nameTaken } from '../../view-marketplace.ts'
 import {
   claudeCopyFolder,
@@ -117,10 +119,20 @@ export const claude: Adapter = {
     file: resolve(chosen || homes.user, '.claude.json'),
   }),
   serversKey: 'mcpServers',
-  entryExtras: { type: 'stdio' },
+  entryExtras: () => ({ type: 'stdio' }),
+  launchKeys: ['headersHelper'],
+  rules: {
+    files: (site, project) => [
+      filesOf(site).settings,
+      ...(project?.chain ?? []).flatMap((folder) =>
+        ['settings.json', 'settings.local.json'].map((file) => join(folder, '.claude', file)),
+      ),
+    ],
+    texts: (config) => [...stringsIn(config.permissions), ...hookMatchers(config)],
+  },
   // It saves this file all the time, under a lock folder named as ours are.
   lock: () => withLock,
-  translate: (written) => written,
+  translate: withClaudeCallback,
   reads: ({ kind, file }) => kind === 'project' && basename(file) === '.mcp.json',
   clientName: 'claude-code',
   folderTrust: {
