@@ -63,6 +63,10 @@ it.each(['claude', 'codex', 'grok'] as const)(
       { server: 'tide', plugin, tool: 'echo', input: { message: 'hello' } },
       { skill: 'greet', plugin },
       { shell: 'tide-tool' },
+      // Codex gets a command as a skill, and leaves the reading to the model.
+      ...(agent === 'codex'
+        ? [{ shell: 'cat ~/.codex/plugins/cache/*/*/*/.codex-plugin/*/*/SKILL.md' }]
+        : []),
     ]
     const marks = async () => {
       const calls = server.events('tools/call').length
