@@ -61,12 +61,28 @@ const pluginOptionSchema = z.object({
   isSet: z.boolean(),
   /** Never given for a sensitive one. */
   value: z.string().optional(),
+  /** From the manifest, and so no secret. */
+  default: z.string().optional(),
+  min: z.number().optional(),
+  max: z.number().optional(),
 })
 export type PluginOption = z.infer<typeof pluginOptionSchema>
 
 /** What an agent that finds the plugin by itself will do, whatever our verdict. */
 const outlookSchema = z.object({ agent: z.string(), loads: z.boolean(), ...reasonSchema.shape })
 export type Outlook = z.infer<typeof outlookSchema>
+
+/** How a plugin will do in one agent. Its `reason` is one line: what will not work, and what the user must still do. */
+export const readinessSchema = z.object({
+  agent: z.string(),
+  name: z.string(),
+  /** Once the user has done that. */
+  works: z.enum(['all', 'some', 'none']),
+  /** Whether something works, and there is nothing to do. */
+  ready: z.boolean(),
+  ...reasonSchema.shape,
+})
+export type Readiness = z.infer<typeof readinessSchema>
 
 /** Highest first. */
 export const scopes = ['cli', 'project', 'user', 'install', 'config'] as const

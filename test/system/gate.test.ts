@@ -47,7 +47,7 @@ function markedPlugin(sandbox: Sandbox) {
 // Grok loads a plugin's agents too, but names none of them to the model.
 const shownBy: Record<Agent, string[]> = {
   claude: ['agents', 'bin', 'commands', 'hooks', 'mcpServers', 'outputStyles', 'skills', 'workflows'],
-  codex: ['hooks', 'mcpServers', 'skills'],
+  codex: ['commands', 'hooks', 'mcpServers', 'skills'],
   grok: ['commands', 'hooks', 'mcpServers', 'skills'],
 }
 const needScripts = ['bin', 'hooks', 'mcpServers', 'workflows']
@@ -63,6 +63,10 @@ it.each(['claude', 'codex', 'grok'] as const)(
       { server: 'tide', plugin, tool: 'echo', input: { message: 'hello' } },
       { skill: 'greet', plugin },
       { shell: 'tide-tool' },
+      // Codex gets a command as a skill, and leaves the reading to the model.
+      ...(agent === 'codex'
+        ? [{ shell: 'cat ~/.codex/plugins/cache/*/*/*/.codex-plugin/*/*/SKILL.md' }]
+        : []),
     ]
     const marks = async () => {
       const calls = server.events('tools/call').length

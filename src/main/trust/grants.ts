@@ -15,6 +15,7 @@ import {
   saveApprovedFiles,
 } from './approved-files.ts'
 import { migrateGrantsFromV1 } from './grants-v1.ts'
+import { migrateGrantsFromV2 } from './grants-v2.ts'
 import { markerName, markerOf, readMarkers, revocationsFolder, setMarker } from './revocations.ts'
 import { switchKeys, switchStore } from './switch-store.ts'
 import { allOff, allOn, type Switches, switchesSchema } from './switches.ts'
@@ -34,7 +35,7 @@ const grantsSchema = z.object({
   switched: z.array(z.string()).default([]),
   /** The files that `revoked/` should have. Without this, losing that folder would trust the user's own work again. */
   revoked: z.array(z.string().regex(markerName)).default([]),
-  /** What a file of version 1 holds that belongs in switches.json. It is never written here. */
+  /** What a migration has found that belongs in switches.json. It is never written here. */
   switchesToMove: z.record(z.string(), switchesSchema).optional(),
 })
 type Grants = z.infer<typeof grantsSchema>
@@ -61,6 +62,7 @@ export interface TrustRecord {
 function grantStore(homes: Homes): Store<Grants> {
   return new Store(join(homes.gatehouse, 'grants.json'), grantsSchema, [
     (content) => migrateGrantsFromV1(homes, content),
+    (content) => migrateGrantsFromV2(homes, content),
   ])
 }
 

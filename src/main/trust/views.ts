@@ -18,6 +18,7 @@ import { withScratch } from '../storage/scratch.ts'
 import type { Permit, Verdict } from './gates.ts'
 import {
   changedSinceTrusted,
+  type CommandsAsSkills,
   companionsOf,
   findLoadable,
   planView,
@@ -68,9 +69,10 @@ export async function copyView(
   permit: Permit,
   view: string,
   scratchParent: string,
+  asSkills?: CommandsAsSkills,
 ): Promise<void> {
   await refuseIfChanged(permit)
-  const plan = await planView(homes, permit)
+  const plan = await planView(homes, permit, asSkills)
   const intact = await attempt(() => isIntact(view, plan, permit))
   if (!intact.ok || !intact.value) await rebuild(scratchParent, view, plan, permit)
 }
@@ -129,7 +131,7 @@ async function isIntact(view: string, plan: ViewPlan, permit: Permit): Promise<b
 /** Looks at a view as an agent would, through any links, for something that loads and was not allowed. */
 async function findUnapproved(
   view: string,
-  { generated, unlinked }: ViewPlan,
+  { generated, relocated }: ViewPlan,
   permit: Permit,
 ): Promise<RelativePath | undefined> {
   for (const path of controlPaths) {
@@ -140,7 +142,7 @@ async function findUnapproved(
     const real = await resolveInside(view, path)
     if (real !== undefined && !generated.has(real)) return path
   }
-  return loadable.find(({ kind, real, allowed }) => !allowed && !unlinked.has(`${kind} ${real}`))?.path
+  return loadable.find(({ kind, real, allowed }) => !allowed && !relocated.has(`${kind} ${real}`))?.path
 }
 
 function rebuild(scratchParent: string, view: string, plan: ViewPlan, permit: Permit): Promise<void> {

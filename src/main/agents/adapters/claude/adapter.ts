@@ -13,7 +13,6 @@ import type { Adapter, OwnPlugins, PluginDeliverer, Site } from '../../adapter.t
 import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
 import { hookMatchers, stringsIn } from '../../rules.ts'
 import { keepOnly, keyOf, nameTaken } from '../../view-marketplace.ts'
-import { ClaudeCatalogs } from './catalogs.ts'
 import {
   claudeCopyFolder,
   claudeInstalls,
@@ -95,11 +94,11 @@ const deliverer: PluginDeliverer = {
 }
 
 const ownPlugins: OwnPlugins = {
-  find: async (sources) => claudeInstalls(sources, await ClaudeCatalogs.read(sources.homes, sources.tracker)),
-  behaviour({ agentInstall }, { claude: settings }) {
+  find: claudeInstalls,
+  behaviour({ agentInstall }) {
     if (agentInstall?.agent !== 'claude') return undefined
-    const { key, projectSwitch } = agentInstall
-    const loads = projectSwitch?.enabled ?? settings.enabledPlugins[key] === true
+    const { userSwitch, projectSwitch } = agentInstall
+    const loads = projectSwitch?.enabled ?? userSwitch === true
     const where = { settings: projectSwitch ? msg("the project's settings") : msg('its user settings') }
     const reason = loads
       ? msg('Runs all of it: it is switched on in {settings}', where)
