@@ -7,6 +7,7 @@ const benchmarks: Record<string, () => Promise<Figure[]>> = {
   servers: async () => (await import('./servers.ts')).benchServers(),
   listing: async () => (await import('./listing.ts')).benchListing(),
   gateway: async () => (await import('./gateway.ts')).benchGateway(),
+  hooks: async () => (await import('./hooks.ts')).benchHooks(),
   growth: async () => (await import('./growth.ts')).benchGrowth(),
   hostile: async () => (await import('./hostile.ts')).benchHostile(),
   desktop: async () => (await import('./desktop.ts')).benchDesktop(),

@@ -3,17 +3,17 @@ import { jsonObjectSchema } from './tools.ts'
 
 export const activitySchema = z.object({
   at: z.number(),
-  kind: z.enum(['call', 'grant', 'revoke', 'install', 'update', 'uninstall', 'sign-in', 'sign-out']),
+  kind: z.enum(['call', 'hook', 'grant', 'revoke', 'install', 'update', 'uninstall', 'sign-in', 'sign-out']),
   /** The agent by its own account, or `Window` or `Command line`. */
   agent: z.string(),
-  /** The folder that a call was made from. */
+  /** The folder that a call was made from, or a hook ran in. */
   project: z.string().optional(),
-  /** A tool's id, a plugin's id or a server's name. */
+  /** A tool's id, a hook's event, a plugin's id or a server's name. */
   subject: z.string(),
   plugin: z.string().optional(),
   commit: z.string().optional(),
   durationMs: z.number().optional(),
-  /** `error` is a tool's own report of failure; `failed` means that no answer came. */
+  /** `error` is a tool's or a hook's own report of failure; `failed` means that no answer came. */
   outcome: z.enum(['ok', 'error', 'failed', 'refused', 'cancelled']),
   detail: z.string().optional(),
   /** Kept only while the setting for it is on. */

@@ -4,6 +4,7 @@ import { execa } from 'execa'
 import { describe, expect, it } from 'vitest'
 import { under } from '../support/files.ts'
 import { createRepository } from '../support/git.ts'
+import { withHookCommands } from '../support/hooks.ts'
 import { createSandbox } from '../support/host.ts'
 import { hooks, marketplace, skillPlugin } from '../support/plugins.ts'
 import { builtCli, until } from '../support/sandbox.ts'
@@ -104,7 +105,10 @@ describe('consent is for what was shown', () => {
       'A newer version exists',
     )
     expect((await sandbox.json('plugin', 'show', 'tide')).provenance.commit).toBe(shown)
-    expect(sandbox.read(join(view, 'hooks/hooks.json'))).not.toContain('echo')
+    const { components } = await sandbox.json('plugin', 'show', 'tide')
+    expect(withHookCommands(sandbox.read(join(view, 'hooks/hooks.json')), components.hooks)).not.toContain(
+      'echo',
+    )
   })
 
   it('the command that it suggests refuses a version that was staged later', async () => {

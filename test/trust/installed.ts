@@ -4,6 +4,7 @@ import { findPluginState } from '#main/host/workflows/plugin-lookup.ts'
 import { placeOf } from '#main/trust/views.ts'
 import { type Files, under } from '../support/files.ts'
 import { createRepository } from '../support/git.ts'
+import { withHookCommands } from '../support/hooks.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 import { fullPlugin, marketplace } from '../support/plugins.ts'
 
@@ -20,7 +21,10 @@ export async function installed(more: Files = {}) {
   const { root } = await host.run('plugins.install', { plugin: 'tide@shop' })
   const view = async () =>
     placeOf(host.host.homes, (await findPluginState(host.host.workspace, 'tide')).plugin).root
-  return { sandbox, tide, shop, root, view, ...host }
+  /** A text from the view, with each hook's own command in place of `gatehouse hook`. */
+  const resolved = async (text: string) => withHookCommands(text, (await host.plugin('tide')).components)
+  const hooksInView = async () => resolved(sandbox.read(join(await view(), 'hooks/hooks.json')))
+  return { sandbox, tide, shop, root, view, resolved, hooksInView, ...host }
 }
 
 export type Installed = Awaited<ReturnType<typeof installed>>

@@ -1,10 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { execaSync } from 'execa'
 import { describe, expect, it } from 'vitest'
+import { writeLauncher } from '#main/config/launcher.ts'
 import { findPluginState } from '#main/host/workflows/plugin-lookup.ts'
 import { placeOf } from '#main/trust/views.ts'
 import { kinds } from '#shared/components.ts'
+import { hookLinesIn, startHook } from '../support/hooks.ts'
 import { createSandbox, startHost, type TestHost } from '../support/host.ts'
 import { fullPlugin, hooks, marketplace, rarerKinds } from '../support/plugins.ts'
 import type { Sandbox } from '../support/sandbox.ts'
@@ -58,11 +59,11 @@ const sources: Record<
 async function runHooks(sandbox: Sandbox, { host }: TestHost) {
   const { plugin } = await findPluginState(host.workspace, 'tide')
   const { root } = placeOf(host.homes, plugin)
-  const events = JSON.parse(sandbox.read(join(root, 'hooks/hooks.json')) || '{}').hooks ?? {}
-  for (const {
-    hooks: [{ command }],
-  } of Object.values<any>(events).flat())
-    execaSync(command, { shell: true, env: { CLAUDE_PLUGIN_ROOT: root } })
+  await writeLauncher(host.homes)
+  for (const line of hookLinesIn(sandbox, root))
+    expect(await startHook(sandbox, line, { env: { CLAUDE_PLUGIN_ROOT: root } })).toMatchObject({
+      exitCode: 0,
+    })
 }
 
 describe.each(Object.keys(sources))('a plugin from %s', (source) => {
@@ -131,13 +132,11 @@ describe('switches within a grant', () => {
   const listing = (view: string) => readdirSync(view, { recursive: true }).map(String)
 
   it('keep one hook out of the view, and leave the other', async () => {
-    const { sandbox, allow, view } = await installed({
+    const { allow, hooksInView } = await installed({
       'hooks/hooks.json': hooks({ Stop: ['echo first', 'echo second'] }),
     })
     await allow('tide', [{ kind: 'hooks', name: 'Stop#2' }])
-    expect(JSON.parse(sandbox.read(join(await view(), 'hooks/hooks.json')))).toEqual(
-      hooks({ Stop: 'echo first' }),
-    )
+    expect(JSON.parse(await hooksInView())).toEqual(hooks({ Stop: 'echo first' }))
   })
 
   it.each([

@@ -3,6 +3,7 @@ import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { findPluginState } from '#main/host/workflows/plugin-lookup.ts'
 import { placeOf } from '#main/trust/views.ts'
+import { withHookCommands } from '../support/hooks.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 import { skillPlugin } from '../support/plugins.ts'
 
@@ -97,7 +98,10 @@ it(
               await run('plugins.rollback', { plugin, digest: before.previous.digest })
 
             const { status, plugin: found } = await findPluginState(host.workspace, plugin)
-            const delivered = sandbox.read(join(placeOf(host.homes, found).root, 'hooks/hooks.json'))
+            const delivered = withHookCommands(
+              sandbox.read(join(placeOf(host.homes, found).root, 'hooks/hooks.json')),
+              status.components,
+            )
             for (const { kind, id, runs, on } of status.components) {
               if (kind !== 'hooks') continue
               const family = familyOf(runs)

@@ -14,7 +14,7 @@ const change = under('plugins/tide', {
 })
 
 it('stages an update beside the approved version, which keeps running', async () => {
-  const { sandbox, shop, tide, allow, reaches, run, view } = await installed()
+  const { sandbox, shop, tide, allow, reaches, run, hooksInView } = await installed()
   await allow(plugin)
   await reaches('tide', 'ready')
   expect((await run('plugins.checkUpdate', { plugin })).update).toBeUndefined()
@@ -40,14 +40,14 @@ it('stages an update beside the approved version, which keeps running', async ()
     1,
     1,
   ])
-  expect(sandbox.read(join(await view(), 'hooks/hooks.json'))).not.toContain('echo')
+  expect(await hooksInView()).not.toContain('echo')
 
   expect((await run('plugins.skipUpdate', { plugin })).update).toBeUndefined()
   expect(readdirSync(join(sandbox.gatehouse, 'store'))).toHaveLength(1)
 })
 
 it('moves trust and the view to an accepted version, and back on rollback', async () => {
-  const { sandbox, shop, allow, run, view, reaches, tide } = await installed()
+  const { sandbox, shop, allow, run, view, resolved, reaches, tide } = await installed()
   await allow(plugin)
   await reaches('tide', 'ready')
   const folder = await view()
@@ -60,7 +60,7 @@ it('moves trust and the view to an accepted version, and back on rollback', asyn
     provenance: { commit },
     previous: { commit: shop.first },
   })
-  expect(sandbox.read(join(folder, 'hooks/hooks.json'))).toContain('echo new')
+  expect(await resolved(sandbox.read(join(folder, 'hooks/hooks.json')))).toContain('echo new')
   expect(sandbox.read('home/.grok/trusted-plugins')).toBe(`${accepted.root}\n`)
   await reaches('tide', 'ready')
   expect([tide.server.starts(), tide.server.alive().length]).toEqual([2, 1])
@@ -69,7 +69,7 @@ it('moves trust and the view to an accepted version, and back on rollback', asyn
     trusted: true,
     provenance: { commit: shop.first },
   })
-  expect(sandbox.read(join(folder, 'hooks/hooks.json'))).not.toContain('echo')
+  expect(await resolved(sandbox.read(join(folder, 'hooks/hooks.json')))).not.toContain('echo')
 })
 
 it('never makes a plugin trusted by an update or a rollback', async () => {

@@ -26,27 +26,27 @@ describe('a command in a header', () => {
     ['that ends in the middle of a line', `---\n{hooks: ${headerHook}} # ---\n: ]\n---\nHi.\n`],
     ['that an empty argument would complete', '---\nname: x\n---\n$ARGUMENTS!`touch smuggled`\n'],
   ])('%s is reviewed, and its skill is kept out with scripts off', async (_how, text) => {
-    const { allow, view } = await installed({ 'skills/x/SKILL.md': text })
+    const { allow, view, resolved } = await installed({ 'skills/x/SKILL.md': text })
     const { components } = await allow('tide', [{ kind: 'scripts' }, { kind: 'hooks' }])
     expect(components.find(({ name }) => name === 'x')).toMatchObject({
       access: 'blocked',
       runs: expect.stringContaining('touch smuggled'),
     })
-    expect(JSON.stringify(filesIn(await view()))).not.toContain('smuggled')
+    expect(await resolved(JSON.stringify(filesIn(await view())))).not.toContain('smuggled')
   })
 
   it('is a hook with a switch, and its skill stays when it goes', async () => {
-    const { allow, view, setSwitch, sandbox } = await installed({
+    const { allow, view, setSwitch, sandbox, resolved, hooksInView } = await installed({
       'skills/x/SKILL.md': `---\nname: x\nhooks: ${headerHook}\n---\nHi.\n`,
     })
     const { components } = await allow('tide')
-    const skill = async () => sandbox.read(join(await view(), 'skills/x/SKILL.md'))
+    const skill = async () => resolved(sandbox.read(join(await view(), 'skills/x/SKILL.md')))
     expect(components.filter(({ kind }) => kind === 'hooks')).toMatchObject([
       { name: 'SessionStart' },
       { name: 'PreToolUse', runs: 'touch smuggled', description: 'In the header of the skill x' },
     ])
     expect(headerOf(await skill())).toEqual({ name: 'x', hooks: JSON.parse(headerHook) })
-    expect(sandbox.read(join(await view(), 'hooks/hooks.json'))).not.toContain('smuggled')
+    expect(await hooksInView()).not.toContain('smuggled')
 
     await setSwitch('tide', { kind: 'hooks' }, false)
     expect(await skill()).toBe('---\nname: x\n---\nHi.\n')

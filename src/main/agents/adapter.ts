@@ -57,6 +57,8 @@ export interface PluginDeliverer {
   ) => { effect: 'withheld' | 'shadowed'; warning: Translatable } | undefined
   /** The folder in which the agent keeps its copies of views, by name. */
   copies?: (site: Site) => string
+  /** The folder in which it makes a data folder for each plugin, where that is not the one that we use. */
+  dataFolders?: (site: Site) => string
 }
 
 /** What decides whether an agent loads a plugin that it finds by itself. */
@@ -82,6 +84,16 @@ export interface OwnPlugins {
   copyFolder: (place: InstallPlace, adopted: Adoption, key: string) => string
   /** Puts those files on its records. */
   restore: (place: InstallPlace, install: AgentInstall, copy: AgentCopy) => Promise<void>
+}
+
+/** How an agent starts a plugin's hooks, which `gatehouse hook` does in its place. */
+export interface HookCaller {
+  /** What stands before `PLUGIN_ROOT` and `PLUGIN_DATA` in its own names for them. */
+  prefix: string
+  /** Whether it gives a line to the user's shell, and not to `sh`. */
+  usesLoginShell?: boolean
+  /** Whether it looks for a command of one word beside the file that declares it. */
+  runsBesideFile?: boolean
 }
 
 /** All that differs from one agent to the next. */
@@ -110,5 +122,6 @@ export interface Adapter {
   /** How to make a running copy notice a change. */
   reload: Label
   deliverer?: PluginDeliverer
+  hookCaller?: HookCaller
   ownPlugins?: OwnPlugins
 }

@@ -10,6 +10,7 @@ import type { ViewChecks } from '../trust/view-checks.ts'
 import { planId } from '../trust/view-plan.ts'
 import { viewOf } from '../trust/views.ts'
 import type { Adapter, PluginDeliverer, DeliveredPlugin, Site } from './adapter.ts'
+import { linkDataFolders } from './data-links.ts'
 import { applyEdit } from './edits.ts'
 import { isConnected, readServers } from './entry.ts'
 import { type AgentRecord, agentStore, updateRecord } from './records.ts'
@@ -79,6 +80,8 @@ export async function exchange(homes: Homes, record: AgentRecord, round: Round):
     }),
   ]
   for (const edit of edits) outcomes.push(await attempt(() => applyEdit(homes, edit)))
+  const data = deliverer.dataFolders?.(site)
+  if (data) outcomes.push(await attempt(() => linkDataFolders(homes, data, [...outdated, ...added], plugins)))
   if (discarded.ok) record.delivered = Object.fromEntries(wanted)
   outcomes.forEach(unwrap)
 }

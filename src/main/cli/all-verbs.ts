@@ -3,6 +3,7 @@ import { openDesktop } from './open-desktop.ts'
 import { Session } from './session.ts'
 import { addActivityVerb } from './verbs/activity.ts'
 import { addAgentVerbs } from './verbs/agent.ts'
+import { addHookVerb } from './verbs/hook.ts'
 import { addHostVerbs } from './verbs/host.ts'
 import { addMarketplaceVerbs } from './verbs/marketplace.ts'
 import { addAccessVerbs } from './verbs/mcp-access.ts'
@@ -18,6 +19,7 @@ import { addToolVerbs } from './verbs/tool.ts'
 /** Adds every verb that works through a session, and returns that session. */
 export function addVerbs(program: Command): Session {
   const session = new Session(() => program.opts())
+  addHookVerb(program)
   addHostVerbs(program, session)
   const mcp = program.command('mcp').description('add, inspect and sign in to servers')
   for (const add of [addServerStateVerbs, addServerConfigVerbs, addAccessVerbs, addModeVerb])

@@ -17,6 +17,16 @@ export function connectEntry(homes: Homes, ...args: string[]): { command: string
   return { command: launcherFile(homes), args: ['connect', ...args] }
 }
 
+/** A shell line that runs the launcher. Without quotes, where none are needed, every shell reads it alike. */
+export function launcherCommand(homes: Homes, ...args: string[]): string {
+  const file = process.platform === 'win32' ? launcherFile(homes).replaceAll('\\', '/') : launcherFile(homes)
+  return [file, ...args].map((word) => (/^[\w./:-]+$/.test(word) ? word : quoteForShell(word))).join(' ')
+}
+
+function quoteForShell(word: string): string {
+  return `'${word.replaceAll("'", String.raw`'\''`)}'`
+}
+
 /** Such an entry is never supervised: the host would be connecting to itself. */
 export function pointsAtGatehouse(written: unknown): boolean {
   if (!isTable(written) || typeof written.command !== 'string') return false
@@ -44,9 +54,14 @@ export async function writeLauncher(homes: Homes): Promise<void> {
 const heading = 'Written by Gatehouse, format version 1. Changes are overwritten.'
 
 function shellScript(variables: [string, string][], command: string[]): string {
-  const quote = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`
-  const exports = variables.map(([name, value]) => `export ${name}=${quote(value)}`)
-  return ['#!/bin/sh', `# ${heading}`, ...exports, `exec ${command.map(quote).join(' ')} "$@"`, ''].join('\n')
+  const exports = variables.map(([name, value]) => `export ${name}=${quoteForShell(value)}`)
+  return [
+    '#!/bin/sh',
+    `# ${heading}`,
+    ...exports,
+    `exec ${command.map(quoteForShell).join(' ')} "$@"`,
+    '',
+  ].join('\n')
 }
 
 function batchFile(variables: [string, string][], command: string[]): string {

@@ -1,8 +1,7 @@
-import { join } from 'node:path'
 import { type Activity, activitySchema, isOutsideGrant } from '#shared/activity.ts'
 import { type Problem, toProblem } from '#shared/errors.ts'
 import type { JsonObject } from '#shared/tools.ts'
-import { mebibyte } from '../storage/files.ts'
+import { activityFile, activityRotatesAtBytes } from '../storage/activity-file.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Journal } from '../storage/journal.ts'
 import type { CallRecord } from '../tools/call.ts'
@@ -27,9 +26,9 @@ export class ActivityLog {
   constructor(homes: Homes, hooks: Hooks) {
     this.#homes = homes
     this.#hooks = hooks
-    this.#journal = new Journal(join(homes.gatehouse, 'activity.log'), {
+    this.#journal = new Journal(activityFile(homes.gatehouse), {
       schema: activitySchema,
-      rotateAtBytes: 4 * mebibyte,
+      rotateAtBytes: activityRotatesAtBytes,
       maxPending: 10_000,
       onWritten: hooks.onWritten,
     })

@@ -7,7 +7,9 @@ import type { Change } from '../mcp/instance-status.ts'
 import type { Instance } from '../mcp/instance.ts'
 import { Supervisor } from '../mcp/supervisor.ts'
 import type { Scope } from '../scope/resolve.ts'
+import { activityFile } from '../storage/activity-file.ts'
 import type { Homes } from '../storage/homes.ts'
+import { PathWatcher } from '../storage/watch.ts'
 import type { CallerServers, Selection } from '../tools/caller-servers.ts'
 import { lacksBaseline } from '../tools/tool-changes.ts'
 import { Accounts } from './accounts.ts'
@@ -51,6 +53,8 @@ export class Host {
   readonly options: HostOptions
   readonly #live: LiveWorkspace
   readonly #views: ViewKeeper
+  /** Hooks write to the activity log by themselves. */
+  readonly #logWatcher = new PathWatcher(() => this.feed.activityChanged())
   #env: Variables
   #tidying: Promise<unknown> = Promise.resolve()
   #recording: Promise<unknown> = Promise.resolve()
@@ -123,6 +127,7 @@ export class Host {
     })
     this.#apply(first)
     if (!persistent) return
+    this.#logWatcher.watch([activityFile(homes.gatehouse)])
     if (!options.servesAgentsOnly) this.scopes.own.start()
     this.#inBackground(() => writeLauncher(homes))
     this.#inBackground(() => this.environment().then(() => this.refresh()))
@@ -170,6 +175,7 @@ export class Host {
       this.scopes.close()
       await this.gateway.close()
       this.#views.close()
+      this.#logWatcher.close()
       await Promise.all([this.supervisor.stop(), this.#live.close()])
       await Promise.all([this.#tidying, this.#recording, this.activity.flush(), this.services.close()])
       this.feed.flush()

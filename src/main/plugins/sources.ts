@@ -18,6 +18,8 @@ export interface PluginSources {
   pluginDirs: readonly string[]
   project: (Project & { trusted: boolean }) | undefined
   tracker: ReadTracker
+  /** Leaves out our installs of other names, which have no bearing on one of this name. */
+  installsNamed?: string
 }
 
 const always = (): boolean => true
@@ -41,7 +43,7 @@ export async function findCandidates(
     ...userFolders.map((folder) =>
       scan(folder, { scope: 'user', origin: 'Your folder', ownWork: always }, tracker),
     ),
-    ourInstalls(homes, tracker),
+    ourInstalls(sources),
   ])
   const named = sources.pluginDirs.map((path): Candidate => ({
     path,
@@ -74,8 +76,9 @@ async function hasLandmark(folder: string): Promise<boolean> {
   return false
 }
 
-async function ourInstalls(homes: Homes, tracker: ReadTracker): Promise<Candidate[]> {
-  const installs = (await tracker.stored(registry(homes)))?.installs ?? []
+async function ourInstalls({ homes, tracker, installsNamed }: PluginSources): Promise<Candidate[]> {
+  const all = (await tracker.stored(registry(homes)))?.installs ?? []
+  const installs = all.filter(({ name }) => name === (installsNamed ?? name))
   return installs.map((install) => ({
     path: rootOf(homes, install.current),
     scope: 'install',

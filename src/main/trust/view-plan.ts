@@ -11,7 +11,7 @@ import { configFormats } from '../manifest/config-entries.ts'
 import { signature } from '../manifest/digest.ts'
 import { findLoadedFiles, type LoadedFile } from '../manifest/find-files.ts'
 import { joinDocument, splitDocument } from '../manifest/header.ts'
-import { type Hook, hookEventsOf, hooksFileOf } from '../manifest/hooks.ts'
+import { hookEventsOf, hooksFileOf } from '../manifest/hooks.ts'
 import {
   claudeManifest,
   type ConfigKind,
@@ -33,6 +33,7 @@ import { fingerprint } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from './gates.ts'
 import { withReferenceFiles } from './reference-files.ts'
+import { commonHooks, hooksInView } from './view-hooks.ts'
 
 export interface ViewPlan {
   copied: TreeFile[]
@@ -44,7 +45,7 @@ export interface ViewPlan {
 type Loadable = LoadedFile & { kind: FolderKind; allowed: boolean }
 
 export const stampFile = relativePath('.gatehouse-view.json')
-const viewFormat = 3
+const viewFormat = 4
 
 /** A permit never changes, and each reload asks for the id of every one several times. */
 const planIds = new WeakMap<Permit, string>()
@@ -99,7 +100,7 @@ export async function planView(homes: Homes, permit: Permit): Promise<ViewPlan> 
   const inView = new Set<string>(files.map(({ path }) => path))
   const placed = placeDocuments(permit, loadable).filter(({ path }) => inView.has(path))
   const documents = new Map([
-    ...(await writeDocuments(permit, placed)),
+    ...(await writeDocuments(homes, permit, placed)),
     ...(await writeCodexSettings(permit, loadable, inView)),
   ])
   const configs = Object.entries({
@@ -177,6 +178,7 @@ function placeDocuments({ files, allowed }: Permit, loadable: readonly Loadable[
 
 /** Each document gets a header written from what was reviewed, so that no other parser can find more in it. */
 async function writeDocuments(
+  homes: Homes,
   permit: Permit,
   placed: readonly PlacedDocument[],
 ): Promise<Map<RelativePath, string>> {
@@ -191,9 +193,8 @@ async function writeDocuments(
     if (!file || signature(file, bytes) !== seal?.contents[file.path])
       throw changedSinceTrusted(permit, component.file)
     // Where two kinds load the very same path, a hook is written only if it is on for both.
-    const hooks = (atPath.get(path) ?? [])
-      .map((sharer) => hooksOf(inHeaders.get(sharer.component.id) ?? []))
-      .reduce(commonHooks)
+    const shared = (atPath.get(path) ?? []).map((sharer) => inHeaders.get(sharer.component.id) ?? [])
+    const hooks = hooksInView(homes, permit, shared.reduce(commonHooks))
     const fields = Object.entries(component.header ?? {}).filter(
       ([key]) => !permit.scriptsOff || knownHeaderKeys.has(key),
     )
@@ -201,11 +202,6 @@ async function writeDocuments(
     documents.set(path, joinDocument(header, splitDocument(new TextDecoder().decode(bytes)).body))
   }
   return documents
-}
-
-function commonHooks(some: readonly Hook[], others: readonly Hook[]): Hook[] {
-  const kept = new Set(others.map((hook) => fingerprint(hook)))
-  return some.filter((hook) => kept.has(fingerprint(hook)))
 }
 
 async function writeCodexSettings(
@@ -219,10 +215,6 @@ async function writeCodexSettings(
     if (settings && inView.has(settings.file)) written.set(settings.file, asJson(settings.kept))
   }
   return written
-}
-
-function hooksOf(parts: readonly Part[]): Hook[] {
-  return parts.map(({ definition }) => definition as Hook)
 }
 
 function configFiles(homes: Homes, permit: Permit): Table {
@@ -239,10 +231,11 @@ function configFiles(homes: Homes, permit: Permit): Table {
 }
 
 /** Nothing where no component of the kind is allowed. */
-function configOf(homes: Homes, kind: ConfigKind, { plugin, allowed }: Permit): unknown {
+function configOf(homes: Homes, kind: ConfigKind, permit: Permit): unknown {
+  const { plugin, allowed } = permit
   const parts = allowed.filter(({ component }) => component.kind === kind && !component.within)
   if (parts.length === 0) return undefined
-  if (kind === 'hooks') return hooksFileOf(hooksOf(parts))
+  if (kind === 'hooks') return hooksFileOf(hooksInView(homes, permit, parts))
   return configFormats[kind].write(
     parts.map(({ component: { name }, definition }) => [
       name,

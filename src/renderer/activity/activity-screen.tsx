@@ -73,7 +73,7 @@ export function ActivityScreen(): ReactNode {
   return (
     <Screen
       title={t('Activity')}
-      summary={t('Calls, grants, installs and sign-ins, newest first.')}
+      summary={t('Calls, hooks, grants, installs and sign-ins, newest first.')}
       actions={
         <Button icon={Download} disabled={entries.length === 0} onClick={() => void exportMatches()}>
           {t('Export…')}

@@ -5,6 +5,7 @@ import type { Look } from '../widgets/status.tsx'
 
 export const kindLabels: Record<Activity['kind'], Label> = {
   call: 'Call',
+  hook: 'Hook',
   grant: 'Trust granted',
   revoke: 'Trust revoked',
   install: 'Install',
@@ -16,7 +17,7 @@ export const kindLabels: Record<Activity['kind'], Label> = {
 
 export const outcomeLooks: Record<Activity['outcome'], Look> = {
   ok: { tone: 'good', icon: CircleCheck, label: 'Done' },
-  error: { tone: 'warn', icon: TriangleAlert, label: 'Tool error' },
+  error: { tone: 'warn', icon: TriangleAlert, label: 'Error' },
   failed: { tone: 'bad', icon: Ban, label: 'Failed' },
   refused: { tone: 'bad', icon: ShieldX, label: 'Refused' },
   cancelled: { tone: 'quiet', icon: CircleSlash, label: 'Cancelled' },

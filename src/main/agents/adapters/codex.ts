@@ -25,6 +25,7 @@ function versionOf({ permit }: DeliveredPlugin): string {
 const deliverer: PluginDeliverer = {
   files: ({ file }) => [file],
   copies,
+  dataFolders: ({ folder }) => join(folder, 'plugins', 'data'),
 
   async loaded(_homes, { file }, plugins) {
     const config = await readConfig(file)
@@ -96,4 +97,5 @@ export const codex: Adapter = {
   },
   reload: 'Restart Codex. It asks you to approve new hooks before it runs them.',
   deliverer,
+  hookCaller: { prefix: '', usesLoginShell: true },
 }

@@ -32,7 +32,7 @@ function rowOf({
 export function addActivityVerb(program: Command, session: Session): void {
   program
     .command('activity')
-    .description('list recent calls, grants, installs and sign-ins, newest first')
+    .description('list recent calls, hook runs, grants, installs and sign-ins, newest first')
     .option('-n, --limit <count>', 'how many entries', count, 50)
     .action(async ({ limit }: { limit: number }) => {
       const entries = await session.live('activity.list', { limit })

@@ -1,6 +1,8 @@
 import type { Input } from '#shared/contract.ts'
+import { hookPlanFile } from '../../connect/hook-plan.ts'
 import { revisionsOf, rootOf, sweepStore } from '../../marketplace/registry.ts'
 import { optionStore } from '../../plugins/options.ts'
+import { removeTree } from '../../storage/files.ts'
 import { forgetSwitches, removeGrant } from '../../trust/grants.ts'
 import { afterEffect, type NextStep, type Uses } from '../call.ts'
 import { pluginOwner } from '../workspace/secret-owners.ts'
@@ -19,6 +21,7 @@ export async function uninstall(
     for (const revision of revisions) await removeGrant(homes, rootOf(homes, revision))
     await forgetSwitches(homes, plugin)
     await sweepStore(homes)
+    await removeTree(hookPlanFile(homes.gatehouse, plugin.key))
     await optionStore(homes).update(({ plugins }) => delete plugins[plugin.key])
     for (const owner of Object.keys(await keychain.index())) {
       if (owner.split('/')[0] === pluginOwner(plugin)) await keychain.remove(owner)

@@ -4,7 +4,7 @@ import type { Plugin } from '../../plugins/plugin.ts'
 
 export type SecretIndex = Awaited<ReturnType<Keychain['index']>>
 
-export function pluginOwner({ key }: Plugin): string {
+export function pluginOwner({ key }: Pick<Plugin, 'key'>): string {
   return `plugin:${key}`
 }
 

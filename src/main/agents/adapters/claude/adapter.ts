@@ -32,6 +32,7 @@ function filesOf({ folder }: Site): { settings: string; known: string; installed
 const deliverer: PluginDeliverer = {
   files: (site) => [filesOf(site).settings],
   copies: ({ folder }) => join(folder, 'plugins', 'cache', gatewayName),
+  dataFolders: ({ folder }) => join(folder, 'plugins', 'data'),
 
   async loaded(_homes, site, plugins) {
     const switches = tableIn(await readConfig(filesOf(site).settings), 'enabledPlugins')
@@ -131,5 +132,6 @@ export const claude: Adapter = {
   },
   reload: 'Restart Claude Code.',
   deliverer,
+  hookCaller: { prefix: 'CLAUDE_' },
   ownPlugins,
 }

@@ -91,5 +91,6 @@ export const grok: Adapter = {
   reads: ({ kind }) => kind !== 'plugin',
   reload: 'Start a new session in Grok.',
   deliverer,
+  hookCaller: { prefix: 'GROK_', runsBesideFile: true },
   ownPlugins,
 }

@@ -1,0 +1,82 @@
+import { lstatSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { HookCaller } from '../agents/adapter.ts'
+import { isSameStamp, type Stamp, stampOf } from '../storage/stamp.ts'
+import { appVersion } from '../storage/version.ts'
+import type { HookCommand } from '../trust/view-hooks.ts'
+
+export const hookPlanVersion = 1
+
+export interface PlannedHook extends HookCommand {
+  event: string
+  /** The file that declares it, in the plugin. */
+  file: string
+}
+
+export interface HookOption {
+  key: string
+  /** The variable in which a hook gets it. */
+  variable: string
+  required: boolean
+  inKeychain: boolean
+  /** What the user chose, unless it is sensitive. */
+  chosen?: string
+  fallback?: string
+}
+
+/** All that running one plugin's hooks takes, made from its permit. It holds no secret. */
+export interface HookPlan {
+  plugin: string
+  commit?: string
+  root: string
+  data: string
+  options: HookOption[]
+  callers: (HookCaller & { name: string })[]
+  /** The allowed ones, by id. */
+  hooks: Record<string, PlannedHook>
+}
+
+export type FileStamps = [file: string, stamp: Stamp][]
+
+/** What the gates said of one plugin, and how every file stood that they read. */
+export interface SavedHookPlan {
+  version: number
+  context: string
+  stamps: FileStamps
+  /** Absent if a gate is shut. */
+  plan?: HookPlan
+}
+
+export function hookPlanFile(gatehouseHome: string, key: string): string {
+  return join(gatehouseHome, 'hooks', `${key}.json`)
+}
+
+/** Another release may judge the same files differently, and other homes have other files. */
+export function planContext({ HOME, GROK_HOME, GATEHOUSE_HOME }: NodeJS.ProcessEnv): string {
+  return JSON.stringify([appVersion, HOME, GROK_HOME, GATEHOUSE_HOME])
+}
+
+export function stampAt(file: string): Stamp {
+  try {
+    return stampOf(lstatSync(file, { throwIfNoEntry: false }))
+  } catch {
+    // It cannot be read either, which is how a missing file counts too.
+    return null
+  }
+}
+
+export function areUnchanged(stamps: FileStamps): boolean {
+  return stamps.every(([file, stamp]) => isSameStamp(stamp, stampAt(file)))
+}
+
+/** Nothing if one of the files has changed, or in any doubt. */
+export function readCurrentPlan(file: string, env: NodeJS.ProcessEnv): SavedHookPlan | undefined {
+  try {
+    const saved = JSON.parse(readFileSync(file, 'utf8')) as SavedHookPlan
+    const isOurs = saved.version === hookPlanVersion && saved.context === planContext(env)
+    return isOurs && saved.stamps.length > 0 && areUnchanged(saved.stamps) ? saved : undefined
+  } catch {
+    // Whatever is wrong with the file, the gates have the answer.
+    return undefined
+  }
+}
