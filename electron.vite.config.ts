@@ -42,6 +42,8 @@ export default defineConfig({
           entryFileNames: '[name].js',
           // Beside the entries, so that any module finds the package's root in the same way.
           chunkFileNames: '[name]-[hash].js',
+          // All that most runs of a hook load is one file, since each more is a fiftieth of Node's own start.
+          codeSplitting: { groups: [{ name: 'hook', test: /cli[\\/]verbs[\\/]hook\.ts$/ }] },
           // V8 keeps the source in memory, at two bytes a character if even one is outside Latin-1.
           minify: {
             codegen: { asciiOnly: true, removeWhitespace: true },

@@ -53,7 +53,7 @@ it.each(['claude', 'codex', 'grok'] as const)(
       },
     })
     const team = "Ada's; team"
-    await run('plugins.configure', { plugin, values: { team } })
+    await sandbox.json('plugin', 'configure', plugin, 'team', team)
     await converse(agent, sandbox, {
       steps: [{ shell: 'true' }, { server: 'tide', plugin, tool: 'echo', input: { message: 'hello' } }],
     })
@@ -89,7 +89,7 @@ it.each(['codex', 'claude'] as const)(
       sandbox.write(source, version('2.0.0'))
       await sandbox.json('plugin', 'update', plugin, '--yes')
     }
-    const { results, sent, output } = await converse(agent, sandbox, {
+    const { results, output } = await converse(agent, sandbox, {
       steps: [
         { shell: 'echo step-$((0 + 1))' },
         { shell: 'echo step-$((1 + 1))', before: update },
@@ -101,14 +101,10 @@ it.each(['codex', 'claude'] as const)(
       sandbox.read('notes'),
       existsSync(join(sandbox.home, `.${agent}/plugins/cache/gatehouse/tide`)),
     ]).toEqual(['1.0.0\n2.0.0\n', false])
-    console.log(
-      output
-        .split('\n')
-        .filter((l) => /hook/i.test(l))
-        .map((l) => l.slice(0, 500))
-        .join('\n'),
-    )
-    expect(sent + output).not.toMatch(/hook.{0,20}(?:error|failed|blocked)/i)
+    expect(output.match(/.*hook.{0,20}(?:error|failed|blocked|no_verdict).*/gi)).toBeNull()
+    await sandbox.run('stop')
+    await sandbox.json('plugin', 'list')
+    expect(readdirSync(join(sandbox.gatehouse, 'views'))).toEqual(['.claude-plugin'])
   },
 )
 

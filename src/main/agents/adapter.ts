@@ -57,6 +57,8 @@ export interface PluginDeliverer {
   ) => { effect: 'withheld' | 'shadowed'; warning: Translatable } | undefined
   /** The folder in which the agent keeps its copies of views, by name. */
   copies?: (site: Site) => string
+  /** Whether a session is open that reports an error at each hook of a view whose folder has gone. */
+  needsViewFolders?: (site: Site) => Promise<boolean>
   /** The folder in which it makes a data folder for each plugin, where that is not the one that we use. */
   dataFolders?: (site: Site) => string
 }

@@ -9,11 +9,10 @@ import type { Call } from '../host/call.ts'
 import { reachCurrentHost, type RunningHost } from '../host/control/client.ts'
 import { execute } from '../host/execute.ts'
 import { Host, type HostOptions } from '../host/host.ts'
-import { hasOutdatedView, isBehind } from '../host/view-keeper.ts'
+import { hasOutdatedView, isBehind, withdrawViews } from '../host/view-keeper.ts'
 import { isFolder } from '../storage/files.ts'
 import { findHomes } from '../storage/homes.ts'
 import { resourcesFolder } from '../storage/installation.ts'
-import { withdrawViews } from '../trust/views.ts'
 import type { GlobalOptions } from './options.ts'
 import { askAtTerminal } from './questions.ts'
 import { print, showProgress, tell } from './terminal.ts'
@@ -186,7 +185,7 @@ export class Session {
       await attempt(async () =>
         isBehind(own.workspace) || (await hasOutdatedView(own.homes, own.workspace))
           ? own.refresh()
-          : withdrawViews(own.homes, own.workspace.plugins),
+          : withdrawViews(own.homes, own.workspace),
       )
     return { own, running }
   }

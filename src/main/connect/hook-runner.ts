@@ -16,7 +16,7 @@ export interface HookGates {
 }
 
 type Result = Pick<Activity, 'outcome' | 'detail'>
-type Ending = { code: number; signal?: undefined } | { signal: NodeJS.Signals }
+type Ending = { code: number; signal?: undefined } | { code?: undefined; signal: NodeJS.Signals }
 
 const forwarded = ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'] as const
 /** Well under the shortest timeout, and more than most hooks take. */
@@ -80,10 +80,9 @@ function run({ program, args, env }: HookLaunch, log: string, lineIfKilled: stri
       // Node's own message quotes the command, in which an option may have been filled in.
       throw new Error(`Its program could not be started (${error.code}).`)
     })
-    .finally(() => {
+    .finally(async () => {
       clearTimeout(timer)
-      watchdog?.end('\n', () => watchdog?.destroy())
-      for (const signal of forwarded) process.off(signal, forward)
+      if (watchdog) await new Promise((written) => watchdog?.write('\n', written))
     })
 }
 
@@ -109,13 +108,11 @@ function resultOf(ending: Ending): Result {
   return { outcome: ending.code === 2 ? 'refused' : 'error', detail: `Exit code ${ending.code}` }
 }
 
-async function endAs(ending: Ending): Promise<void> {
-  if (!ending.signal) return void (process.exitCode = ending.code)
+/** It does not wait for Node to tidy up, which the agent would have to wait for too. */
+async function endAs({ code, signal }: Ending): Promise<never> {
+  if (!signal) process.exit(code)
+  // A library of the gates may still listen for the signal, and SIGUSR1 would open Node's inspector.
+  if (signal !== 'SIGUSR1') process.removeAllListeners(signal).kill(process.pid, signal)
   // Node ignores a few signals, and then ends as a shell reports them.
-  process.exitCode = 128 + (await import('node:os')).constants.signals[ending.signal]
-  const { signal } = ending
-  // This one would open Node's inspector.
-  if (signal === 'SIGUSR1') return
-  // A library that the gates loaded may still listen for it.
-  process.once('exit', () => process.removeAllListeners(signal).kill(process.pid, signal))
+  process.exit(128 + (await import('node:os')).constants.signals[signal])
 }

@@ -8,7 +8,7 @@ import type { Permit, Verdict } from '../trust/gates.ts'
 import { prepareForRevoking } from '../trust/revocations.ts'
 import { ViewChecks } from '../trust/view-checks.ts'
 import { planId } from '../trust/view-plan.ts'
-import { isBuiltFor, openView, removeView, viewOf, viewsToWithdraw } from '../trust/views.ts'
+import { emptyView, isBuiltFor, openView, removeView, viewOf, viewsToWithdraw } from '../trust/views.ts'
 import type { Workspace } from './workspace/workspace.ts'
 
 /** Keeps a view for each plugin that passes the gates and for no other, here and in each connected agent. */
@@ -28,7 +28,7 @@ export class ViewKeeper {
       const suspended = await workspace.saveFindings()
       return (await this.#deliver(workspace)) || suspended
     } finally {
-      for (const view of await viewsToWithdraw(this.#homes, workspace.plugins)) await this.#remove(view)
+      await withdrawViews(this.#homes, workspace, (view) => this.#checks.forget(view))
       await this.#checks.save()
     }
   }
@@ -83,6 +83,23 @@ export class ViewKeeper {
       await this.#remove(view)
     }
     return failures
+  }
+}
+
+/** Takes away the view of each plugin that has no permit. Its folder stays for as long as a running agent needs it. */
+export async function withdrawViews(
+  homes: Homes,
+  { plugins, agents }: Workspace,
+  before?: (view: string) => void,
+): Promise<void> {
+  const views = await viewsToWithdraw(homes, plugins)
+  if (views.length === 0) return
+  const needs = await attempt(() =>
+    Promise.all(agents.map(async ({ adapter, site }) => adapter.deliverer?.needsViewFolders?.(site))),
+  )
+  for (const view of views) {
+    before?.(view)
+    await (needs.ok && needs.value.includes(true) ? emptyView(view) : removeView(view))
   }
 }
 

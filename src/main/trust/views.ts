@@ -104,8 +104,11 @@ export async function viewsToWithdraw(homes: Homes, verdicts: readonly Verdict[]
   return [...ofInstalls, ...ofOthers]
 }
 
-export async function withdrawViews(homes: Homes, verdicts: readonly Verdict[]): Promise<void> {
-  for (const view of await viewsToWithdraw(homes, verdicts)) await removeView(view)
+/** Leaves an empty folder in the view's place, for an agent that looks for it before it starts a hook. */
+export async function emptyView(view: string): Promise<void> {
+  if ((await lstat(view).catch(ifMissing))?.isDirectory() && (await listFolder(view)).length === 0) return
+  await removeView(view)
+  await attempt(() => makeFolder(view))
 }
 
 export async function removeView(view: string): Promise<void> {

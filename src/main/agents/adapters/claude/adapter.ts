@@ -4,9 +4,11 @@ import { because, msg } from '#shared/i18n/translatable.ts'
 import { gatewayName } from '../../../config/launcher.ts'
 import { describePlugin } from '../../../plugins/plugin.ts'
 import type { Table } from '../../../storage/documents.ts'
+import { listFolder } from '../../../storage/files.ts'
 import { viewsFolder } from '../../../storage/homes.ts'
 import { setAt } from '../../../storage/json-file.ts'
 import { withLock } from '../../../storage/lock.ts'
+import { isRunning } from '../../../storage/scratch.ts'
 import { tableAt } from '../../../storage/toml-file.ts'
 import type { Adapter, OwnPlugins, PluginDeliverer, Site } from '../../adapter.ts'
 import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
@@ -33,6 +35,12 @@ const deliverer: PluginDeliverer = {
   files: (site) => [filesOf(site).settings],
   copies: ({ folder }) => join(folder, 'plugins', 'cache', gatewayName),
   dataFolders: ({ folder }) => join(folder, 'plugins', 'data'),
+
+  /** Each open session has a file that is named for its process. */
+  needsViewFolders: async ({ folder }) =>
+    (await listFolder(join(folder, 'sessions'))).some(
+      (name) => /^\d+\.json$/.test(name) && isRunning(Number.parseInt(name)),
+    ),
 
   async loaded(_homes, site, plugins) {
     const switches = tableIn(await readConfig(filesOf(site).settings), 'enabledPlugins')
