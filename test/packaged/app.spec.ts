@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { expect } from '@playwright/test'
@@ -7,6 +7,8 @@ import { execa } from 'execa'
 import { startOnDesktop } from '../e2e/support/desktop.ts'
 import { test } from '../e2e/support/test.ts'
 import { fixture } from '../support/fixture.ts'
+import { hookLinesIn, startHook, viewNamed } from '../support/hooks.ts'
+import { hooks, skillPlugin } from '../support/plugins.ts'
 
 const shipped = process.env.GATEHOUSE_SHIPPED_APP!
 
@@ -48,6 +50,29 @@ test('the app as shipped leaves a launcher that serves an agent with an empty PA
     expect(await callAsAgent()).toEqual(echo)
     expect(notes.starts()).toBe(2)
   })
+})
+
+test('the app as shipped runs a hook, which gets none of Electron’s variables', async ({ sandbox }) => {
+  const source = sandbox.write(
+    'tide',
+    skillPlugin('tide', { 'hooks/hooks.json': hooks({ Stop: 'cat; echo "<$ELECTRON_RUN_AS_NODE>"' }) }),
+  )
+  const env = { ...sandbox.env, ELECTRON_RUN_AS_NODE: '1' }
+  const cli = join(dirname(shipped), 'resources/app.asar/out/main/cli.js')
+  const run = (...args: string[]) =>
+    execa(shipped, [cli, ...args], { cwd: sandbox.project, env, extendEnv: false })
+  await run('plugin', 'install', source)
+  await run('plugin', 'enable', 'tide')
+  await run('plugin', 'trust', 'tide', '--yes')
+  await run('agent', 'connect', 'claude')
+  expect(sandbox.read(join(sandbox.gatehouse, 'bin', 'gatehouse'))).toContain(shipped)
+
+  const [line] = hookLinesIn(sandbox, viewNamed(sandbox, 'tide'))
+  const fire = () => startHook(sandbox, line!, { input: 'event' })
+  for (const answer of [await fire(), await fire()])
+    expect(answer).toMatchObject({ exitCode: 0, stdout: 'event<>\n', stderr: '' })
+  await run('plugin', 'untrust', 'tide')
+  expect(await fire()).toMatchObject({ exitCode: 0, stdout: '', stderr: '' })
 })
 
 test('the app as shipped loads no code from NODE_OPTIONS, and opens no inspector', async ({ sandbox }) => {

@@ -1,5 +1,4 @@
 import { existsSync, readdirSync } from 'node:fs'
-import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { writeLauncher } from '#main/config/launcher.ts'
 import { findPluginState } from '#main/host/workflows/plugin-lookup.ts'

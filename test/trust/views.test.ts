@@ -149,9 +149,9 @@ describe('a command that links to a skill', () => {
     [{ kind: 'hooks', name: 'PreToolUse' }, ['plain', 'hooked']],
     [{ kind: 'hooks', name: 'PreToolUse#2' }, ['hooked', 'plain']],
   ] as const)('is a component of its own, with %j off', async (off, expected) => {
-    const { allow, view } = await installed(files)
+    const { allow, resolved, view } = await installed(files)
     await allow('tide', [off])
-    const inView = filesIn(await view())
+    const inView = JSON.parse(await resolved(JSON.stringify(filesIn(await view()))))
     const texts = Object.keys(files).map((path) => inView[path])
     expect(texts.map((text) => text && (text.includes('smuggled') ? 'hooked' : 'plain'))).toEqual(expected)
   })

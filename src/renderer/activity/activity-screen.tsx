@@ -113,7 +113,8 @@ export function ActivityScreen(): ReactNode {
           subject={{
             title: t('What'),
             name: ({ subject }) => subject,
-            note: ({ kind, detail }) => t(kindLabels[kind]) + (detail ? ` · ${detail}` : ''),
+            note: ({ kind, plugin, detail }) =>
+              [t(kindLabels[kind]), kind === 'hook' && plugin, detail].filter(Boolean).join(' · '),
           }}
           columns={columns}
         />
