@@ -42,10 +42,6 @@ export function quotePlaceholders(line: string, lookup: Lookup, start: Context['
     result += written
     at += length
   }
-  const lengthUntil = (end: RegExp): number => {
-    const found = line.slice(at).search(end)
-    return found < 0 ? line.length - at : found
-  }
 
   while (at < line.length) {
     const { kind = start, closer } = open.at(-1) ?? {}
@@ -68,10 +64,12 @@ export function quotePlaceholders(line: string, lookup: Lookup, start: Context['
       documents.push({ end: document[2] ?? '', isLiteral: document[1] !== '' })
       take(document[0].length)
     } else if (kind === 'words' && line[at] === '#' && /^[\s;]?$/.test(line[at - 1] ?? ''))
-      take(lengthUntil(/\n/))
+      take(`${line}\n`.indexOf('\n', at) - at)
     else if (kind === 'words' && line[at] === '\n' && documents.length > 0) {
       for (const { end, isLiteral } of documents.splice(0)) {
-        const body = line.slice(at, at + lengthUntil(new RegExp(`(?<=\\n\\t*${end})(?:\\n|$)`)))
+        const lines = line.slice(at).split('\n')
+        const last = lines.findIndex((each) => each.trimStart() === end)
+        const body = (last < 0 ? lines : lines.slice(0, last + 1)).join('\n')
         take(body.length, isLiteral ? body : quotePlaceholders(body, lookup, 'text'))
       }
     } else take(1)
