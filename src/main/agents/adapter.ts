@@ -64,6 +64,10 @@ export interface PluginDeliverer {
   hooksNeed?: Label
   /** The folder in which the agent keeps its copies of views, by name. */
   copies?: (site: Site) => string
+  /** Whether a session is open that reports an error at each hook of a view whose folder has gone. */
+  needsViewFolders?: (site: Site) => Promise<boolean>
+  /** The folder in which it makes a data folder for each plugin, where that is not the one that we use. */
+  dataFolders?: (site: Site) => string
 }
 
 /** What decides whether an agent loads a plugin that it finds by itself. */
@@ -89,6 +93,16 @@ export interface OwnPlugins {
   copyFolder: (place: InstallPlace, adopted: Adoption, key: string) => string
   /** Puts those files on its records. */
   restore: (place: InstallPlace, install: AgentInstall, copy: AgentCopy) => Promise<void>
+}
+
+/** How an agent starts a plugin's hooks, which `gatehouse hook` does in its place. */
+export interface HookCaller {
+  /** What stands before `PLUGIN_ROOT` and `PLUGIN_DATA` in its own names for them. */
+  prefix: string
+  /** Whether it gives a line to the user's shell, and not to `sh`. */
+  usesLoginShell?: boolean
+  /** Whether it looks for a command of one word beside the file that declares it. */
+  runsBesideFile?: boolean
 }
 
 /** All that differs from one agent to the next. */
@@ -124,5 +138,6 @@ export interface Adapter {
   /** How to make a running copy notice a change. */
   reload: Label
   deliverer?: PluginDeliverer
+  hookCaller?: HookCaller
   ownPlugins?: OwnPlugins
 }

@@ -12,7 +12,7 @@ import { configFormats } from '../manifest/config-entries.ts'
 import { signature } from '../manifest/digest.ts'
 import { findLoadedFiles, type LoadedFile } from '../manifest/find-files.ts'
 import { joinDocument, splitDocument } from '../manifest/header.ts'
-import { type Hook, hookEventsOf, hooksFileOf } from '../manifest/hooks.ts'
+import { hookEventsOf, hooksFileOf } from '../manifest/hooks.ts'
 import {
   claudeManifest,
   type ConfigKind,
@@ -37,6 +37,7 @@ import { fingerprint } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from './gates.ts'
 import { withReferenceFiles } from './reference-files.ts'
+import { commonHooks, hooksInView } from './view-hooks.ts'
 
 export interface ViewPlan {
   copied: TreeFile[]
@@ -111,7 +112,7 @@ export async function planView(homes: Homes, permit: Permit, asSkills?: Commands
     ...placeNamedCommands(permit),
   ]
   const documents = new Map([
-    ...(await writeDocuments(permit, placed)),
+    ...(await writeDocuments(homes, permit, placed)),
     ...(await writeCodexSettings(permit, loadable, inView)),
   ])
   const skills = asSkills?.(await listCommands(permit.files, permit.allowed, approvedReader(permit))) ?? []
@@ -229,6 +230,7 @@ function approvedReader(permit: Permit): (path: string) => Promise<string> {
 
 /** Each document gets a header written from what was reviewed, so that no other parser can find more in it. */
 async function writeDocuments(
+  homes: Homes,
   permit: Permit,
   placed: readonly PlacedDocument[],
 ): Promise<Map<RelativePath, string>> {
@@ -239,9 +241,8 @@ async function writeDocuments(
   for (const { component, path, content } of placed) {
     const text = content ?? (await readApproved(component.file))
     // Where two kinds load the very same path, a hook is written only if it is on for both.
-    const hooks = (atPath.get(path) ?? [])
-      .map((sharer) => hooksOf(inHeaders.get(sharer.component.id) ?? []))
-      .reduce(commonHooks)
+    const shared = (atPath.get(path) ?? []).map((sharer) => inHeaders.get(sharer.component.id) ?? [])
+    const hooks = hooksInView(homes, permit, shared.reduce(commonHooks))
     const fields = Object.entries(component.header ?? {}).filter(
       ([key]) => !permit.scriptsOff || knownHeaderKeys.has(key),
     )
@@ -249,11 +250,6 @@ async function writeDocuments(
     documents.set(path, joinDocument(header, splitDocument(text).body))
   }
   return documents
-}
-
-function commonHooks(some: readonly Hook[], others: readonly Hook[]): Hook[] {
-  const kept = new Set(others.map((hook) => fingerprint(hook)))
-  return some.filter((hook) => kept.has(fingerprint(hook)))
 }
 
 async function writeCodexSettings(
@@ -267,10 +263,6 @@ async function writeCodexSettings(
     if (settings && inView.has(settings.file)) written.set(settings.file, asJson(settings.kept))
   }
   return written
-}
-
-function hooksOf(parts: readonly Part[]): Hook[] {
-  return parts.map(({ definition }) => definition as Hook)
 }
 
 /** `paths` are those of the view's files. Claude Code reports a declared place that is not among them as an error. */
@@ -315,10 +307,11 @@ function configFiles(homes: Homes, permit: Permit): Table {
 }
 
 /** Nothing where no component of the kind is allowed. */
-function configOf(homes: Homes, kind: ConfigKind, { plugin, allowed }: Permit): unknown {
+function configOf(homes: Homes, kind: ConfigKind, permit: Permit): unknown {
+  const { plugin, allowed } = permit
   const parts = allowed.filter(({ component }) => component.kind === kind && !component.within)
   if (parts.length === 0) return undefined
-  if (kind === 'hooks') return hooksFileOf(hooksOf(parts))
+  if (kind === 'hooks') return hooksFileOf(hooksInView(homes, permit, parts))
   return configFormats[kind].write(
     parts.map(({ component: { name }, definition }) => [
       name,

@@ -73,7 +73,7 @@ export function ActivityScreen(): ReactNode {
   return (
     <Screen
       title={t('Activity')}
-      summary={t('Calls, grants, installs and sign-ins, newest first.')}
+      summary={t('Calls, hooks, grants, installs and sign-ins, newest first.')}
       actions={
         <Button icon={Download} disabled={entries.length === 0} onClick={() => void exportMatches()}>
           {t('Export…')}
@@ -113,7 +113,8 @@ export function ActivityScreen(): ReactNode {
           subject={{
             title: t('What'),
             name: ({ subject }) => subject,
-            note: ({ kind, detail }) => t(kindLabels[kind]) + (detail ? ` · ${detail}` : ''),
+            note: ({ kind, plugin, detail }) =>
+              [t(kindLabels[kind]), kind === 'hook' && plugin, detail].filter(Boolean).join(' · '),
           }}
           columns={columns}
         />

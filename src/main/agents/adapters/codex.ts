@@ -58,6 +58,7 @@ const deliverer: PluginDeliverer = {
   copies,
   skips,
   hooksNeed: 'Its hooks stay silent until you approve them in Codex, with `/hooks`.',
+  dataFolders: ({ folder }) => join(folder, 'plugins', 'data'),
 
   async loaded(_homes, { file }, plugins) {
     const config = await readConfig(file)
@@ -158,4 +159,5 @@ export const codex: Adapter = {
   },
   reload: 'Restart Codex. It asks you to approve new hooks before it runs them.',
   deliverer,
+  hookCaller: { prefix: '', usesLoginShell: true },
 }

@@ -5,9 +5,11 @@ import { gatewayName } from '../../../config/launcher.ts'
 import { withClaudeCallback } from '../../../config/oauth-settings.ts'
 import { describePlugin } from '../../../plugins/plugin.ts'
 import type { Table } from '../../../storage/documents.ts'
+import { listFolder } from '../../../storage/files.ts'
 import { viewsFolder } from '../../../storage/homes.ts'
 import { setAt } from '../../../storage/json-file.ts'
 import { withLock } from '../../../storage/lock.ts'
+import { isRunning } from '../../../storage/scratch.ts'
 import { tableAt } from '../../../storage/toml-file.ts'
 import type { Adapter, OwnPlugins, PluginDeliverer, Site } from '../../adapter.ts'
 import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
@@ -33,6 +35,13 @@ function filesOf({ folder }: Site): { settings: string; known: string; installed
 const deliverer: PluginDeliverer = {
   files: (site) => [filesOf(site).settings],
   copies: ({ folder }) => join(folder, 'plugins', 'cache', gatewayName),
+  dataFolders: ({ folder }) => join(folder, 'plugins', 'data'),
+
+  /** Each open session has a file that is named for its process. */
+  needsViewFolders: async ({ folder }) =>
+    (await listFolder(join(folder, 'sessions'))).some(
+      (name) => /^\d+\.json$/.test(name) && isRunning(Number.parseInt(name)),
+    ),
 
   async loaded(_homes, site, plugins) {
     const switches = tableIn(await readConfig(filesOf(site).settings), 'enabledPlugins')
@@ -142,5 +151,6 @@ export const claude: Adapter = {
   },
   reload: 'Restart Claude Code.',
   deliverer,
+  hookCaller: { prefix: 'CLAUDE_' },
   ownPlugins,
 }

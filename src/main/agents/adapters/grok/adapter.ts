@@ -101,5 +101,6 @@ export const grok: Adapter = {
   reads: ({ kind }) => kind !== 'plugin',
   reload: 'Start a new session in Grok. The hooks of plugins run there only after `/reload-plugins`.',
   deliverer,
+  hookCaller: { prefix: 'GROK_', runsBesideFile: true },
   ownPlugins,
 }
