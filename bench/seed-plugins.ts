@@ -35,7 +35,7 @@ export async function seedPlugins(sandbox: Sandbox, count: number): Promise<stri
     return [root, { digest, grantedAt: Date.now() }]
   })
   // `saveGrant` would rewrite both files once for each plugin. Later versions still read this format.
-  sandbox.write(homes.gatehouse, { 'grants.json': { version: 2, grants: Object.fromEntries(grants) } })
+  sandbox.write(homes.gatehouse, { 'grants.json': { version: 3, grants: Object.fromEntries(grants) } })
   sandbox.write(homes.grok, { 'trusted-plugins': `${roots.join('\n')}\n` })
   return installs.map(({ id }) => id)
 }

@@ -69,8 +69,8 @@ const pluginOptionSchema = z.object({
 export type PluginOption = z.infer<typeof pluginOptionSchema>
 
 /** What an agent that finds the plugin by itself will do, whatever our verdict. */
-const outlookSchema = z.object({ agent: z.string(), loads: z.boolean(), ...reasonSchema.shape })
-export type Outlook = z.infer<typeof outlookSchema>
+const agentBehaviourSchema = z.object({ agent: z.string(), loads: z.boolean(), ...reasonSchema.shape })
+export type AgentBehaviour = z.infer<typeof agentBehaviourSchema>
 
 /** How a plugin will do in one agent. Its `reason` is one line: what will not work, and what the user must still do. */
 export const readinessSchema = z.object({
@@ -121,7 +121,8 @@ export const pluginStatusSchema = z.object({
   /** The plugin that holds the same name from a higher source. A plugin that loses runs nothing. */
   losesTo: rivalSchema.optional(),
   winsOver: z.array(rivalSchema),
-  outlook: z.array(outlookSchema),
+  /** Under the name that the first release gave it. */
+  outlook: z.array(agentBehaviourSchema),
   /** Whether another agent installed it, so that it can be moved into our store. */
   adoptable: z.boolean(),
   options: z.array(pluginOptionSchema),

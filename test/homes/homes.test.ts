@@ -50,5 +50,6 @@ it.each(recordings)('opens the home in %s whole, and goes on from it', async (re
   expect(await call('atlas__echo')).toBe('echo: ')
   expect(await run('plugins.rollback', { plugin: 'tide' })).toMatchObject({ version: '1.0.0' })
   await run('agents.eject', {})
-  expect(sandbox.read(sandbox.configFile)).not.toContain(sandbox.gatehouse)
+  for (const file of [sandbox.configFile, 'home/.claude.json'])
+    expect(sandbox.read(file)).not.toContain(sandbox.gatehouse)
 })

@@ -49,7 +49,7 @@ async function plugins() {
 
 async function servers() {
   await gatehouse('mcp add atlas --', ...server('atlas'))
-  await gatehouse('mcp mode atlas --routed --hold-changes')
+  await gatehouse('mcp mode atlas --routed --hold-changes --shared')
   await gatehouse('mcp add ledger', ledger.url)
   await sandbox.serve()
   await gatehouse('tool call atlas__echo')
@@ -66,7 +66,12 @@ try {
   await plugins()
   await servers()
   await gatehouse('project trust --yes')
-  for (const agent of ['grok', 'claude', 'codex', 'cursor']) await gatehouse('agent connect', agent)
+  for (const agent of ['grok', 'codex', 'cursor']) await gatehouse('agent connect', agent)
+  sandbox.write(sandbox.home, {
+    '.claude.json': { mcpServers: { notes: { command: 'notes', disabled: true } } },
+  })
+  await gatehouse('agent import claude --move')
+  await gatehouse('agent connect claude --tools each')
   writeFileSync(
     join(import.meta.dirname, `${name}.json`),
     `${JSON.stringify(takeSnapshot(sandbox), null, 2)}\n`,

@@ -92,7 +92,7 @@ it(
           value: {
             listed: true,
             revoked: false,
-            grant: { ...files.seal!, grantedAt: 0 },
+            grant: { ...files.contentDigest!, grantedAt: 0 },
             switches: { ...allOn, kindsOff: hooksOn ? [] : ['hooks'] },
           },
         })

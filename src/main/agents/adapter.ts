@@ -1,5 +1,5 @@
 import type { Label, Translatable } from '#shared/i18n/translatable.ts'
-import type { Outlook } from '#shared/plugins.ts'
+import type { AgentBehaviour } from '#shared/plugins.ts'
 import type { ServerSource } from '#shared/servers.ts'
 import type { Project } from '../config/project.ts'
 import type { Variables } from '../config/variables.ts'
@@ -84,7 +84,7 @@ export interface OwnPlugins {
   /** Its installs, highest first. */
   find: (sources: PluginSources) => Promise<Candidate[]>
   /** What it will do with a plugin, or nothing if it does not find it. It knows neither digests nor our switches. */
-  behaviour: (plugin: Plugin, surroundings: PluginSurroundings) => Omit<Outlook, 'agent'> | undefined
+  behaviour: (plugin: Plugin, surroundings: PluginSurroundings) => Omit<AgentBehaviour, 'agent'> | undefined
   /** Writes its own switch for one of its installs. Absent where it obeys the one that we write anyway. */
   setEnabled?: (homes: Homes, install: AgentInstall, enabled: boolean) => Promise<void>
   /** Takes an install out of its records, once we have adopted it. */

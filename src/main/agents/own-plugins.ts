@@ -1,4 +1,4 @@
-import type { Outlook } from '#shared/plugins.ts'
+import type { AgentBehaviour } from '#shared/plugins.ts'
 import { setEnabledInLists } from '../plugins/enablement.ts'
 import type { AgentInstall, Candidate, Plugin } from '../plugins/plugin.ts'
 import type { PluginSources } from '../plugins/sources.ts'
@@ -25,7 +25,7 @@ export async function findAgentInstalls(sources: PluginSources): Promise<Candida
 }
 
 /** What each agent that finds a plugin by itself will do with it. */
-export function agentBehaviour(plugin: Plugin, surroundings: PluginSurroundings): Outlook[] {
+export function agentBehaviour(plugin: Plugin, surroundings: PluginSurroundings): AgentBehaviour[] {
   return installers.flatMap(({ name, ownPlugins }) => {
     const behaviour = ownPlugins.behaviour(plugin, surroundings)
     return behaviour ? { agent: name, ...behaviour } : []

@@ -126,7 +126,7 @@ async function readInstall(
 
   const { plugin, gates } = state
   const { grant, revoked } = trustRecordOf(plugin, unwrap(await readTrustRecords(homes, tracker, [])))
-  if (grant && !revoked && !(plugin.files.ok && plugin.files.value.seal?.digest === grant.digest))
+  if (grant && !revoked && !(plugin.files.ok && plugin.files.value.contentDigest?.digest === grant.digest))
     throw new Error(`${gates.trust.reason.replace(/\.$/, '')}. Run \`gatehouse plugin trust ${plugin.id}\`.`)
   return state
 }
@@ -148,13 +148,13 @@ async function planOf(
     plugin: plugin.id,
     commit: plugin.install?.current.provenance.commit,
     ...placeOf(homes, plugin),
-    options: status.options.map(({ key, required, sensitive, value }) => ({
+    options: status.options.map(({ key, required, sensitive, value, default: byDefault }) => ({
       key,
       variable: optionEnvironmentName(key).replace(/\W/g, '_'),
       required,
       inKeychain: Object.hasOwn(kept, optionVariable(key)),
       chosen: !sensitive && Object.hasOwn(values, key) ? values[key] : undefined,
-      fallback: value,
+      fallback: value ?? byDefault,
     })),
     callers: adapters.flatMap(({ name, hookCaller }) => (hookCaller ? { name, ...hookCaller } : [])),
     hooks: Object.fromEntries(hooks),

@@ -45,5 +45,5 @@ export async function readPluginFiles(
   if (ownWork) return readPlugin(root, { loadedByGrok, skipped: workingClutter })
   const content = await readPlugin(root, { declared, loadedByClaude, loadedByGrok })
   const contents = await hasher.contentsOf(content.tree)
-  return { ...content, seal: { contents, digest: digestOf(contents, declared) } }
+  return { ...content, contentDigest: { contents, digest: digestOf(contents, declared) } }
 }

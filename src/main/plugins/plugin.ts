@@ -48,7 +48,7 @@ export interface Candidate {
 
 export type PluginFiles = PluginContent & {
   /** Absent for the user's own work, which changes as they edit it. */
-  seal?: { contents: Contents; digest: string }
+  contentDigest?: { contents: Contents; digest: string }
 }
 
 /** A plugin that is present on this computer, whether or not it may run. */

@@ -50,9 +50,11 @@ export interface Verdict {
 export function evaluateGates(plugin: Plugin, record: Outcome<TrustRecord>): Verdict {
   const { files } = plugin
   const { grant, switches = allOn } = record.ok ? record.value : { switches: allOff }
-  const seal = files.ok ? files.value.seal : undefined
+  const contentDigest = files.ok ? files.value.contentDigest : undefined
   const changes =
-    seal && grant && seal.digest !== grant.digest ? changesBetween(grant.contents ?? {}, seal.contents) : []
+    contentDigest && grant && contentDigest.digest !== grant.digest
+      ? changesBetween(grant.contents ?? {}, contentDigest.contents)
+      : []
   const gates = {
     source: sourceGate(plugin),
     enabled: plugin.enabled,
@@ -89,7 +91,7 @@ function trustGate({ files, ownWork }: Plugin, record: Outcome<TrustRecord>, cha
   if (ownWork) return open('Trusted as your own work; changes are not tracked')
   if (!grant)
     return shut(listed ? 'Needs review: there is no record of the digest that was approved' : 'Not granted')
-  if (grant.digest !== files.value.seal?.digest) {
+  if (grant.digest !== files.value.contentDigest?.digest) {
     return shut(
       changes.length > 0
         ? msg('Needs review: {count} [file|files] changed since you trusted it', {

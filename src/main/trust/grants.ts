@@ -146,7 +146,7 @@ async function withApprovedFiles(
   const changed: Grants['grants'] = {}
   for (const { root, files } of found) {
     const grant = grants[root]
-    if (!grant || grant.contents || !files.ok || files.value.seal?.digest === grant.digest) continue
+    if (!grant || grant.contents || !files.ok || files.value.contentDigest?.digest === grant.digest) continue
     changed[root] = { ...grant, ...(await tracker.stored(approvedFilesStore(homes, grant.digest))) }
   }
   return { ...grants, ...changed }

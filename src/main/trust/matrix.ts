@@ -1,5 +1,5 @@
 import { msg, warningFields } from '#shared/i18n/translatable.ts'
-import type { ComponentStatus, Outlook, PluginStatus } from '#shared/plugins.ts'
+import type { ComponentStatus, AgentBehaviour, PluginStatus } from '#shared/plugins.ts'
 import { isDocumentKind, isLoadedBy } from '../manifest/load-table.ts'
 import { unknownContent } from '../manifest/unknown.ts'
 import { unfetchedWarnings } from '../marketplace/obtain.ts'
@@ -14,7 +14,7 @@ export function pluginStatus(verdict: Verdict, losers: readonly Plugin[], extras
   const { plugin, gates, except, changes } = verdict
   const { id, name, version, description, root, scope, origin, install, agentInstall, losesTo } = plugin
   const files = plugin.files.ok ? plugin.files.value : undefined
-  const digest = files?.seal?.digest
+  const digest = files?.contentDigest?.digest
   const components = componentsOf(verdict, extras.outlook)
   const bypassedBy = extras.outlook
     .map(({ agent }) => agent)
@@ -57,7 +57,7 @@ export function pluginStatus(verdict: Verdict, losers: readonly Plugin[], extras
 
 function componentsOf(
   { plugin: { files }, permit, switches }: Verdict,
-  outlook: readonly Outlook[],
+  outlook: readonly AgentBehaviour[],
 ): ComponentStatus[] {
   const allowed = new Set(permit?.allowed)
   const loading = outlook.filter(({ loads }) => loads).map(({ agent }) => agent)

@@ -17,7 +17,7 @@ export function describeUpdate(
   { version, provenance }: Revision,
   switches: Switches,
 ): PendingUpdate {
-  const files = changesBetween(current?.seal?.contents ?? {}, staged.seal?.contents ?? {})
+  const files = changesBetween(current?.contentDigest?.contents ?? {}, staged.contentDigest?.contents ?? {})
   const changedFiles = new Set(files.map(({ path }) => path))
   const [before, after] = [byId(current?.parts ?? []), byId(staged.parts)]
   const gone = [...before.values()].filter(({ component }) => !after.has(component.id))
@@ -52,7 +52,13 @@ export function describeUpdate(
     ...[...earlier].map(([part, was]) => describe('changed', part, was)),
     ...gone.filter((part) => !replaced.has(part)).map((part) => describe('removed', part)),
   ]
-  return { version, commit: provenance.commit, digest: staged.seal?.digest ?? '', capabilities, files }
+  return {
+    version,
+    commit: provenance.commit,
+    digest: staged.contentDigest?.digest ?? '',
+    capabilities,
+    files,
+  }
 }
 
 function byId(parts: readonly Part[]): Map<string, Part> {

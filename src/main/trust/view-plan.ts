@@ -64,7 +64,7 @@ export function planId(permit: Permit): string {
     planIds.get(permit) ??
     fingerprint([
       viewFormat,
-      files.seal?.digest,
+      files.contentDigest?.digest,
       plugin.name,
       scriptsOff,
       allowed.map(({ component }) => component.id),
@@ -218,12 +218,13 @@ function placeNamedCommands({ allowed }: Permit): PlacedDocument[] {
 
 /** Gives the text of one of the plugin's files, unless it differs from what was approved. */
 function approvedReader(permit: Permit): (path: string) => Promise<string> {
-  const { tree, seal } = permit.files
+  const { tree, contentDigest } = permit.files
   const sources = new Map<string, TreeFile>(tree.files.map((file) => [file.path, file]))
   return async (path) => {
     const file = sources.get(path)
     const bytes = await readFile(join(tree.root, path))
-    if (!file || signature(file, bytes) !== seal?.contents[path]) throw changedSinceTrusted(permit, path)
+    if (!file || signature(file, bytes) !== contentDigest?.contents[path])
+      throw changedSinceTrusted(permit, path)
     return new TextDecoder().decode(bytes)
   }
 }

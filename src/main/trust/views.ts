@@ -82,7 +82,7 @@ async function refuseIfChanged(permit: Permit): Promise<void> {
   const { plugin, files } = permit
   if (plugin.stamps?.verify()) return
   const contents = await new Hasher().contentsOf(await readTree(plugin.root))
-  const [change] = changesBetween(files.seal?.contents ?? {}, contents)
+  const [change] = changesBetween(files.contentDigest?.contents ?? {}, contents)
   if (change) throw changedSinceTrusted(permit, change.path)
 }
 
@@ -126,7 +126,7 @@ async function isIntact(view: string, plan: ViewPlan, permit: Permit): Promise<b
   for (const { path } of plan.copied) {
     const file = await describeFile(view, path)
     const bytes = file.target === undefined ? await readFile(join(view, path)) : ''
-    if (signature(file, bytes) !== permit.files.seal?.contents[path]) return false
+    if (signature(file, bytes) !== permit.files.contentDigest?.contents[path]) return false
   }
   return (await findUnapproved(view, plan, permit)) === undefined
 }
@@ -153,7 +153,7 @@ function rebuild(scratchParent: string, view: string, plan: ViewPlan, permit: Pe
   return withScratch(scratchParent, async (scratch) => {
     const fresh = join(await realpath(scratch), 'view')
     const contents = await copyFiles(plugin.root, plan.copied, fresh)
-    const changed = plan.copied.find(({ path }) => contents[path] !== files.seal?.contents[path])
+    const changed = plan.copied.find(({ path }) => contents[path] !== files.contentDigest?.contents[path])
     if (changed) throw changedSinceTrusted(permit, changed.path)
 
     const linked = (path: string): GatehouseError =>

@@ -17,7 +17,7 @@ import { describeComponents } from './kinds.ts'
 import { Options } from './options.tsx'
 import { Provenance } from './provenance.tsx'
 import { Readiness } from './readiness.tsx'
-import { Conflicts, Outlook, standingOf } from './standing.tsx'
+import { Conflicts, AgentBehaviour, standingOf } from './standing.tsx'
 import { UpdateNotice, Versions } from './versions.tsx'
 
 export function PluginDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
@@ -63,7 +63,7 @@ export function PluginDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
         />
         <Warnings warnings={sayWarnings(plugin)} />
         <Readiness plugin={plugin} />
-        <Outlook plugin={plugin} />
+        <AgentBehaviour plugin={plugin} />
         {plugin.adoptable && <Adopt plugin={id} />}
         {plugin.options.length > 0 && <Options plugin={plugin} />}
         {ours && <Versions plugin={plugin} />}

@@ -46,7 +46,7 @@ export function Conflicts({ plugin: { losesTo, winsOver } }: { plugin: PluginSta
   )
 }
 
-export function Outlook({ plugin: { outlook } }: { plugin: PluginStatus }): ReactNode {
+export function AgentBehaviour({ plugin: { outlook } }: { plugin: PluginStatus }): ReactNode {
   if (outlook.length === 0) return null
   return (
     <Section title={t('What agents will really do')}>

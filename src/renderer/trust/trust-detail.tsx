@@ -5,7 +5,7 @@ import { act } from '../host/bridge.ts'
 import { type Label, sayReason, sayWarnings, t } from '../i18n/translate.ts'
 import { FilesButton } from '../plugins/files-dialog.tsx'
 import { Provenance } from '../plugins/provenance.tsx'
-import { Conflicts, Outlook } from '../plugins/standing.tsx'
+import { Conflicts, AgentBehaviour } from '../plugins/standing.tsx'
 import { UpdateNotice } from '../plugins/versions.tsx'
 import { Button } from '../widgets/button.tsx'
 import { Detail, DetailBody } from '../widgets/detail.tsx'
@@ -60,7 +60,7 @@ export function TrustDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
         <Conflicts plugin={plugin} />
         <UpdateNotice plugin={plugin} />
         <ChangedFiles changes={plugin.changes} />
-        <Outlook plugin={plugin} />
+        <AgentBehaviour plugin={plugin} />
         <Warnings warnings={sayWarnings(plugin)} />
         {!isRefused(plugin) && <Permissions plugin={plugin} choices={choices} />}
         <Provenance plugin={plugin} />

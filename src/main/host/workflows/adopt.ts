@@ -30,7 +30,7 @@ export async function adopt(
       plugin.install ? undefined : msg('To copy it, run `gatehouse plugin install {root}`.', { root }),
     )
   }
-  const { seal, parts: shown } = unwrap(plugin.files)
+  const { contentDigest, parts: shown } = unwrap(plugin.files)
   const { origin } = agentInstall
   const market = workspace.marketplaces.find((each) =>
     [each.name, each.subscription.label].includes(agentInstall.marketplace ?? ''),
@@ -62,7 +62,7 @@ export async function adopt(
       gates.trust.open ? withhold(switches, unwrap(copy.files).parts, shown) : switches,
     )
     // The grant is for the digest, so it holds only if the copy is what was approved.
-    if (seal && gates.trust.open) await saveGrant(homes, copy.root, seal)
+    if (contentDigest && gates.trust.open) await saveGrant(homes, copy.root, contentDigest)
     await setPluginEnabled(homes, copy, gates.enabled.open, [])
     const { config, project } = workspace
     await installerOf(agentInstall).ownPlugins.release({ homes, config, project }, agentInstall)

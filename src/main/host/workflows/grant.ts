@@ -28,8 +28,8 @@ export async function grant(
       msg('`{name}` cannot be trusted. {cause}', { name, cause: messageOf(files.problem) }),
       hintOf(files.problem),
     )
-  const { seal, parts } = files.value
-  if (seal && seal.digest !== digest) {
+  const { contentDigest, parts } = files.value
+  if (contentDigest && contentDigest.digest !== digest) {
     // If no watcher reported the change, the next review would show the old files again.
     plugin.stamps?.verify()
     throw new GatehouseError(
@@ -46,7 +46,7 @@ export async function grant(
     : []
   // The switches go first, so that nothing runs for a moment that was meant to stay off.
   await applySwitches(homes, plugin, parts, [...reset, ...switches])
-  await (seal ? saveGrant(homes, root, seal) : clearRevocation(homes, root))
+  await (contentDigest ? saveGrant(homes, root, contentDigest) : clearRevocation(homes, root))
   return statusAfterChange(id)
 }
 
@@ -56,8 +56,8 @@ export async function setSwitch(
   { plugin: wanted, digest, ...change }: Input<'plugins.switch'>,
 ): Promise<NextStep<PluginStatus>> {
   const { plugin } = await findPluginState(workspace, wanted)
-  const { seal, parts } = unwrap(plugin.files)
-  if (change.on && seal && seal.digest !== digest)
+  const { contentDigest, parts } = unwrap(plugin.files)
+  if (change.on && contentDigest && contentDigest.digest !== digest)
     throw new GatehouseError(
       'refused',
       msg('`{name}` changed after it was shown.', { name: plugin.name }),

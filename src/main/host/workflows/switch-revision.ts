@@ -45,7 +45,8 @@ export async function acceptUpdate(
       'Check for one first.',
     )
   const files = await readPluginFiles(rootOf(homes, pending), pending)
-  if (files.seal?.digest !== digest || digest !== pending.provenance.digest) throw updateChanged(install.name)
+  if (files.contentDigest?.digest !== digest || digest !== pending.provenance.digest)
+    throw updateChanged(install.name)
   return switchTo(homes, plugin, install, { revision: pending, files, trusted: gates.trust.open, switches })
 }
 
@@ -69,7 +70,7 @@ export async function rollback(
     )
   const read = await attempt(() => readPluginFiles(rootOf(homes, previous), previous))
   const files = read.ok ? read.value : undefined
-  const trusted = status.previous?.trusted === true && files?.seal?.digest === status.previous.digest
+  const trusted = status.previous?.trusted === true && files?.contentDigest?.digest === status.previous.digest
   return switchTo(homes, plugin, install, { revision: previous, files, trusted, switches: [] })
 }
 
@@ -100,7 +101,7 @@ async function switchTo(
       )
     }
     if (files) await applySwitches(homes, plugin, files.parts, switches)
-    if (trusted && files?.seal) await saveGrant(homes, rootOf(homes, next), files.seal)
+    if (trusted && files?.contentDigest) await saveGrant(homes, rootOf(homes, next), files.contentDigest)
     Object.assign(record, {
       id,
       name: next.name,

@@ -144,7 +144,7 @@ function templateOf(
   const startupSec =
     definition.startupTimeoutSec ?? fromEnvironment ?? config.mcp.startup_timeout_sec ?? defaultStartupSec
   // A view is rebuilt when its plugin or the switches change, and a process must not outlive the view it runs in.
-  const view = permit && [permit.plugin.root, permit.files.seal?.digest, owner.except]
+  const view = permit && [permit.plugin.root, permit.files.contentDigest?.digest, owner.except]
   return {
     fingerprint: fingerprint([
       endpoint,

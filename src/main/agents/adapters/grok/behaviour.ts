@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { because, msg, reasonOf } from '#shared/i18n/translatable.ts'
-import type { Outlook } from '#shared/plugins.ts'
+import type { AgentBehaviour } from '#shared/plugins.ts'
 import { isForeignHook } from '../../../manifest/hooks.ts'
 import { rootSkill } from '../../../manifest/load-table.ts'
 import { namedCommandOf } from '../../../manifest/named-commands.ts'
@@ -23,7 +23,7 @@ export function isFoundByGrok(plugin: Plugin): boolean {
 export function behaviourInGrok(
   plugin: Plugin,
   { homes, project, namesakes, trustedRoots }: PluginSurroundings,
-): Omit<Outlook, 'agent'> | undefined {
+): Omit<AgentBehaviour, 'agent'> | undefined {
   if (!isWhereGrokLooks(plugin)) return undefined
   const { root, scope, enabled } = plugin
   const holder = namesakes.find(isFoundByGrok)
