@@ -63,7 +63,7 @@ async function measure(count: number): Promise<Figure[]> {
     return [
       { name: `bare Node start, processor ms`, value: typical('node', 'cpu') },
       { name: `${count} plugins: processor time added, in Node starts`, value: added('cpu'), atMost: bound },
-      { name: `${count} plugins: wall time added, in Node starts`, value: added('wall') },
+      { name: `${count} plugins: wall time added, in Node starts`, value: added('wall'), atMost: bound },
       { name: `${count} plugins: processor time added after a change`, value: added('cpu', median(cold)) },
     ]
   } finally {

@@ -66,7 +66,8 @@ export function stampAt(file: string): Stamp {
 }
 
 export function areUnchanged(stamps: FileStamps): boolean {
-  return stamps.every(([file, stamp]) => isSameStamp(stamp, stampAt(file)))
+  // This runs once in a process, so V8 interprets it, and destructuring would cost as much as the `stat`.
+  return stamps.every((entry) => isSameStamp(entry[1], stampAt(entry[0])))
 }
 
 /** Nothing if one of the files has changed, or in any doubt. */

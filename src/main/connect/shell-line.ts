@@ -14,6 +14,7 @@ interface Context {
 }
 
 const reference = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_][\w.-]*)(:-(?:[\w./$-]|\$\{\w+\})*)?\})/y
+const plainText = /[\w ./=-]+/y
 const hereDocument = /<<-?[ \t]*(['"\\]?)(\w+)['"]?/y
 const openers: [opener: string, context: Context, within: Context['kind'][]][] = [
   ['$((', { kind: 'text', closer: '))' }, ['words', 'double', 'text']],
@@ -44,6 +45,11 @@ export function quotePlaceholders(line: string, lookup: Lookup, start: Context['
   }
 
   while (at < line.length) {
+    const plain = matchAt(plainText, line, at)
+    if (plain) {
+      take(plain[0].length)
+      continue
+    }
     const { kind = start, closer } = open.at(-1) ?? {}
     const [written = '', bare, braced, fallback = ''] = matchAt(reference, line, at) ?? []
     const placeholder = written ? lookup(bare ?? braced ?? '') : undefined

@@ -11,7 +11,7 @@ export function stampOf(stats: Stats | undefined): Stamp {
 }
 
 export function isSameStamp(a: Stamp, b: Stamp): boolean {
-  return a && b ? a.every((value, at) => value === b[at]) : a === b
+  return a && b ? a[0] === b[0] && a[1] === b[1] && a[2] === b[2] && a[3] === b[3] && a[4] === b[4] : a === b
 }
 
 /**
