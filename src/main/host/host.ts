@@ -167,7 +167,11 @@ export class Host {
     const updated = this.#updatingViews.then(async () => {
       const { own, others } = this.#live.current
       for (const workspace of others) await workspace.saveFindings()
-      if (await this.#views.update(own)) await this.reload()
+      if (!(await this.#views.update(own))) return
+      // This round covers our own writes too, which the watchers would otherwise have read a third time.
+      this.#live.cancelStale()
+      await this.reload()
+      if (await this.#views.update(this.workspace)) await this.reload()
     })
     this.#updatingViews = Promise.allSettled([updated])
     await updated

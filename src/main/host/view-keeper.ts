@@ -4,11 +4,12 @@ import { writeViewCatalog } from '../agents/view-marketplace.ts'
 import { FileCache } from '../storage/file-cache.ts'
 import { listFolder } from '../storage/files.ts'
 import { type Homes, viewsFolder } from '../storage/homes.ts'
-import type { Permit, Verdict } from '../trust/gates.ts'
+import type { Permit } from '../trust/gates.ts'
 import { prepareForRevoking } from '../trust/revocations.ts'
 import { ViewChecks } from '../trust/view-checks.ts'
 import { planId } from '../trust/view-plan.ts'
 import { emptyView, isBuiltFor, openView, removeView, viewOf, viewsToWithdraw } from '../trust/views.ts'
+import type { PluginState } from './workspace/plugin-state.ts'
 import type { Workspace } from './workspace/workspace.ts'
 
 /** Keeps a view for each plugin that passes the gates and for no other, here and in each connected agent. */
@@ -70,12 +71,12 @@ export class ViewKeeper {
   }
 
   /** A view that cannot be mended is removed, since it may hold what has been switched off. */
-  async #build(verdicts: readonly Verdict[]): Promise<Map<Permit, Problem>> {
+  async #build(verdicts: readonly PluginState[]): Promise<Map<Permit, Problem>> {
     const failures = new Map<Permit, Problem>()
     if (verdicts.some(({ viewPermit }) => viewPermit)) await attempt(() => prepareForRevoking(this.#homes))
-    for (const { viewPermit: permit, plugin } of verdicts) {
-      if (!permit || plugin.ownWork) continue
-      const view = viewOf(this.#homes, plugin)
+    for (const { delivered, plugin } of verdicts) {
+      if (!delivered || plugin.ownWork) continue
+      const { permit, view } = delivered
       const built = await attempt(() =>
         this.#checks.unlessUnchanged(view, permit, () => openView(this.#homes, permit)),
       )

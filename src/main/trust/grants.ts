@@ -143,13 +143,14 @@ async function withApprovedFiles(
   found: readonly Plugin[],
   tracker: ReadTracker,
 ): Promise<Grants['grants']> {
-  const changed: Grants['grants'] = {}
+  let detailed = grants
   for (const { root, files } of found) {
     const grant = grants[root]
     if (!grant || grant.contents || !files.ok || files.value.contentDigest?.digest === grant.digest) continue
-    changed[root] = { ...grant, ...(await tracker.stored(approvedFilesStore(homes, grant.digest))) }
+    const approved = await tracker.stored(approvedFilesStore(homes, grant.digest))
+    detailed = { ...detailed, [root]: { ...grant, ...approved } }
   }
-  return { ...grants, ...changed }
+  return detailed
 }
 
 async function readSwitches(homes: Homes, cache?: FileCache): Promise<TrustRecords['switches']> {

@@ -55,7 +55,7 @@ interface Sources {
 
 export async function loadAgents(sources: Sources): Promise<AgentState[]> {
   const records = (await sources.tracker.stored(agentStore(sources.homes)))?.agents ?? {}
-  const offer = offerOf(sources.homes, sources.plugins)
+  const offer = offerOf(sources.plugins)
   const built = await withBuiltViews(offer, sources.tracker)
   return Promise.all(
     adapters.map((adapter) => loadAgent(adapter, records[adapter.id], { ...sources, offer, built })),

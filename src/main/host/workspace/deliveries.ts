@@ -2,11 +2,9 @@ import { groupBy } from '#shared/collections.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import type { Adapter, DeliveredPlugin } from '../../agents/adapter.ts'
 import { isFoundByGrok } from '../../agents/adapters/grok/behaviour.ts'
-import { deliveredPluginOf } from '../../agents/delivery.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
 import { describePlugin, type Plugin } from '../../plugins/plugin.ts'
-import type { Homes } from '../../storage/homes.ts'
-import type { Verdict } from '../../trust/gates.ts'
+import type { PluginState } from './plugin-state.ts'
 import type { OpenProject } from './project-state.ts'
 
 /** What one agent is to be given. */
@@ -26,21 +24,16 @@ interface Sources {
 /** What is the same for every agent. */
 export interface Offer {
   /** Our installs that are switched on and trusted. One that loses its name cannot be delivered. */
-  installs: { plugin: Plugin; delivered: DeliveredPlugin | undefined }[]
+  installs: PluginState[]
   /** By name. */
   foundByGrok: Map<string, Plugin[]>
 }
 
 /** Only our installs are delivered. Any other plugin stays with the agent or the project that has it. */
-export function offerOf(homes: Homes, verdicts: readonly Verdict[]): Offer {
+export function offerOf(states: readonly PluginState[]): Offer {
   return {
-    installs: verdicts
-      .filter(({ plugin, gates }) => plugin.install && gates.enabled.open && gates.trust.open)
-      .map(({ plugin, viewPermit }) => ({
-        plugin,
-        delivered: viewPermit && deliveredPluginOf(homes, viewPermit),
-      })),
-    foundByGrok: groupBy(verdicts.map(({ plugin }) => plugin).filter(isFoundByGrok), ({ name }) => name),
+    installs: states.filter(({ plugin, gates }) => plugin.install && gates.enabled.open && gates.trust.open),
+    foundByGrok: groupBy(states.map(({ plugin }) => plugin).filter(isFoundByGrok), ({ name }) => name),
   }
 }
 

@@ -1,7 +1,10 @@
 import { groupBy } from '#shared/collections.ts'
 import { attempt, type Outcome } from '#shared/errors.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
+import type { DeliveredPlugin } from '../../agents/adapter.ts'
+import { deliveredPluginOf } from '../../agents/delivery.ts'
 import { agentBehaviour, findAgentInstalls } from '../../agents/own-plugins.ts'
+import type { Part } from '../../manifest/part.ts'
 import { type Install, rootOf } from '../../marketplace/registry.ts'
 import { discoverPlugins } from '../../plugins/discovery.ts'
 import { type Answers, optionEnvironment, optionsOf, optionStore } from '../../plugins/options.ts'
@@ -24,7 +27,13 @@ import { describeUpdate } from '../../trust/pending-update.ts'
 import { Suspensions } from '../../trust/suspensions.ts'
 import { pluginOwner, type SecretIndex } from './secret-owners.ts'
 
-export type PluginState = Verdict & { status: PluginStatus }
+export type PluginState = Verdict & {
+  status: PluginStatus
+  /** Its MCP servers, whether or not they may run. */
+  servers: Part[]
+  /** Its view as agents would get it, if it may have one. */
+  delivered: DeliveredPlugin | undefined
+}
 
 /** All that one plugin's state is made from. */
 interface Facts extends Pick<PluginStatus, 'outlook' | 'previous'> {
@@ -87,7 +96,7 @@ export class PluginLoader {
         },
         previous: previousOf(homes, plugin, known),
       }
-      const state = this.#states.get(plugin.stamps ?? plugin, facts, stateOf)
+      const state = this.#states.get(plugin.stamps ?? plugin, facts, (each) => stateOf(homes, each))
       if (facts.record.ok) this.#suspensions.note(state, facts.record.value)
       return state
     })
@@ -115,7 +124,10 @@ export class PluginLoader {
   }
 }
 
-function stateOf({ plugin, record, losers, staged, outlook, answers, previous }: Facts): PluginState {
+function stateOf(
+  homes: Homes,
+  { plugin, record, losers, staged, outlook, answers, previous }: Facts,
+): PluginState {
   const { files, install } = plugin
   const verdict = evaluateGates(plugin, record)
   const current = files.ok ? files.value : undefined
@@ -125,7 +137,13 @@ function stateOf({ plugin, record, losers, staged, outlook, answers, previous }:
     update: staged && install?.pending && describeUpdate(current, staged, install.pending, verdict.switches),
     previous: previous && { ...previous, trusted: previous.trusted && verdict.gates.trust.open },
   })
-  return { ...verdict, status }
+  const servers = current?.parts.filter(({ component }) => component.kind === 'mcpServers') ?? []
+  return {
+    ...verdict,
+    status,
+    servers,
+    delivered: verdict.viewPermit && deliveredPluginOf(homes, verdict.viewPermit),
+  }
 }
 
 /** Revoking takes the grant from every version, so an earlier one may have none though the plugin is trusted again. */

@@ -94,8 +94,7 @@ async function pluginClaims(plugins: readonly PluginState[]): Promise<Claim[]> {
   for (const owner of plugins) {
     const { id, name, root, files } = owner.plugin
     const isClaudes = files.ok && (files.value.manifest?.file ?? claudeManifest) === claudeManifest
-    const servers = files.ok ? files.value.parts.filter((part) => part.component.kind === 'mcpServers') : []
-    for (const { component, definition } of servers) {
+    for (const { component, definition } of owner.servers) {
       const source = {
         kind: 'plugin',
         label: `Plugin ${name}`,
