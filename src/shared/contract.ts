@@ -29,6 +29,8 @@ import {
 /** What the files say, as opposed to what the servers are doing. */
 const workspaceSchema = z.object({
   plugins: z.array(pluginStatusSchema),
+  /** Set while the window starts: the plugins, and so their servers and what agents have of them, are still to come. */
+  pluginsPending: z.boolean().optional(),
   marketplaces: z.array(marketplaceSchema),
   suggestions: z.array(suggestionSchema),
   project: projectSchema.optional(),

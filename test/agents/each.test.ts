@@ -1,9 +1,11 @@
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse, stringify } from 'smol-toml'
 import { describe, expect, it } from 'vitest'
 import { trustedProject } from '../scopes/projects.ts'
 import { fixture } from '../support/fixture.ts'
 import { createSandbox, startHost } from '../support/host.ts'
+import type { Sandbox } from '../support/sandbox.ts'
 import { installed } from '../trust/installed.ts'
 
 const off = { enabled: false }
@@ -167,4 +169,54 @@ it.each([
   const { stdout, stderr } = await sandbox.run('--json', 'agent', 'connect', 'claude')
   expect([JSON.parse(stdout).tools, stderr.includes(warning)]).toEqual(['search', warns])
   expect((await sandbox.run('agent', 'connect', 'claude', '--tools', 'each')).stderr).toBe('')
+})
+
+describe('what the user wrote in an entry', () => {
+  const rule = { disabled_tools: ['wipe'] }
+  const edit = (sandbox: Sandbox, servers: object) =>
+    sandbox.write('home/.codex', { 'config.toml': stringify({ mcp_servers: servers }) })
+
+  it('outlasts a config that is gone for a while, a change of mode and a new name', async () => {
+    const servers = { db: { command: 'db' }, plain: { command: 'plain', env: { WHO: '${ACCOUNT}' } } }
+    const { run, sandbox, codex } = await world({}, servers)
+    await run('agents.connect', { agent: 'codex', tools: 'each' })
+    const store = { ...codex().db, ...rule }
+    edit(sandbox, { store, plain: codex().plain })
+    rmSync(sandbox.configFile)
+    await run('host.refresh', {})
+    expect(codex()).toEqual({ store })
+    sandbox.configure({ mcp_servers: servers })
+    for (const tools of ['search', 'each'] as const) await run('agents.connect', { agent: 'codex', tools })
+    expect([Object.keys(codex()), codex().store]).toEqual([['store', 'plain'], store])
+  })
+
+  it('is kept when a move is undone', async () => {
+    const original = { command: 'db', env: { A: '${B}' } }
+    const { run, sandbox, codex } = await world({
+      '.codex/config.toml': stringify({ mcp_servers: { db: original } }),
+    })
+    await run('agents.import', { agent: 'codex', servers: ['db'], move: true })
+    edit(sandbox, { db: { ...codex().db, ...rule } })
+    await run('servers.remove', { server: 'db' })
+    expect((await sandbox.run('agent', 'list')).stdout).toContain(
+      '`db` points at a server that Gatehouse no longer has',
+    )
+    await run('agents.disconnect', { agent: 'codex' })
+    expect(codex()).toEqual({ db: { ...original, ...rule } })
+  })
+
+  it('is not moved if only the agent can act on it, and not deleted if our record of the move is lost', async () => {
+    const helped = { type: 'http', url: 'https://ledger.invalid/mcp', headersHelper: 'get-token' }
+    const { run, sandbox, claude } = await world({
+      '.claude.json': { mcpServers: { helped, db: { command: 'db' } } },
+    })
+    await expect(run('agents.import', { agent: 'claude', servers: ['helped'], move: true })).rejects.toThrow(
+      'headersHelper',
+    )
+    expect(await sandbox.json('agent', 'import', 'claude', '--move')).toEqual([{ name: 'db' }])
+    const moved = claude()
+    rmSync(join(sandbox.gatehouse, 'agents.json'))
+    await expect(run('agents.eject', {})).rejects.toThrow('these entries still run Gatehouse: db')
+    expect([claude(), moved.helped]).toEqual([moved, helped])
+  })
 })

@@ -32,7 +32,7 @@ it('names each step that is left, until none is', async () => {
   })
   const needsKelp = 'Install kelp@sea, which it needs.'
   expect((await lines()).claude).toBe(
-    `All of it will work. Enable it. Review and trust it. Set a value for Team. ${needsKelp} ` +
+    `All of it will work. Enable it. Review and trust it. Set a value for Team (\`team\`). ${needsKelp} ` +
       'Enable and trust reef@shop, which it needs. Connect Claude Code.',
   )
   await run('marketplaces.add', {

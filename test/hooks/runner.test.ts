@@ -176,6 +176,13 @@ describe('from the next event on, with no host', () => {
     expect(await fire()).toEqual(refusal(/switches\.json/))
   })
 
+  it.each(['grants.json', 'installs.json'])('a lost %s runs nothing, and says why', async (file) => {
+    const { sandbox, warm, fire } = await trusted(scripted)
+    await warm()
+    rmSync(join(sandbox.gatehouse, file))
+    expect(await fire()).toEqual(refusal(/json is missing/))
+  })
+
   it('an update leaves the entry as it was, and the new files run', async () => {
     const { sandbox, source, view, lines, run, warm, fire } = await trusted(scripted)
     await warm()

@@ -12,6 +12,7 @@ it.each([
   ['printf %s ${user_config.x}', value],
   ['printf %s "<${user_config.x}>"', `<${value}>`],
   ["printf %s '<${user_config.x}>'", `<${value}>`],
+  ["bash -ec 'printf %s ${user_config.x}/run' && printf %s ${X}", `${value}/run${value}`],
   ['printf %s $X/run', `${value}/run`],
   ['printf %s ${X:-.}/run', `${value}/run`],
   ['printf %s ${UNSET:-${X}}/run', `${value}/run`],

@@ -118,6 +118,8 @@ export interface Adapter {
   entryExtras?: (variables: readonly string[]) => Table
   /** The keys of its entries, besides the usual ones, that say how to reach a server. A move takes them out. */
   launchKeys?: string[]
+  /** Keys that an import cannot carry, and without which a server would not work. They rule out a move. */
+  unmovableKeys?: string[]
   /** Its permission rules and hook matchers: where they are, and each as text. */
   rules?: {
     files: (site: Site, project: Project | undefined) => string[]

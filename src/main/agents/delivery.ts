@@ -35,8 +35,8 @@ export interface Round {
 }
 
 /**
- * Gives a connected agent exactly these plugins and entries, and takes all from one that is no longer connected. A failure
- * is kept for the agent's status, as is `earlier`, one that has kept a plugin from it. Returns whether anything about
+ * Gives a connected agent exactly these plugins and entries, and takes all from one that is no longer connected. Its status
+ * shows a failure here, or else `earlier`: a failure to build one of its views. Returns whether anything about
  * the agent is different now.
  */
 export async function deliver(

@@ -8,8 +8,8 @@ import type { Homes } from '../storage/homes.ts'
 import { tableAt } from '../storage/toml-file.ts'
 import type { Adapter, Site } from './adapter.ts'
 import { type Edit, tableIn } from './config-file.ts'
-import { hasAggregateEntry, isServerEntry } from './entry.ts'
-import type { MovedEntries } from './records.ts'
+import { flagOf, hasAggregateEntry, isServerEntry } from './entry.ts'
+import type { AgentRecord, MovedEntries } from './records.ts'
 
 /** One of our servers that is the same in every folder, and that an agent does not get in another way. */
 export interface OfferedServer {
@@ -52,36 +52,55 @@ export function plannedEntries(homes: Homes, adapter: Adapter, current: Table, p
   const movedNames = new Map(
     Object.entries(moved).flatMap(([name, { server, original }]) => (original ? [[server, name]] : [])),
   )
+  // The user may have renamed an entry.
+  const ourNames = new Map(
+    [...entries].flatMap(([name, entry]) => (isOurs(name) ? [[addressOf(entry), name]] : [])),
+  )
   for (const { id, address, enabled, variables } of servers) {
-    const name = movedNames.get(id) ?? id
-    const existing = entries.get(name)
     const args = [...address, '--agent', adapter.id]
-    if (movedNames.has(id)) {
-      const { original } = moved[name] ?? {}
-      if (isOurs(name)) write(name, args, variables, existing)
-      else if (isSameData(existing, original) || (existing === undefined && mode === 'each'))
-        write(name, args, variables, withoutLaunchKeys(adapter, original))
-    } else if (mode === 'each' && (existing === undefined || isOurs(name))) {
-      // What the user has added to the entry, such as rules for its tools, must be there when it is on again.
-      if (enabled || hasKeysOfUser(adapter, existing)) write(name, args, variables, existing)
-    }
+    const name = ourNames.get(addressOf({ args })) ?? movedNames.get(id) ?? id
+    const existing = entries.get(name)
+    const original = moved[name]?.original
+    if (isOurs(name)) {
+      if (original || (mode === 'each' && (enabled || name !== id))) write(name, args, variables, existing)
+    } else if (original) {
+      if (isSameData(existing, original) || (existing === undefined && mode === 'each'))
+        write(name, args, variables, withoutKeys(original, launchKeysOf(adapter)))
+    } else if (mode === 'each' && enabled && existing === undefined) write(name, args, variables, undefined)
   }
-  if (prune) for (const name of entries.keys()) if (isOurs(name) && !wanted.has(name)) entries.delete(name)
+  // What the user wrote, such as rules for a server's tools, must be there if that server comes back.
+  for (const [name, entry] of entries) {
+    const isUsers = Object.hasOwn(moved, name) || Object.keys(keysOfUser(adapter, entry)).length > 0
+    if (prune && isOurs(name) && !wanted.has(name) && !isUsers) entries.delete(name)
+  }
   return Object.fromEntries(entries)
 }
 
-/** The list without us. Each moved entry is back, unless the user has since given its name to another. */
-export function restoredEntries(homes: Homes, adapter: Adapter, current: Table, moved: MovedEntries): Table {
+/**
+ * The list without us. A moved entry starts its server as it first did, and keeps what the user has changed since.
+ * Without a record of an entry, we cannot know what it replaced, and it stays.
+ */
+export function restoredEntries(
+  homes: Homes,
+  adapter: Adapter,
+  current: Table,
+  record: AgentRecord | undefined,
+): Table {
   const entries = new Map(Object.entries(current))
-  for (const [name, { original }] of Object.entries(moved))
-    if (original && (!entries.has(name) || isServerEntry(homes, adapter, entries.get(name))))
-      entries.set(name, original)
-  return plannedEntries(homes, adapter, Object.fromEntries(entries), {
-    mode: undefined,
-    servers: [],
-    moved: {},
-    prune: true,
-  })
+  const isOurs = (name: string): boolean => isServerEntry(homes, adapter, entries.get(name))
+  for (const [name, { original }] of Object.entries(record?.moved ?? {})) {
+    if (!original || (entries.has(name) && !isOurs(name))) continue
+    const launch = Object.entries(original).filter(([key]) => launchKeysOf(adapter).includes(key))
+    const own = withoutKeys(
+      keysOfUser(adapter, entries.get(name) ?? original, original),
+      launchKeysOf(adapter),
+    )
+    const restored = { ...Object.fromEntries(launch), ...own }
+    entries.set(name, isSameData(restored, original) ? original : restored)
+  }
+  if (record?.each || record?.moved) for (const name of entries.keys()) if (isOurs(name)) entries.delete(name)
+  if (hasAggregateEntry(homes, current)) entries.delete(gatewayName)
+  return Object.fromEntries(entries)
 }
 
 /** Replaces an agent's list of servers by what `plan` makes of it. With `last`, nothing of ours is left in the file. */
@@ -136,15 +155,26 @@ function ourEntry(command: Table, extras: Table, existing: unknown): Table {
   return entry
 }
 
-function withoutLaunchKeys(adapter: Adapter, entry: Table = {}): Table {
-  const dropped = [...launchKeys, ...(adapter.launchKeys ?? [])]
-  return Object.fromEntries(Object.entries(entry).filter(([key]) => !dropped.includes(key)))
+function addressOf(entry: unknown): string {
+  return JSON.stringify([flagOf(entry, '--server'), flagOf(entry, '--plugin')])
 }
 
-function hasKeysOfUser(adapter: Adapter, entry: unknown): boolean {
-  const extras = adapter.entryExtras?.([]) ?? {}
-  return (
-    isTable(entry) &&
-    Object.entries(entry).some(([key, value]) => key !== 'command' && key !== 'args' && value !== extras[key])
+function launchKeysOf(adapter: Adapter): string[] {
+  return [...launchKeys, ...(adapter.launchKeys ?? [])]
+}
+
+function withoutKeys(entry: Table, keys: readonly string[]): Table {
+  return Object.fromEntries(Object.entries(entry).filter(([key]) => !keys.includes(key)))
+}
+
+/** An entry of ours without what we put there. `original` is the agent's entry that it replaced. */
+function keysOfUser(adapter: Adapter, entry: unknown, original: Table = {}): Table {
+  const extras = adapter.entryExtras?.(['ANY_VARIABLE']) ?? {}
+  return Object.fromEntries(
+    Object.entries(isTable(entry) ? withoutKeys(entry, ['command', 'args']) : {}).flatMap(([key, value]) => {
+      // Both of us add to a list, and afterwards nothing tells whose an item is.
+      if (Array.isArray(extras[key])) return Object.hasOwn(original, key) ? [[key, original[key]]] : []
+      return value === extras[key] && !Object.hasOwn(original, key) ? [] : [[key, value]]
+    }),
   )
 }

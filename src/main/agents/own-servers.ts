@@ -17,6 +17,8 @@ export interface OwnServer {
   /** The name that it has, or would get, among ours. */
   importedAs: string
   enabled: boolean
+  /** A key of its entry that only the agent can act on. */
+  unmovableKey: string | undefined
   translation: Outcome<{ draft: ServerDraft; endpoint: Endpoint; target: string; disabledTools: string[] }>
 }
 
@@ -27,7 +29,7 @@ export function isCopyOf(own: OwnServer, name: string): boolean {
 
 export async function ownServers(
   homes: Homes,
-  { translate }: Adapter,
+  { translate, unmovableKeys = [] }: Adapter,
   file: string,
   servers: Table,
 ): Promise<OwnServer[]> {
@@ -56,6 +58,7 @@ export async function ownServers(
         name,
         importedAs,
         enabled: written.enabled !== false && written.disabled !== true,
+        unmovableKey: unmovableKeys.find((key) => Object.hasOwn(written, key)),
         translation,
       }
     }),

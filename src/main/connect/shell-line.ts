@@ -1,7 +1,7 @@
 /** What a `$name` or `${name}` in a hook's line stands for. */
 export interface Placeholder {
   variable: string
-  /** Whether agents fill in its braced form by themselves, and so also between single quotes. */
+  /** Whether its braced form counts between single quotes too, as it does for an agent that fills it in as text. */
   filledIn: boolean
 }
 
@@ -16,6 +16,8 @@ interface Context {
 const reference = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_][\w.-]*)(:-(?:[\w./$-]|\$\{\w+\})*)?\})/y
 const plainText = /[\w ./=-]+/y
 const hereDocument = /<<-?[ \t]*(['"\\]?)(\w+)['"]?/y
+/** What follows is a line for another shell, which has the same variables. */
+const beforeInnerLine = /\b(?:(?:ba|da|z)?sh -[a-z]{0,4}c|eval) $/
 const openers: [opener: string, context: Context, within: Context['kind'][]][] = [
   ['$((', { kind: 'text', closer: '))' }, ['words', 'double', 'text']],
   ['$(', { kind: 'words', closer: ')' }, ['words', 'double', 'text']],
@@ -59,6 +61,13 @@ export function quotePlaceholders(line: string, lookup: Lookup, start: Context['
     if (placeholder && (kind !== 'single' || (braced && placeholder.filledIn))) {
       const value = `\${${placeholder.variable}${fallback}}`
       take(written.length, kind === 'words' ? `"${value}"` : kind === 'single' ? `'"${value}"'` : value)
+    } else if (
+      kind === 'words' &&
+      line[at] === "'" &&
+      beforeInnerLine.test(line.slice(Math.max(at - 20, 0), at))
+    ) {
+      const end = `${line}'`.indexOf("'", at + 1)
+      take(end + 1 - at, `'${quotePlaceholders(line.slice(at + 1, end), lookup)}${line[end] ?? ''}`)
     } else if (closer && line.startsWith(closer, at)) {
       open.pop()
       take(closer.length)

@@ -18,12 +18,12 @@ import { registry } from '../marketplace/registry.ts'
 import { readClaudeSettings } from '../plugins/claude-settings.ts'
 import { optionEnvironmentName, optionStore, optionVariable } from '../plugins/options.ts'
 import { FileCache } from '../storage/file-cache.ts'
-import { canonicalOrResolved, writeAtomically } from '../storage/files.ts'
+import { canonicalOrResolved, statIfPresent, writeAtomically } from '../storage/files.ts'
 import { findHomes, type Homes } from '../storage/homes.ts'
 import { ReadTracker } from '../storage/read-tracker.ts'
 import { isSettled } from '../storage/stamp.ts'
 import type { Permit } from '../trust/gates.ts'
-import { readTrustRecords, trustRecordOf } from '../trust/grants.ts'
+import { grantsFile, readTrustRecords, trustRecordOf } from '../trust/grants.ts'
 import { commandHookOf } from '../trust/view-hooks.ts'
 import { stampFile } from '../trust/view-plan.ts'
 import { openView, placeOf, removeView } from '../trust/views.ts'
@@ -104,7 +104,10 @@ async function readInstall(
   tracker: ReadTracker,
 ): Promise<PluginState | undefined> {
   const install = (await registry(homes).read(tracker.cache)).installs.find((each) => each.key === key)
-  if (!install) return undefined
+  if (!install) {
+    await requireRecord(registry(homes).file)
+    return undefined
+  }
   const keychain = new Keychain(homes)
   const states = await loader.load(
     {
@@ -124,11 +127,17 @@ async function readInstall(
   const state = states.find(({ plugin }) => plugin.install?.key === key)
   if (!state || state.viewPermit || !install.enabled) return state
 
+  await requireRecord(grantsFile(homes))
   const { plugin, gates } = state
   const { grant, revoked } = trustRecordOf(plugin, unwrap(await readTrustRecords(homes, tracker, [])))
   if (grant && !revoked && !(plugin.files.ok && plugin.files.value.contentDigest?.digest === grant.digest))
     throw new Error(`${gates.trust.reason.replace(/\.$/, '')}. Run \`gatehouse plugin trust ${plugin.id}\`.`)
   return state
+}
+
+/** Without it, a hook would seem to have been taken away by the user. */
+async function requireRecord(file: string): Promise<void> {
+  if (!(await statIfPresent(file))) throw new Error(`${file} is missing.`)
 }
 
 async function planOf(

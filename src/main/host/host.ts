@@ -38,7 +38,7 @@ export interface HostOptions extends WorkspaceOptions {
   report: (problem: Problem) => void
 }
 
-type Load = (env: Variables, scopes: readonly Scope[]) => Promise<Workspaces>
+type Load = (env: Variables, scopes: readonly Scope[], skipPlugins?: boolean) => Promise<Workspaces>
 
 /** The composition root. Data flows one way through it: files, workspaces, scopes, then processes, views and events. */
 export class Host {
@@ -63,12 +63,17 @@ export class Host {
   static async open(options: HostOptions): Promise<Host> {
     const services = await createServices(options.env)
     const loader = new WorkspaceLoader(services)
-    const load: Load = (env, scopes) =>
-      loadWorkspaces((project = options.project) => loader.load({ ...options, project }, env), scopes, {
-        homes: services.homes,
-        baseEnv: env,
-      })
-    const first = await load(options.env, [])
+    const load: Load = (env, scopes, skipPlugins) =>
+      loadWorkspaces(
+        (project = options.project) => loader.load({ ...options, project }, env, { skipPlugins }),
+        scopes,
+        {
+          homes: services.homes,
+          baseEnv: env,
+        },
+      )
+    // A window is drawn before the plugins are read. Whatever acts reads the files again first.
+    const first = await load(options.env, [], options.startAfter !== undefined)
     // A persistent host does this with its first refresh, which waits for the window.
     if (options.role !== 'persistent') await first.own.saveFindings()
     return new Host(options, services, load, first)

@@ -59,8 +59,12 @@ export interface TrustRecord {
   switches: Switches | undefined
 }
 
+export function grantsFile(homes: Homes): string {
+  return join(homes.gatehouse, 'grants.json')
+}
+
 function grantStore(homes: Homes): Store<Grants> {
-  return new Store(join(homes.gatehouse, 'grants.json'), grantsSchema, [
+  return new Store(grantsFile(homes), grantsSchema, [
     (content) => migrateGrantsFromV1(homes, content),
     (content) => migrateGrantsFromV2(homes, content),
   ])

@@ -46,7 +46,11 @@ export function App(): ReactNode {
 function CurrentScreen(): ReactNode {
   // The last screen stays while the code of the next one loads.
   const screen = useDeferredValue(useNavigation((state) => state.screen))
-  const loaded = useHost((state) => state.loaded)
+  // Only a list of servers is of use before the plugins have been read.
+  const loaded = useHost(
+    ({ loaded: hasSnapshot, workspace, servers }) =>
+      hasSnapshot && (!workspace.pluginsPending || (screen === 'servers' && servers.length > 0)),
+  )
   const problem = useHost((state) => state.problem)
   const View = views[screen]
 

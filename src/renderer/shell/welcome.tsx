@@ -12,9 +12,9 @@ const dismissedKey = 'welcomed'
 /** What was found on this computer. It shows until it is dismissed, or an agent is connected. */
 export function Welcome(): ReactNode {
   const [dismissed, setDismissed] = useState(() => localStorage.getItem(dismissedKey) !== null)
-  const { agents, plugins } = useHost(({ workspace }) => workspace)
+  const { agents, plugins, pluginsPending } = useHost(({ workspace }) => workspace)
   const servers = useHost((state) => state.servers.length)
-  if (dismissed || agents.some(({ connected }) => connected)) return null
+  if (dismissed || pluginsPending || agents.some(({ connected }) => connected)) return null
   const detected = agents.filter((agent) => agent.detected)
 
   function dismiss(): void {

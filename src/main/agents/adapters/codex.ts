@@ -119,15 +119,8 @@ export const codex: Adapter = {
     // It passes a server only the variables that are listed.
     ...(variables.length > 0 && { env_vars: variables }),
   }),
-  launchKeys: [
-    'bearer_token_env_var',
-    'bearer_token',
-    'http_headers',
-    'env_http_headers',
-    'scopes',
-    'oauth_resource',
-    'auth',
-  ],
+  launchKeys: ['bearer_token_env_var', 'http_headers', 'env_http_headers', 'scopes'],
+  unmovableKeys: ['bearer_token', 'http_headers_helper', 'oauth_resource', 'auth'],
   rules: {
     files: ({ folder, file }) => [file, join(folder, 'hooks.json')],
     texts: hookMatchers,

@@ -11,7 +11,8 @@ export const gemini: Adapter = {
     return { folder, file: join(folder, 'settings.json') }
   },
   serversKey: 'mcpServers',
-  launchKeys: ['httpUrl', 'authProviderType', 'targetAudience', 'targetServiceAccount'],
+  launchKeys: ['httpUrl'],
+  unmovableKeys: ['authProviderType', 'targetAudience', 'targetServiceAccount'],
   translate: (written) => {
     refuseAllowList(written, 'includeTools')
     const { clientId, scopes } = tableIn(written, 'oauth')

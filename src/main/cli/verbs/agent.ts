@@ -14,7 +14,8 @@ function notes({ reload, warnings, problem }: AgentStatus): string[] {
   return [...warnings, ...(problem ? [describeProblem(problem)] : []), ...(reload ? [reload] : [])]
 }
 
-function stateOf({ connected, detected }: AgentStatus): string {
+function stateOf({ connected, detected, moved }: AgentStatus): string {
+  if (!connected && moved.length > 0) return `moved ${moved.join(', ')}`
   return connected ? 'connected' : detected ? 'not connected' : 'not found'
 }
 
@@ -53,7 +54,10 @@ async function importServers(session: Session, agent: string, names: string[], m
   })
   const left = importable
     .filter(({ name }) => !free.includes(name))
-    .map(({ name }) => `Left \`${name}\`: there is already a server of that name.`)
+    .map(
+      ({ name, taken }) =>
+        `Left \`${name}\`: ${taken ? 'there is already a server of that name' : 'only the agent can sign in to it'}.`,
+    )
   session.done(
     imported.map((name) => ({ name })),
     [

@@ -8,7 +8,7 @@ import { applyEdit } from '../../agents/edits.ts'
 import { checkMode, entriesEdit, plannedEntries, restoredEntries } from '../../agents/entry-plan.ts'
 import { readServers } from '../../agents/entry.ts'
 import { previewEdits } from '../../agents/preview.ts'
-import { type MovedEntries, updateRecord } from '../../agents/records.ts'
+import { type AgentRecord, type MovedEntries, updateRecord } from '../../agents/records.ts'
 import { writeLauncher } from '../../config/launcher.ts'
 import { serverId } from '../../config/names.ts'
 import { unroute } from '../../config/routed-servers.ts'
@@ -46,7 +46,7 @@ export async function previewAgent(
     return edits
   })
   const views = planned.ok ? planned.value : []
-  if (!connect) return previewEdits(homes, [...views, disconnection(homes, state, record?.moved)])
+  if (!connect) return previewEdits(homes, [...views, disconnection(homes, state, record)])
   const moving = adapter.translate ? movesOf(state, current, move) : {}
   return previewEdits(homes, [connection(homes, state, tools ?? status.tools ?? 'search', moving), ...views])
 }
@@ -85,7 +85,7 @@ export async function disconnectAgent(
       // A server that has since been given secrets stays routed, since Grok cannot read the keychain.
       for (const [name, { original }] of Object.entries(record.moved ?? {}))
         if (!original && !secrets[serverOwner(name)]) await unroute(homes, name)
-      await applyEdit(homes, disconnection(homes, state, record.moved))
+      await applyEdit(homes, disconnection(homes, state, record))
       Object.assign(record, {
         site: undefined,
         each: undefined,
@@ -125,6 +125,12 @@ function connection(homes: Homes, state: AgentState, mode: AgentMode, moving: Mo
   })
 }
 
-function disconnection(homes: Homes, { adapter, site }: AgentState, moved: MovedEntries = {}): Edit {
-  return entriesEdit(homes, adapter, site, (current) => restoredEntries(homes, adapter, current, moved), true)
+function disconnection(homes: Homes, { adapter, site }: AgentState, record: AgentRecord | undefined): Edit {
+  return entriesEdit(
+    homes,
+    adapter,
+    site,
+    (current) => restoredEntries(homes, adapter, current, record),
+    true,
+  )
 }

@@ -1,11 +1,14 @@
+import { join } from 'node:path'
 import { attempt, descriptionOf, GatehouseError } from '#shared/errors.ts'
-import { joined } from '#shared/i18n/translatable.ts'
+import { joined, msg } from '#shared/i18n/translatable.ts'
+import { isServerEntry, readServers } from '../../agents/entry.ts'
 import { readGrokConfig } from '../../config/grok-config.ts'
 import { routedEntry, routeStore, unroute } from '../../config/routed-servers.ts'
 import { isWithin } from '../../storage/files.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { readTrustedRoots, setRootTrusted } from '../../trust/trusted-roots.ts'
 import type { Uses } from '../call.ts'
+import type { AgentState } from '../workspace/agent-state.ts'
 import { serverOwner } from '../workspace/secret-owners.ts'
 import { handBack } from './hand-back.ts'
 
@@ -21,6 +24,7 @@ export async function eject(context: Uses<'homes' | 'workspace' | 'keychain' | '
         await run('agents.disconnect', { agent: adapter.id })
         return `Disconnected ${adapter.name}. ${adapter.reload}`
       }),
+    ...agents.map((agent) => () => refuseLeftovers(homes, agent)),
     ...(routed.ok ? routed.value : []).map((name) => () => returnServer(context, name)),
     ...plugins
       .filter(({ plugin }) => plugin.install?.adopted)
@@ -33,8 +37,8 @@ export async function eject(context: Uses<'homes' | 'workspace' | 'keychain' | '
   const done: string[] = []
   const failures = routed.ok ? [] : [descriptionOf(routed.problem)]
   for (const step of steps) {
-    const outcome = await attempt(step)
-    if (outcome.ok) done.push(outcome.value)
+    const outcome = await attempt<string | string[]>(step)
+    if (outcome.ok) done.push(...[outcome.value].flat())
     else failures.push(descriptionOf(outcome.problem))
   }
   if (failures.length > 0) {
@@ -50,6 +54,22 @@ async function routedNames(homes: Homes): Promise<string[]> {
   const { servers: routes } = await routeStore(homes).read()
   const { mcp_servers: entries } = await readGrokConfig(homes)
   return Object.keys(routes).filter((name) => routedEntry(name, entries[name], routes))
+}
+
+/** Such entries stay if our record of them is lost, since it held what they replaced. */
+async function refuseLeftovers(homes: Homes, { adapter, site }: AgentState): Promise<string[]> {
+  const read = await attempt(() => readServers(adapter, site))
+  const left = Object.entries(read.ok ? read.value : {}).flatMap(([name, entry]) =>
+    isServerEntry(homes, adapter, entry) ? name : [],
+  )
+  if (left.length === 0) return []
+  throw new GatehouseError(
+    'refused',
+    msg('In {file}, these entries still run Gatehouse: {list}.', { file: site.file, list: left.join(', ') }),
+    msg('Restore or remove them. Earlier versions of the file are in {folder}.', {
+      folder: join(homes.gatehouse, 'backups'),
+    }),
+  )
 }
 
 async function returnServer({ homes, keychain }: Uses<'homes' | 'keychain'>, name: string): Promise<string> {

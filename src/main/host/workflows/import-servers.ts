@@ -12,8 +12,8 @@ import type { AgentState } from '../workspace/agent-state.ts'
 import { findAgent, movesOf } from './connect-agent.ts'
 
 /**
- * Copies all of these servers into Grok's config, or none. What was switched off stays off. A move only puts the
- * agent's entries on record, and they then follow as they do after any other change.
+ * Copies all of these servers into Grok's config, or none. What was switched off stays off. A move only records the
+ * agent's entries. `deliver` rewrites them after the next reading of the files.
  */
 export async function importFromAgent(
   { homes, workspace }: Uses<'homes' | 'workspace'>,
@@ -33,15 +33,24 @@ export async function importFromAgent(
         names ? msg('It has {names}.', { names }) : undefined,
       )
     }
+    if (move && server.unmovableKey)
+      throw new GatehouseError(
+        'refused',
+        msg('`{wanted}` cannot be moved: only {name} can act on its `{key}`.', {
+          wanted,
+          name: adapter.name,
+          key: server.unmovableKey,
+        }),
+      )
     const { draft, disabledTools } = unwrap(server.translation)
     return {
       name: draft.name,
       settings: { ...draft.settings, enabled: server.enabled ? undefined : false },
       disabledTools,
-      isHere: move && status.movable.includes(wanted) && workspace.config.serverFiles.has(draft.name),
+      importedBefore: move && status.movable.includes(wanted) && workspace.config.serverFiles.has(draft.name),
     }
   })
-  const fresh = imports.filter(({ isHere }) => !isHere)
+  const fresh = imports.filter(({ importedBefore }) => !importedBefore)
   await addServers(homes, fresh, false)
   for (const { name, disabledTools } of fresh) {
     for (const tool of disabledTools) await setToolEnabled(homes, name, tool, false)

@@ -131,7 +131,9 @@ function gateSteps({ gates }: PluginState): Translatable[] {
 }
 
 function optionSteps({ status }: PluginState): Translatable[] {
-  const unset = status.options.filter(({ required, isSet }) => required && !isSet).map(({ title }) => title)
+  const unset = status.options
+    .filter(({ required, isSet }) => required && !isSet)
+    .map(({ key, title }) => (title === key ? key : `${title} (\`${key}\`)`))
   return unset.length > 0 ? [msg('Set a value for {list}.', { list: unset.join(', ') })] : []
 }
 

@@ -22,9 +22,9 @@ export interface AgentServers {
 
 /** The ids of the servers that an agent has without the aggregate endpoint. */
 export function loadedByItself(servers: readonly ConfiguredServer[], agent: AgentServers): string[] {
-  const pointedAt = serversOf(Object.values(agent.entries))
+  const pointedAt = serverIdsIn(Object.values(agent.entries))
   return servers
-    .filter((server) => pointedAt.has(server.identity.id) || hasAnyway(server, agent))
+    .filter((server) => pointedAt.has(server.identity.id) || getsWithoutEntry(server, agent))
     .map(({ identity }) => identity.id)
 }
 
@@ -35,14 +35,14 @@ export function offeredServers(
   agent: AgentServers,
   moving: ReadonlySet<string>,
 ): OfferedServer[] {
-  const pointedAt = serversOf(
+  const pointedAt = serverIdsIn(
     Object.values(agent.entries).filter((entry) => !isServerEntry(homes, agent.adapter, entry)),
   )
   return everywhere.flatMap((server) => {
     const { identity, claim, pluginKey, overridden, variables } = server
     const { id, enabled } = identity
     const mayRun = claim.source.kind !== 'agent' && !overridden && (!claim.owner || claim.owner.viewPermit)
-    if (!mayRun || (!moving.has(id) && (pointedAt.has(id) || hasAnyway(server, agent)))) return []
+    if (!mayRun || (!moving.has(id) && (pointedAt.has(id) || getsWithoutEntry(server, agent)))) return []
     const address = pluginKey ? ['--server', serverId(claim.name), '--plugin', pluginKey] : ['--server', id]
     return { id, address, enabled, variables }
   })
@@ -54,19 +54,41 @@ export function movableEntries(
   { adapter, own }: AgentServers,
 ): string[] {
   const ours = new Map(
-    everywhere.flatMap(({ claim }) => (claim.source.kind === 'agent' ? [] : [[claim.name, claim]])),
+    everywhere.flatMap((server) =>
+      server.claim.source.kind === 'agent' ? [] : [[server.claim.name, server]],
+    ),
   )
   if (!adapter.translate)
-    return [...ours.values()].flatMap(({ name, source, routed }) =>
-      source.kind === 'user' && !routed ? name : [],
+    return [...ours].flatMap(([name, { claim }]) =>
+      claim.source.kind === 'user' && !claim.routed ? name : [],
     )
-  return own.flatMap(({ name, importedAs, translation }) => {
-    const definition = ours.get(importedAs)?.definition
-    const same =
-      definition?.ok &&
-      translation.ok &&
-      isDeepStrictEqual(definition.value.endpoint, translation.value.endpoint)
-    return translation.ok && (!definition || same) ? name : []
+  return own.flatMap(({ name, importedAs, translation, unmovableKey }) => {
+    if (!translation.ok || unmovableKey) return []
+    const definition = ours.get(importedAs)?.claim.definition
+    return !definition ||
+      (definition.ok && isDeepStrictEqual(definition.value.endpoint, translation.value.endpoint))
+      ? name
+      : []
+  })
+}
+
+/** An entry of ours that the agent would start, and that then gives it no tools. */
+export function entryWarnings(
+  homes: Homes,
+  everywhere: readonly ConfiguredServer[],
+  { adapter, entries }: AgentServers,
+): Translatable[] {
+  return Object.entries(entries).flatMap(([name, entry]) => {
+    if (!isServerEntry(homes, adapter, entry) || flagOf(entry, '--plugin')) return []
+    const server = everywhere.find(({ identity }) => identity.id === flagOf(entry, '--server'))?.identity
+    if (!server)
+      return msg(
+        'Its entry `{name}` points at a server that Gatehouse no longer has. Remove the entry, or disconnect.',
+        { name },
+      )
+    return server.enabled
+      ? []
+      : msg('Its entry `{name}` gives no tools: that server is switched off here.', { name })
   })
 }
 
@@ -76,7 +98,7 @@ export function ruleWarnings(
   agent: AgentServers,
   inRules: ReadonlySet<string>,
 ): Translatable[] {
-  const pointedAt = serversOf(Object.values(agent.entries))
+  const pointedAt = serverIdsIn(Object.values(agent.entries))
   const affected = everywhere
     .filter(
       ({ identity: { id, name, source } }) =>
@@ -94,11 +116,11 @@ export function ruleWarnings(
   ]
 }
 
-function serversOf(entries: readonly unknown[]): Set<string | undefined> {
+function serverIdsIn(entries: readonly unknown[]): Set<string | undefined> {
   return new Set(entries.filter(pointsAtGatehouse).map((entry) => flagOf(entry, '--server')))
 }
 
-function hasAnyway(
+function getsWithoutEntry(
   { claim: { name, source, owner } }: ConfiguredServer,
   { adapter, own, permits }: AgentServers,
 ): boolean {

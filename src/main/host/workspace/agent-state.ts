@@ -17,7 +17,13 @@ import { isSameData } from '../../storage/hash.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { ReadTracker } from '../../storage/read-tracker.ts'
 import { isBuiltFor } from '../../trust/views.ts'
-import { loadedByItself, movableEntries, offeredServers, ruleWarnings } from './agent-servers.ts'
+import {
+  entryWarnings,
+  loadedByItself,
+  movableEntries,
+  offeredServers,
+  ruleWarnings,
+} from './agent-servers.ts'
 import { type Delivery, deliveryFor, type Offer, offerOf } from './deliveries.ts'
 import type { PluginState } from './plugin-state.ts'
 import type { OpenProject } from './project-state.ts'
@@ -133,6 +139,7 @@ async function loadAgent(
     translatableReload: reload,
     ...warningFields([
       ...(connected ? delivery.warnings : []),
+      ...entryWarnings(homes, everywhere, has),
       ...(inRules?.size ? ruleWarnings(everywhere, has, inRules) : []),
       ...(problem ? [] : switchedOff(name, record, delivery, loaded)),
       ...own.flatMap(({ name: original, translation }) =>

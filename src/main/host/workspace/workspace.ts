@@ -80,9 +80,11 @@ export class WorkspaceLoader {
     this.#plugins = new PluginLoader(parts.homes)
   }
 
+  /** A reading with `skipPlugins` is only to be shown. Nothing may be started, built or withdrawn by it. */
   async load(
     { resources, project: folder, pluginDirs = [], system = systemFolders() }: WorkspaceOptions,
     env: Variables,
+    { skipPlugins = false } = {},
   ): Promise<Workspace> {
     const { homes, keychain, credentials, knownTools } = this.#parts
     const tracker = new ReadTracker(this.#files)
@@ -96,9 +98,11 @@ export class WorkspaceLoader {
       tracker.report(problem)
     const [marketplaces, plugins] = await Promise.all([
       loadMarketplaces(homes, env, config, policy, this.#catalogs, tracker),
-      readClaudeSettings(claudeFolder(homes), tracker).then((claude) =>
-        this.#plugins.load({ ...sources, claude, pluginDirs }, secrets),
-      ),
+      skipPlugins
+        ? []
+        : readClaudeSettings(claudeFolder(homes), tracker).then((claude) =>
+            this.#plugins.load({ ...sources, claude, pluginDirs }, secrets),
+          ),
     ])
     const { servers, everywhere, projectStatus, saveApprovals } = await loadServers({
       ...sources,
@@ -119,6 +123,7 @@ export class WorkspaceLoader {
 
     const status: WorkspaceStatus = {
       plugins: shown.map((plugin) => plugin.status),
+      pluginsPending: skipPlugins || undefined,
       marketplaces: marketplaces.map(marketplaceStatus),
       suggestions: suggestMarketplaces(resources, marketplaces),
       project: projectStatus,

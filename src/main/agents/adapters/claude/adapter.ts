@@ -129,7 +129,7 @@ export const claude: Adapter = {
   }),
   serversKey: 'mcpServers',
   entryExtras: () => ({ type: 'stdio' }),
-  launchKeys: ['headersHelper'],
+  unmovableKeys: ['headersHelper'],
   rules: {
     files: (site, project) => [
       filesOf(site).settings,
