@@ -53,9 +53,10 @@ const snapshotSchema = z.object({
 })
 export type Snapshot = z.infer<typeof snapshotSchema>
 
-/** Each event replaces one part of the snapshot, so of several with one key only the last matters. */
+/** Each event replaces one part of the snapshot. */
 export const eventSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('workspace'), workspace: workspaceSchema }),
+  /** Of the plugins, `workspace` holds only those that have changed since the last such event. `pluginIds` has all. */
+  z.object({ kind: z.literal('workspace'), workspace: workspaceSchema, pluginIds: z.array(z.string()) }),
   z.object({ kind: z.literal('status'), server: z.string(), status: serverStatusSchema.nullable() }),
   z.object({ kind: z.literal('tools'), server: z.string(), tools: z.array(toolSchema) }),
   z.object({ kind: z.enum(['log', 'resources', 'prompts']), server: z.string() }),

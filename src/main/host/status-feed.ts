@@ -27,6 +27,7 @@ export class StatusFeed {
   readonly #parts: Parts
   #instances = new Map<string, Instance>()
   #workspace: WorkspaceStatus
+  readonly #changedPlugins = new Set<string>()
   /** As listeners were last told of them. Unknown once a snapshot has told someone something else. */
   #processes: ServerProcess[] | undefined = []
 
@@ -100,8 +101,19 @@ export class StatusFeed {
     const { scopes } = this.#parts
     const { status } = scopes.workspaceOf(scopes.own)
     if (isDeepStrictEqual(status, this.#workspace)) return
+    const before = new Set(this.#workspace.plugins)
+    for (const plugin of status.plugins) if (!before.has(plugin)) this.#changedPlugins.add(plugin.id)
     this.#workspace = status
-    this.#coalescer.push('workspace', () => ({ kind: 'workspace', workspace: this.#workspace }))
+    this.#coalescer.push('workspace', () => {
+      const { plugins } = this.#workspace
+      const changed = plugins.filter(({ id }) => this.#changedPlugins.has(id))
+      this.#changedPlugins.clear()
+      return {
+        kind: 'workspace',
+        workspace: { ...this.#workspace, plugins: changed },
+        pluginIds: plugins.map(({ id }) => id),
+      }
+    })
   }
 
   flush(): void {

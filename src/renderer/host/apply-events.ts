@@ -11,8 +11,13 @@ export function applyEvents(state: HostState, events: readonly HostEvent[]): Hos
 
 function applyEvent(state: HostState, event: HostEvent): HostState {
   switch (event.kind) {
-    case 'workspace':
-      return { ...state, workspace: event.workspace }
+    case 'workspace': {
+      const known = new Map(
+        [...state.workspace.plugins, ...event.workspace.plugins].map((each) => [each.id, each]),
+      )
+      const plugins = event.pluginIds.flatMap((id) => known.get(id) ?? [])
+      return { ...state, workspace: { ...event.workspace, plugins } }
+    }
     case 'processes':
       return { ...state, processes: event.processes }
     case 'tools':
