@@ -17,6 +17,8 @@ const pluginCount = 200
 const rounds = 15
 const storm = { perSecond: 1000, seconds: 5 }
 /** Long enough for several health checks of every server, and for V8 to tidy up after the start. */
+/** The first start builds every plugin's view. */
+const firstBuildMs = 30_000
 const idle = { settleMs: 10_000, idleMs: 120_000 }
 
 interface Start {
@@ -75,7 +77,8 @@ async function start(
 async function benchStarts(sandbox: Sandbox): Promise<Figure[]> {
   // The first start of each fills caches. The rest take turns, so that other work on the machine burdens both.
   await start(sandbox, 'empty')
-  const first = await start(sandbox, 'app', idle)
+  const first = await start(sandbox, 'app', { settleMs: firstBuildMs, idleMs: 0 })
+  const resting = await start(sandbox, 'app', idle)
   const pairs: { empty: Start; app: Start }[] = []
   for (let round = 0; round < rounds; round++)
     pairs.push({ empty: await start(sandbox, 'empty'), app: await start(sandbox, 'app') })
@@ -97,14 +100,14 @@ async function benchStarts(sandbox: Sandbox): Promise<Figure[]> {
     { name: 'The same at the very first start (ms)', value: first.usableMs },
     { name: 'Time until all 20 servers are ready (ms)', value: median(pairs.map(({ app }) => app.readyMs)) },
     ...compare('Resident memory', 'MiB', ({ residentKib }) => residentKib / 1024, 1.35),
-    ...(first.proportionalKib
+    ...(resting.proportionalKib
       ? compare(
           'Memory with shared pages counted once',
           'MiB',
           ({ proportionalKib = 0 }) => proportionalKib / 1024,
         )
       : []),
-    { name: 'Idle CPU (% of one core)', value: (100_000 * first.idleSeconds) / idle.idleMs, atMost: 1 },
+    { name: 'Idle CPU (% of one core)', value: (100_000 * resting.idleSeconds) / idle.idleMs, atMost: 1 },
   ]
 }
 
