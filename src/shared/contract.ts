@@ -1,30 +1,16 @@
 import { z } from 'zod'
 import { activitySchema, grantNoticeSchema } from './activity.ts'
 import { agentStatusSchema, fileEditSchema, gatewayStatusSchema, agentModeSchema } from './agents.ts'
+import { agent, change, command, digest, done, plugin, switches } from './command.ts'
 import { exceptionSchema, switchChangeSchema } from './components.ts'
+import { adoptionCommands } from './contract-adoption.ts'
+import { serverCommands } from './contract-servers.ts'
 import { problemSchema } from './errors.ts'
 import { inspectionSchema, listingSchema, marketplaceSchema, suggestionSchema } from './marketplaces.ts'
 import { pluginFileSchema, pluginStatusSchema, readinessSchema } from './plugins.ts'
-import {
-  logLineSchema,
-  projectSchema,
-  serverDraftSchema,
-  serverModeSchema,
-  serverProcessSchema,
-  serverStatusSchema,
-  serverVariablesSchema,
-} from './servers.ts'
+import { projectSchema, serverProcessSchema, serverStatusSchema } from './servers.ts'
 import { settingsSchema } from './settings.ts'
-import {
-  jsonObjectSchema,
-  promptMessageSchema,
-  promptSchema,
-  resourceContentsSchema,
-  resourceSchema,
-  toolChangeSchema,
-  toolResultSchema,
-  toolSchema,
-} from './tools.ts'
+import { jsonObjectSchema, toolResultSchema, toolSchema } from './tools.ts'
 
 /** What the files say, as opposed to what the servers are doing. */
 const workspaceSchema = z.object({
@@ -65,81 +51,15 @@ export const eventSchema = z.discriminatedUnion('kind', [
 ])
 export type HostEvent = z.infer<typeof eventSchema>
 
-interface Command<Input extends z.ZodRawShape, Output> {
-  input: z.ZodObject<Input>
-  output: Output
-  changesFiles: boolean
-}
-
-function command<Input extends z.ZodRawShape, Output extends z.ZodType>(
-  input: Input,
-  output: Output,
-): Command<Input, Output> {
-  return { input: z.object(input), output, changesFiles: false }
-}
-
-/** A command that acts on the files as they are now. It answers once servers, views and agents have followed. */
-function change<Input extends z.ZodRawShape, Output extends z.ZodType>(
-  input: Input,
-  output: Output,
-): Command<Input, Output> {
-  return { ...command(input, output), changesFiles: true }
-}
-
-const done = z.void()
-const server = z.string()
-const plugin = z.string()
-const agent = z.string()
-const digest = z.string()
-const switches = z.array(switchChangeSchema)
-
 export const commands = {
+  ...serverCommands,
+  ...adoptionCommands,
   'host.snapshot': command({}, snapshotSchema),
   /** Re-reads the files, and answers once servers that may no longer run are gone. */
   'host.refresh': command({}, done),
   /** The command line says where it runs. Its later commands get the servers of that folder and those variables. */
   'host.setScope': command({ folder: z.string(), env: z.record(z.string(), z.string()) }, done),
   'host.stop': command({ afterCalls: z.boolean().optional() }, done),
-
-  'servers.parse': command({ text: z.string() }, z.array(serverDraftSchema)),
-  /** Names the variables that the secrets written into these drafts would become. */
-  'servers.findSecrets': command(
-    { drafts: z.array(serverDraftSchema) },
-    z.object({ variables: z.array(z.string()), keychainProblem: problemSchema.optional() }),
-  ),
-  /** With `keychain`, those secrets go to the keychain, and the config names them. */
-  'servers.add': change(
-    { drafts: z.array(serverDraftSchema), replace: z.boolean().optional(), keychain: z.boolean().optional() },
-    done,
-  ),
-  'servers.settings': command({ server }, serverDraftSchema),
-  'servers.update': change({ server, settings: serverDraftSchema.shape.settings }, done),
-  'servers.remove': change({ server }, done),
-  'servers.import': change({ server }, z.object({ name: z.string() })),
-  'servers.setEnabled': change({ server, enabled: z.boolean() }, done),
-  'servers.answerSetup': change({ server, answer: z.string() }, done),
-  /** Changes the settings named. Only a server in the user's own config can be routed. */
-  'servers.setMode': change({ server, mode: serverModeSchema.partial() }, serverModeSchema),
-  /** How its tools differ from those last accepted. */
-  'servers.toolChanges': command({ server }, z.array(toolChangeSchema)),
-  /** Accepts the changes with these fingerprints, and no later ones. */
-  'servers.acceptTools': change({ server, fingerprints: z.array(z.string()) }, done),
-  'servers.restart': change({ server }, serverStatusSchema),
-  'servers.check': command({ server: server.optional() }, z.array(serverStatusSchema)),
-  /** Ends when consent is given or refused. A second call joins the first, and cancelling either ends both. */
-  'servers.signIn': command({ server }, serverStatusSchema),
-  'servers.signOut': command({ server }, z.object({ revoked: z.boolean() })),
-  'servers.variables': command({ server }, serverVariablesSchema),
-  /** Keeps a value in the keychain, or with `null` forgets it. */
-  'servers.setSecret': change({ server, name: z.string(), value: z.string().nullable() }, done),
-  'servers.log': command({ server, lines: z.int().positive() }, z.array(logLineSchema)),
-  'servers.resources': command({ server }, z.array(resourceSchema)),
-  'servers.readResource': command({ server, uri: z.string() }, z.array(resourceContentsSchema)),
-  'servers.prompts': command({ server }, z.array(promptSchema)),
-  'servers.getPrompt': command(
-    { server, name: z.string(), input: z.record(z.string(), z.string()) },
-    z.array(promptMessageSchema),
-  ),
 
   /** Waits for discovery to end, and lists the servers too, so that a missing tool can be explained. */
   'tools.discover': command(
@@ -189,7 +109,6 @@ export const commands = {
   'plugins.acceptUpdate': change({ plugin, digest, switches: switches.optional() }, pluginStatusSchema),
   'plugins.skipUpdate': change({ plugin }, pluginStatusSchema),
   'plugins.rollback': change({ plugin, digest: digest.optional() }, pluginStatusSchema),
-  'plugins.adopt': change({ plugin }, pluginStatusSchema),
   /** Changes the options named; `null` clears one. */
   'plugins.configure': change(
     { plugin, values: z.record(z.string(), z.string().nullable()) },
@@ -209,16 +128,9 @@ export const commands = {
   ),
   'agents.connect': change({ agent, tools: agentModeSchema.optional() }, agentStatusSchema),
   'agents.disconnect': change({ agent }, agentStatusSchema),
-  /** Returns the names that the servers got. With `move`, the agent's own entries then point at the gateway. */
-  'agents.import': change(
-    { agent, servers: z.array(z.string()), move: z.boolean().optional() },
-    z.array(z.string()),
-  ),
   'agents.dismissReload': change({ agent }, done),
   /** JSON to paste into any other client. */
   'agents.snippet': command({}, z.string()),
-  /** Takes Gatehouse out of every agent's files, and says what it did. */
-  'agents.eject': change({}, z.array(z.string())),
 
   'gateway.status': command({}, gatewayStatusSchema),
   /** Newest first. */

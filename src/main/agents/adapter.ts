@@ -1,18 +1,17 @@
 import type { Label, Translatable } from '#shared/i18n/translatable.ts'
-import type { AgentBehaviour } from '#shared/plugins.ts'
 import type { ServerSource } from '#shared/servers.ts'
 import type { Project } from '../config/project.ts'
 import type { Variables } from '../config/variables.ts'
 import type { Part } from '../manifest/part.ts'
 import type { PluginContent } from '../manifest/read-plugin.ts'
-import type { Adoption } from '../marketplace/registry.ts'
-import type { AgentCopy, AgentInstall, Candidate, Plugin } from '../plugins/plugin.ts'
+import type { Plugin } from '../plugins/plugin.ts'
 import type { PluginSources } from '../plugins/sources.ts'
 import type { Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from '../trust/gates.ts'
 import type { ViewChecks } from '../trust/view-checks.ts'
 import type { Edit, Lock } from './config-file.ts'
+import type { OwnPlugins } from './installer.ts'
 
 export interface Computer {
   homes: Homes
@@ -68,31 +67,6 @@ export interface PluginDeliverer {
   needsViewFolders?: (site: Site) => Promise<boolean>
   /** The folder in which it makes a data folder for each plugin, where that is not the one that we use. */
   dataFolders?: (site: Site) => string
-}
-
-/** What decides whether an agent loads a plugin that it finds by itself. */
-export interface PluginSurroundings extends Pick<PluginSources, 'homes' | 'project'> {
-  /** The plugins of its name, highest first. */
-  namesakes: readonly Plugin[]
-  trustedRoots: ReadonlySet<string>
-}
-
-type InstallPlace = Pick<PluginSources, 'homes' | 'config' | 'project'>
-
-/** How an agent keeps and loads plugins without us. */
-export interface OwnPlugins {
-  /** Its installs, highest first. */
-  find: (sources: PluginSources) => Promise<Candidate[]>
-  /** What it will do with a plugin, or nothing if it does not find it. It knows neither digests nor our switches. */
-  behaviour: (plugin: Plugin, surroundings: PluginSurroundings) => Omit<AgentBehaviour, 'agent'> | undefined
-  /** Writes its own switch for one of its installs. Absent where it obeys the one that we write anyway. */
-  setEnabled?: (homes: Homes, install: AgentInstall, enabled: boolean) => Promise<void>
-  /** Takes an install out of its records, once we have adopted it. */
-  release: (place: InstallPlace, install: AgentInstall) => Promise<void>
-  /** Where the files go when a plugin is handed back. `key` is unique to the plugin. */
-  copyFolder: (place: InstallPlace, adopted: Adoption, key: string) => string
-  /** Puts those files on its records. */
-  restore: (place: InstallPlace, install: AgentInstall, copy: AgentCopy) => Promise<void>
 }
 
 /** How an agent starts a plugin's hooks, which `gatehouse hook` does in its place. */

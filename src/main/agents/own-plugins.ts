@@ -3,7 +3,8 @@ import { setEnabledInLists } from '../plugins/enablement.ts'
 import type { AgentInstall, Candidate, Plugin } from '../plugins/plugin.ts'
 import type { PluginSources } from '../plugins/sources.ts'
 import type { Homes } from '../storage/homes.ts'
-import type { Adapter, OwnPlugins, PluginSurroundings } from './adapter.ts'
+import type { Adapter } from './adapter.ts'
+import type { OwnPlugins, PluginSurroundings } from './installer.ts'
 import { adapters } from './known-agents.ts'
 
 type Installer = Adapter & { ownPlugins: OwnPlugins }

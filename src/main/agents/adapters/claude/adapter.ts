@@ -1,6 +1,6 @@
 import { basename, join, resolve } from 'node:path'
 import { attempt, unwrap } from '#shared/errors.ts'
-import { because, msg } from '#shared/i18n/translatable.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { gatewayName } from '../../../config/launcher.ts'
 import { withClaudeCallback } from '../../../config/oauth-settings.ts'
 import { describePlugin } from '../../../plugins/plugin.ts'
@@ -11,17 +11,11 @@ import { setAt } from '../../../storage/json-file.ts'
 import { withLock } from '../../../storage/lock.ts'
 import { isRunning } from '../../../storage/scratch.ts'
 import { tableAt } from '../../../storage/toml-file.ts'
-import type { Adapter, OwnPlugins, PluginDeliverer, Site } from '../../adapter.ts'
+import type { Adapter, PluginDeliverer, Site } from '../../adapter.ts'
 import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
 import { hookMatchers, stringsIn } from '../../rules.ts'
 import { keepOnly, keyOf, nameTaken } from '../../view-marketplace.ts'
-import {
-  claudeCopyFolder,
-  claudeInstalls,
-  releaseFromClaude,
-  restoreToClaude,
-  setInstallEnabled,
-} from './installs.ts'
+import { ownPlugins } from './own-plugins.ts'
 
 function filesOf({ folder }: Site): { settings: string; known: string; installed: string } {
   return {
@@ -100,24 +94,6 @@ const deliverer: PluginDeliverer = {
       { file: settings, change: changeSettings, last },
     ]
   },
-}
-
-const ownPlugins: OwnPlugins = {
-  find: claudeInstalls,
-  behaviour({ agentInstall }) {
-    if (agentInstall?.agent !== 'claude') return undefined
-    const { userSwitch, projectSwitch } = agentInstall
-    const loads = projectSwitch?.enabled ?? userSwitch === true
-    const where = { settings: projectSwitch ? msg("the project's settings") : msg('its user settings') }
-    const reason = loads
-      ? msg('Runs all of it: it is switched on in {settings}', where)
-      : msg('Not switched on in {settings}', where)
-    return { loads, ...because(reason) }
-  },
-  setEnabled: setInstallEnabled,
-  release: ({ homes, project }, install) => releaseFromClaude(homes, install, project),
-  copyFolder: ({ homes }, adopted, key) => claudeCopyFolder(homes, adopted, key),
-  restore: ({ homes }, install, copy) => restoreToClaude(homes, install, copy),
 }
 
 export const claude: Adapter = {

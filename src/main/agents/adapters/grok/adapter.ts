@@ -11,16 +11,14 @@ import { describePlugin } from '../../../plugins/plugin.ts'
 import { check, type Table } from '../../../storage/documents.ts'
 import { isWithin } from '../../../storage/files.ts'
 import { withGrokLock } from '../../../storage/flock.ts'
-import { claudeFolder, type Homes, viewsFolder } from '../../../storage/homes.ts'
+import { type Homes, viewsFolder } from '../../../storage/homes.ts'
 import { tableAt } from '../../../storage/toml-file.ts'
 import { readTrustedRoots, setRootTrusted } from '../../../trust/trusted-roots.ts'
-import type { Adapter, OwnPlugins, PluginDeliverer } from '../../adapter.ts'
+import type { Adapter, PluginDeliverer } from '../../adapter.ts'
 import type { Lock } from '../../config-file.ts'
 import { stringsIn } from '../../rules.ts'
-import { ClaudeCatalogs } from '../claude/catalogs.ts'
-import { claudeMarketplacePlugins } from '../claude/installs.ts'
-import { behaviourInGrok, skippedByGrok } from './behaviour.ts'
-import { grokCopyFolder, grokInstalls, releaseFromGrok, restoreToGrok } from './installs.ts'
+import { skippedByGrok } from './behaviour.ts'
+import { ownPlugins } from './own-plugins.ts'
 
 function lock(homes: Homes): Lock {
   return (file, work) => withGrokLock(file, configLockFile(homes), work)
@@ -69,20 +67,6 @@ const deliverer: PluginDeliverer = {
         await setRootTrusted(homes, view, wanted.includes(view))
     }
   },
-}
-
-const ownPlugins: OwnPlugins = {
-  find: async (sources) => [
-    ...(await claudeMarketplacePlugins(
-      sources,
-      await ClaudeCatalogs.read(claudeFolder(sources.homes), sources.tracker),
-    )),
-    ...(await grokInstalls(sources.homes, sources.config, sources.tracker)),
-  ],
-  behaviour: behaviourInGrok,
-  release: ({ homes, config }, install) => releaseFromGrok(homes, config, install),
-  copyFolder: ({ homes, config }, _adopted, key) => grokCopyFolder(homes, config, key),
-  restore: ({ homes, config }, { origin }, copy) => restoreToGrok(homes, config, origin, copy),
 }
 
 export const grok: Adapter = {

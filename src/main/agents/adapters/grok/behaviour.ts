@@ -9,7 +9,7 @@ import type { PluginContent } from '../../../manifest/read-plugin.ts'
 import { isAtOrUnder } from '../../../manifest/relative-path.ts'
 import type { Plugin } from '../../../plugins/plugin.ts'
 import { isWithin } from '../../../storage/files.ts'
-import type { PluginSurroundings } from '../../adapter.ts'
+import type { PluginSurroundings } from '../../installer.ts'
 
 /** Of Claude Code's installs, it knows only those in `~/.claude`. */
 function isWhereGrokLooks({ install, scope, agentInstall }: Plugin): boolean {
