@@ -49,10 +49,11 @@ export function DetailBody({ children }: { children: ReactNode }): ReactNode {
   return <Scroller className="flex flex-1 flex-col gap-5 px-5 pt-3 pb-5">{children}</Scroller>
 }
 
-/** Takes each panel by its title. */
+/** Takes each panel by its title. One that was typed in stays mounted behind the others, and so keeps its input. */
 export function DetailTabs({ tabs }: { tabs: Partial<Record<Label, ReactNode>> }): ReactNode {
   const titles = Object.keys(tabs) as [Label, ...Label[]]
   const [current, setCurrent] = useState(titles[0])
+  const [typedIn, setTypedIn] = useState<Partial<Record<Label, true>>>({})
   return (
     <Tabs.Root
       value={current}
@@ -70,14 +71,21 @@ export function DetailTabs({ tabs }: { tabs: Partial<Record<Label, ReactNode>> }
           </Tabs.Trigger>
         ))}
       </Tabs.List>
-      <Tabs.Content
-        key={current}
-        value={current}
-        tabIndex={-1}
-        className="flex min-h-0 flex-1 flex-col outline-none"
-      >
-        <DetailBody>{tabs[current]}</DetailBody>
-      </Tabs.Content>
+      {titles
+        .filter((title) => title === current || typedIn[title])
+        .map((title) => (
+          <Tabs.Content
+            key={title}
+            value={title}
+            forceMount
+            hidden={title !== current}
+            tabIndex={-1}
+            className="flex min-h-0 flex-1 flex-col outline-none"
+            onChange={() => typedIn[title] ?? setTypedIn({ ...typedIn, [title]: true })}
+          >
+            <DetailBody>{tabs[title]}</DetailBody>
+          </Tabs.Content>
+        ))}
     </Tabs.Root>
   )
 }
