@@ -33,7 +33,11 @@ export default defineConfig({
       externalizeDeps: false,
       license,
       rolldownOptions: {
-        input: { desktop: 'src/main/desktop/main.ts', cli: 'src/main/cli/main.ts' },
+        input: {
+          desktop: 'src/main/desktop/main.ts',
+          cli: 'src/main/cli/main.ts',
+          'sandbox-helper': 'src/main/sandbox/helper.ts',
+        },
         external: ['koffi', '@napi-rs/keyring', 'open'],
         output: {
           // It loads faster, and does not run every getter of a built-in module as `import` does.

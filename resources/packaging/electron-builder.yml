@@ -6,9 +6,11 @@ files:
   - out
   - resources/icons
   - resources/marketplace
+  - resources/sandbox
   - LICENSE
   # Sources and manuals, where only the built library is loaded.
   - '!node_modules/koffi/{doc,lib,vendor}'
+  - '!node_modules/@anthropic-ai/sandbox-runtime/vendor/srt-win'
 asarUnpack:
   - resources/**
   - node_modules/**

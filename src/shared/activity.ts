@@ -1,9 +1,21 @@
 import { z } from 'zod'
+import { refusalSchema } from './rights.ts'
 import { jsonObjectSchema } from './tools.ts'
 
 export const activitySchema = z.object({
   at: z.number(),
-  kind: z.enum(['call', 'hook', 'grant', 'revoke', 'install', 'update', 'uninstall', 'sign-in', 'sign-out']),
+  kind: z.enum([
+    'call',
+    'hook',
+    'sandbox',
+    'grant',
+    'revoke',
+    'install',
+    'update',
+    'uninstall',
+    'sign-in',
+    'sign-out',
+  ]),
   /** The agent by its own account, or `Window` or `Command line`. */
   agent: z.string(),
   /** The folder that a call was made from, or a hook ran in. */
@@ -16,6 +28,8 @@ export const activitySchema = z.object({
   /** `error` is a tool's or a hook's own report of failure; `failed` means that no answer came. */
   outcome: z.enum(['ok', 'error', 'failed', 'refused', 'cancelled']),
   detail: z.string().optional(),
+  /** For a `sandbox` entry, the right that was lacking. */
+  refusal: refusalSchema.optional(),
   /** Kept only while the setting for it is on. */
   arguments: jsonObjectSchema.optional(),
 })
@@ -29,6 +43,9 @@ export const grantDetails = {
   folder: 'Project folder',
   tools: 'Changed tools',
   hold: 'Hold switched off',
+  pluginRights: 'Rights of the plugin',
+  serverRights: 'Rights of the server',
+  toolRule: 'Tool rule',
 } as const
 
 /** How the `detail` begins where a switch of a plugin was turned on. */
@@ -43,7 +60,9 @@ export function isOutsideGrant({ kind, agent, outcome }: Activity): boolean {
 }
 
 /** What a grant's `subject` names. */
-export function grantTarget({ detail }: Activity): 'plugin' | 'folder' | 'server' {
+export function grantTarget({ detail }: Activity): 'plugin' | 'folder' | 'server' | 'rule' {
+  if (detail === grantDetails.toolRule) return 'rule'
+  if (detail === grantDetails.serverRights) return 'server'
   if (detail === grantDetails.folder) return 'folder'
   return detail === grantDetails.tools || detail === grantDetails.hold ? 'server' : 'plugin'
 }

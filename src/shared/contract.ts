@@ -8,8 +8,10 @@ import { serverCommands } from './contract-servers.ts'
 import { problemSchema } from './errors.ts'
 import { inspectionSchema, listingSchema, marketplaceSchema, suggestionSchema } from './marketplaces.ts'
 import { pluginFileSchema, pluginStatusSchema, readinessSchema } from './plugins.ts'
+import { hookSandboxSchema, refusalSchema, rightsSchema, sandboxEntrySchema } from './rights.ts'
 import { projectSchema, serverProcessSchema, serverStatusSchema } from './servers.ts'
 import { settingsSchema } from './settings.ts'
+import { callAnswers, presets, ruleChangeSchema, toolRuleSchema, waitingCallSchema } from './tool-policy.ts'
 import { jsonObjectSchema, toolResultSchema, toolSchema } from './tools.ts'
 
 /** What the files say, as opposed to what the servers are doing. */
@@ -25,6 +27,9 @@ const workspaceSchema = z.object({
   agents: z.array(agentStatusSchema),
   settings: settingsSchema,
   grantNotices: z.array(grantNoticeSchema).optional(),
+  /** What sandboxes have refused, and the user has neither allowed nor dismissed. */
+  refusals: z.array(refusalSchema),
+  toolRules: z.array(toolRuleSchema),
   /** Files that could not be read. They are left as they are. */
   problems: z.array(problemSchema),
 })
@@ -36,6 +41,7 @@ const snapshotSchema = z.object({
   tools: z.array(toolSchema),
   /** Of every folder and client, not only the caller's. */
   processes: z.array(serverProcessSchema),
+  waitingCalls: z.array(waitingCallSchema),
 })
 export type Snapshot = z.infer<typeof snapshotSchema>
 
@@ -47,9 +53,12 @@ export const eventSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('tools'), server: z.string(), tools: z.array(toolSchema) }),
   z.object({ kind: z.enum(['log', 'resources', 'prompts']), server: z.string() }),
   z.object({ kind: z.literal('processes'), processes: z.array(serverProcessSchema) }),
+  z.object({ kind: z.literal('waitingCalls'), waitingCalls: z.array(waitingCallSchema) }),
   z.object({ kind: z.literal('activity') }),
 ])
 export type HostEvent = z.infer<typeof eventSchema>
+
+const holder = z.object({ kind: z.enum(['plugin', 'server']), id: z.string() })
 
 export const commands = {
   ...serverCommands,
@@ -60,6 +69,10 @@ export const commands = {
   /** The command line says where it runs. Its later commands get the servers of that folder and those variables. */
   'host.setScope': command({ folder: z.string(), env: z.record(z.string(), z.string()) }, done),
   'host.stop': command({ afterCalls: z.boolean().optional() }, done),
+  /** Prepares a sandbox for a hook's runner, which has it for as long as it stays connected. */
+  'host.leaseSandbox': command(hookSandboxSchema.shape, sandboxEntrySchema),
+  /** What that hook has said, which may show a right that it lacks. */
+  'host.noteRefusal': command({ error: z.string(), steering: z.boolean() }, done),
 
   /** Waits for discovery to end, and lists the servers too, so that a missing tool can be explained. */
   'tools.discover': command(
@@ -71,6 +84,12 @@ export const commands = {
     z.array(z.object({ id: z.string(), score: z.number() })),
   ),
   'tools.setEnabled': change({ tool: z.string(), enabled: z.boolean() }, z.object({ id: z.string() })),
+  /** Both return all the rules. */
+  'tools.setRule': change(ruleChangeSchema.shape, z.array(toolRuleSchema)),
+  'tools.applyPreset': change(
+    { server: z.string(), preset: z.enum(presets), preview: z.boolean().optional() },
+    z.array(toolRuleSchema),
+  ),
   'tools.call': command({ tool: z.string(), input: jsonObjectSchema }, toolResultSchema),
 
   'marketplaces.add': change({ source: z.string() }, marketplaceSchema),
@@ -92,6 +111,8 @@ export const commands = {
       digest: digest.optional(),
       except: z.array(exceptionSchema).optional(),
       switches: switches.optional(),
+      /** `null` is full rights. Without it they stay as they are. */
+      rights: rightsSchema.nullable().optional(),
     },
     pluginStatusSchema,
   ),
@@ -116,6 +137,16 @@ export const commands = {
   ),
   'plugins.files': command({ plugin }, z.array(pluginFileSchema)),
   'plugins.readFile': command({ plugin, path: z.string() }, z.string()),
+
+  /** Fails, with the cause and its remedy, where no sandbox can start. */
+  'sandbox.check': command({}, done),
+  /** The rights as they would be stored. Fails if one is bad. */
+  'sandbox.checkRights': command({ rights: rightsSchema }, rightsSchema),
+  'sandbox.propose': command({ holder }, rightsSchema),
+  /** `null` is full rights. A direct server is routed, or Grok would go on running it outside. */
+  'sandbox.setRights': change({ holder, rights: rightsSchema.nullable() }, done),
+  'sandbox.allow': change({ refusal: refusalSchema }, done),
+  'sandbox.dismiss': change({ refusal: refusalSchema }, done),
 
   'project.open': change({ folder: z.string().nullable() }, done),
   'project.trust': change({ root: z.string(), fingerprints: z.array(z.string()) }, done),
@@ -144,6 +175,8 @@ export const commands = {
   'desktop.dismissGrantNotices': change({ ids: z.array(z.string()) }, done),
   /** Revokes the trust of a folder that need not be the open project. */
   'desktop.untrustFolder': change({ root: z.string() }, done),
+  /** The window alone has this command: an agent with a shell can reach the control socket. */
+  'desktop.answerCall': command({ id: z.string(), answer: z.enum(callAnswers) }, done),
   'desktop.pickFolder': command({}, z.string().nullable()),
   'desktop.openLink': command({ url: z.url({ protocol: /^https?$/ }) }, done),
 }

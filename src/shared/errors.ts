@@ -31,6 +31,7 @@ const errorCodeSchema = z.enum([
   'needs-auth',
   'unavailable',
   'host',
+  'sandbox',
   'internal',
 ])
 export type ErrorCode = z.infer<typeof errorCodeSchema>

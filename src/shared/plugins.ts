@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { componentSchema, exceptionSchema } from './components.ts'
 import { reasonSchema, warningsSchema } from './i18n/translatable.ts'
+import { rightsSchema } from './rights.ts'
 
 export const provenanceSchema = z.object({
   source: z.string(),
@@ -17,6 +18,8 @@ const componentStatusSchema = componentSchema.extend({
   /** Set if it is off only because its whole kind is. */
   offWithKind: z.literal(true).optional(),
   access: z.enum(['metadata', 'blocked', 'allowed']),
+  /** Set if it would act outside any sandbox, so that a sandboxed plugin goes without it. */
+  unconfinable: z.literal(true).optional(),
   /** The agents that load it by themselves though it is not allowed here. */
   bypassedBy: z.array(z.string()),
 })
@@ -115,6 +118,8 @@ export const pluginStatusSchema = z.object({
   /** Manifest keys, files and folders that no agent is known to load. */
   unknown: z.array(z.string()),
   except: z.array(exceptionSchema),
+  /** Those of its sandbox. Without them it has full rights. */
+  rights: rightsSchema.optional(),
   /** Of any of its components. */
   bypassedBy: z.array(z.string()),
   ...warningsSchema.shape,

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { problemSchema } from './errors.ts'
 import { reasonSchema, translatableSchema, warningsSchema } from './i18n/translatable.ts'
+import { rightsSchema } from './rights.ts'
 
 /** Why a configured server is not started. */
 const holdSchema = z.object({
@@ -86,6 +87,8 @@ export const serverStatusSchema = z.object({
   target: z.string(),
   enabled: z.boolean(),
   mode: serverModeSchema,
+  /** Those of its sandbox, or of its plugin's. Without them a local server has full rights. */
+  rights: rightsSchema.optional(),
   /** The names of the agents that load it by themselves, so that nothing is held back from them. */
   bypassedBy: z.array(z.string()).optional(),
   /** Those among them that run a copy from their own files, which no switch here stops. */

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { toolRuleSchema } from './tool-policy.ts'
 
 export const jsonObjectSchema = z.record(z.string(), z.unknown())
 export type JsonObject = z.infer<typeof jsonObjectSchema>
@@ -18,6 +19,10 @@ export const toolSchema = z.object({
   change: z.enum(['added', 'changed']).optional(),
   /** Whether that change keeps it from being called. */
   held: z.boolean().optional(),
+  /** The rule that decides it for this caller. Without one it is allowed. */
+  rule: toolRuleSchema.optional(),
+  /** Set if its server says that it changes nothing. */
+  readOnly: z.boolean().optional(),
   uiResourceUri: z.string().optional(),
   /** A rough count of what its definition adds to a model's context. */
   tokens: z.number(),

@@ -11,7 +11,7 @@ import { adapters } from './known-agents.ts'
 
 /** The ids of the agents that trust the project, each by the profile that `env` selects. */
 export async function agentsTrusting(
-  project: Project,
+  project: Pick<Project, 'folder' | 'root'>,
   homes: Homes,
   env: Variables,
   tracker: ReadTracker,
@@ -28,7 +28,7 @@ export async function agentsTrusting(
 async function isTrustedIn(
   { folderTrust }: Adapter,
   { file }: Site,
-  { folder, root }: Project,
+  { folder, root }: Pick<Project, 'folder' | 'root'>,
   homes: Homes,
 ): Promise<boolean> {
   if (!folderTrust) return false

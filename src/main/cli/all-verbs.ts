@@ -14,6 +14,8 @@ import { addBrowseVerbs } from './verbs/plugin-browse.ts'
 import { addInstallVerbs } from './verbs/plugin-install.ts'
 import { addTrustVerbs } from './verbs/plugin-trust.ts'
 import { addProjectVerbs } from './verbs/project.ts'
+import { addSandboxVerbs } from './verbs/sandbox.ts'
+import { addPolicyVerbs } from './verbs/tool-policy.ts'
 import { addToolVerbs } from './verbs/tool.ts'
 
 /** Adds every verb that works through a session, and returns that session. */
@@ -24,10 +26,12 @@ export function addVerbs(program: Command): Session {
   const mcp = program.command('mcp').description('add, inspect and sign in to servers')
   for (const add of [addServerStateVerbs, addServerConfigVerbs, addAccessVerbs, addModeVerb])
     add(mcp, session)
-  addToolVerbs(program.command('tool').description('find and call tools'), session)
+  const tool = program.command('tool').description('find and call tools, and decide who may')
+  for (const add of [addToolVerbs, addPolicyVerbs]) add(tool, session)
   addMarketplaceVerbs(program.command('marketplace').description('choose where plugins come from'), session)
   const plugin = program.command('plugin').description('install plugins, and decide what may run')
   for (const add of [addBrowseVerbs, addInstallVerbs, addTrustVerbs]) add(plugin, session)
+  addSandboxVerbs({ program, plugin, mcp }, session)
   addProjectVerbs(
     program.command('project').description("decide whether a project's servers may run"),
     session,

@@ -1,6 +1,7 @@
 import { byKind, type Component, type Kind, kindNouns, otherHeaderLines } from '#shared/components.ts'
 import type { ComponentStatus, PendingUpdate, PluginStatus, Readiness } from '#shared/plugins.ts'
 import { plural } from '#shared/text.ts'
+import { summarizeRights } from './rights-text.ts'
 import { oneLine, quoted, table } from './terminal.ts'
 
 export function pluginJson(
@@ -68,6 +69,7 @@ export function describePlugin(
     ],
     ['Commit', provenance?.commit],
     ['Digest', status.digest],
+    ['Rights', summarizeRights(status.rights)],
     ['Update', status.update && `staged; see \`gatehouse plugin update ${id}\``],
     ['Wins over', status.winsOver.map((rival) => rival.id).join(', ')],
   ]

@@ -6,6 +6,7 @@ import { msg } from '#shared/i18n/translatable.ts'
 import { readToml } from '../storage/documents.ts'
 import { canonicalOrResolved, isFolder, readText, statIfPresent } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
+import { isPlaceholder } from '../storage/placeholders.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { grokConfigSchema } from './grok-config.ts'
 import { withinServerLimit } from './server-definition.ts'
@@ -50,7 +51,8 @@ export async function locateProject(
   for (let at = folder; at !== homes.user && at !== dirname(at); at = dirname(at)) {
     chain.push(at)
     const git = await statIfPresent(join(at, '.git'))
-    if (git) return { folder, chain, root: git.isFile() ? await mainCheckout(at) : at }
+    if (git && !isPlaceholder(join(at, '.git')))
+      return { folder, chain, root: git.isFile() ? await mainCheckout(at) : at }
   }
   return { folder, chain: [folder], root: folder }
 }

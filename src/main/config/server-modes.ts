@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { z } from 'zod'
+import { rightsSchema } from '#shared/rights.ts'
 import { serverModeSchema } from '#shared/servers.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Store } from '../storage/store.ts'
@@ -10,6 +11,8 @@ const schema = z.object({
   servers: modes,
   /** Chosen while servers were told apart by id alone. It applies to each that has not been given another. */
   byId: modes,
+  /** The rights of sandboxed servers, by key. */
+  sandboxes: z.record(z.string(), rightsSchema).default({}),
 })
 export type ServerModes = z.infer<typeof schema>
 

@@ -4,6 +4,7 @@ import { attempt, type Outcome } from '#shared/errors.ts'
 import type { ServerSource } from '#shared/servers.ts'
 import { isTable, readJson, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
+import { isPlaceholder } from '../storage/placeholders.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { flag, type GrokConfig, userConfigFile } from './grok-config.ts'
 import { pointsAtGatehouse } from './launcher.ts'
@@ -105,6 +106,7 @@ async function fromMcpFiles({ config, project, tracker }: Sources): Promise<Serv
   const entries = (project?.chain ?? []).map(async (folder) => {
     const file = join(folder, '.mcp.json')
     const table = await tracker.read(file, async () => {
+      if (isPlaceholder(file)) return {}
       const found = unwrapServers((await readJson(file, servers)) ?? {})
       return withinServerLimit(found, file)
     })

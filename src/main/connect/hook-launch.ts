@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { inheritedInSandbox } from '../sandbox/confinement.ts'
 import type { HookPlan, PlannedHook } from './hook-plan.ts'
 import { type Placeholder, quotePlaceholders } from './shell-line.ts'
 
@@ -51,11 +52,14 @@ export function launchOf(plan: HookPlan, hook: PlannedHook, event: HookEvent): H
     })
 
   // It is how we were started. In a hook, it would turn any Electron app into Node.
-  const { ELECTRON_RUN_AS_NODE: _ours, ...inherited } = event.env
+  const { ELECTRON_RUN_AS_NODE: _ours, ...all } = event.env
+  const inherited = plan.sandbox ? inheritedInSandbox(all, hook.variables) : all
   const declared = Object.entries(hook.env ?? {}).map(([name, value]) => [name, fill(value, inherited)])
   const env: NodeJS.ProcessEnv = { ...inherited, ...Object.fromEntries(declared), ...own }
 
-  if (args) return { program: fill(command), args: args.map((word) => fill(word)), env }
+  // An agent fills in any variable of a language server, and only a plugin's own of a hook.
+  const others = hook.isService ? inherited : {}
+  if (args) return { program: fill(command, others), args: args.map((word) => fill(word, others)), env }
   const inDialect = (line: string, form: (variable: string) => string): string =>
     line.replace(bracedName, (whole, name: string) => {
       const placeholder = lookup(name)

@@ -1,16 +1,21 @@
 import { lstatSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import type { Rights } from '#shared/rights.ts'
 import type { HookCaller } from '../agents/adapter.ts'
 import { isSameStamp, type Stamp, stampOf } from '../storage/stamp.ts'
 import { appVersion } from '../storage/version.ts'
 import type { HookCommand } from '../trust/view-hooks.ts'
 
-export const hookPlanVersion = 1
+export const hookPlanVersion = 2
 
 export interface PlannedHook extends HookCommand {
   event: string
   /** The file that declares it, in the plugin. */
   file: string
+  /** The caller's variables that it names. */
+  variables: string[]
+  /** Set for a language server or a monitor, which gets no event and gives no reply. */
+  isService?: boolean
 }
 
 export interface HookOption {
@@ -24,6 +29,13 @@ export interface HookOption {
   fallback?: string
 }
 
+export interface HookSandbox {
+  rights: Rights
+  home: string
+  /** The control socket of a host that may be running. */
+  socket: string
+}
+
 /** All that running one plugin's hooks takes, made from its permit. It holds no secret. */
 export interface HookPlan {
   plugin: string
@@ -31,7 +43,10 @@ export interface HookPlan {
   root: string
   data: string
   options: HookOption[]
-  callers: (HookCaller & { name: string })[]
+  callers: (HookCaller & { id: string; name: string })[]
+  sandbox?: HookSandbox
+  /** The files that decided. A sandboxed process that outlasts a change of one has to ask again. */
+  records: FileStamps
   /** The allowed ones, by id. */
   hooks: Record<string, PlannedHook>
 }

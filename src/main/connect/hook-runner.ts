@@ -1,26 +1,25 @@
 // An agent waits for this at every event, so nothing here may import a library, even by way of another file.
-import { type ChildProcess, spawn } from 'node:child_process'
 import { mkdirSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Writable } from 'node:stream'
 import type { Activity } from '#shared/activity.ts'
+import type { HookSandboxRequest } from '#shared/rights.ts'
+import type { Lease } from '../sandbox/confinement.ts'
 import { activityFile, appendActivity } from '../storage/activity-file.ts'
-import { findCaller, type HookLaunch, launchOf } from './hook-launch.ts'
+import { findCaller, launchOf } from './hook-launch.ts'
 import { type HookPlan, hookPlanFile, readCurrentPlan } from './hook-plan.ts'
+import { type Ending, type Run, runProcess } from './hook-process.ts'
+import { runSandboxed } from './sandboxed-hook.ts'
 
 /** The parts that take long to load, and that most runs do without. Each throws a reason for the user. */
 export interface HookGates {
   /** Asks the gates. Gives nothing if the user has shut one. */
   planHooks: (key: string, env: NodeJS.ProcessEnv) => Promise<HookPlan | undefined>
+  leaseSandbox: (request: HookSandboxRequest, env: NodeJS.ProcessEnv) => Promise<Lease>
   readSecrets: (key: string, env: NodeJS.ProcessEnv) => Promise<Record<string, string>>
 }
 
 type Result = Pick<Activity, 'outcome' | 'detail'>
-type Ending = { code: number; signal?: undefined } | { code?: undefined; signal: NodeJS.Signals }
 
-const forwarded = ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'] as const
-/** Well under the shortest timeout, and more than most hooks take. */
-const watchdogAfterMs = 200
 /** Agents go on after any code but 2. */
 const cannotRun = 1
 
@@ -48,9 +47,15 @@ export async function runHook(address: string, loadGates: () => Promise<HookGate
 
     const hasSecrets = plan.options.some(({ inKeychain }) => inKeychain)
     const secrets = hasSecrets ? await (await loadGates()).readSecrets(key, env) : {}
-    const launch = launchOf(plan, hook, { caller, project, env, secrets })
+    const event = { caller, project, env, secrets }
+    const launch = launchOf(plan, hook, event)
     mkdirSync(plan.data, { recursive: true, mode: 0o700 })
-    const ending = await run(launch, log, lineOf({ outcome: 'cancelled', detail: 'Ended by SIGKILL' }))
+    const lineIfKilled = lineOf({ outcome: 'cancelled', detail: 'Ended by SIGKILL' })
+    const run: Run = (started, wiring) => runProcess(started, log, lineIfKilled, wiring)
+    const { sandbox } = plan
+    const ending = await (sandbox
+      ? runSandboxed({ key, id, plan, sandbox, hook, event, launch }, run, loadGates)
+      : run(launch))
     appendActivity(log, lineOf(resultOf(ending), Date.now() - at))
     await endAs(ending)
   } catch (error) {
@@ -60,46 +65,6 @@ export async function runHook(address: string, loadGates: () => Promise<HookGate
     const name = entry.plugin ? `the ${entry.subject} hook of \`${entry.plugin}\`` : `the hook ${address}`
     writeSync(2, `Gatehouse did not run ${name}. ${detail}\n`)
   }
-}
-
-/** The hook stays in our process group, so what an agent sends to the group reaches all that the hook started. */
-function run({ program, args, env }: HookLaunch, log: string, lineIfKilled: string): Promise<Ending> {
-  let timer: NodeJS.Timeout | undefined
-  let watchdog: Writable | undefined
-  let child: ChildProcess | undefined
-  const forward = (signal: NodeJS.Signals): void => void child?.kill(signal)
-  for (const signal of forwarded) process.on(signal, forward)
-  return new Promise<Ending>((resolve, reject) => {
-    child = spawn(program, args, { env, stdio: 'inherit' })
-    child.on('error', reject).on('exit', (code, signal) => resolve(signal ? { signal } : { code: code ?? 0 }))
-    const { pid } = child
-    if (pid && process.platform !== 'win32')
-      timer = setTimeout(() => (watchdog = startWatchdog(pid, log, lineIfKilled)), watchdogAfterMs)
-  })
-    .catch((error: NodeJS.ErrnoException) => {
-      // Node's own message quotes the command, in which an option may have been filled in.
-      throw new Error(`Its program could not be started (${error.code}).`)
-    })
-    .finally(async () => {
-      clearTimeout(timer)
-      if (watchdog) await new Promise((written) => watchdog?.write('\n', written))
-    })
-}
-
-/**
- * An agent may end a hook that is late with SIGKILL, which we can neither pass on nor record. This shell does both
- * if its pipe closes without a line.
- */
-function startWatchdog(pid: number, log: string, line: string): Writable | undefined {
-  appendActivity(log, '')
-  const script = '{ read -r _ <&3 || { kill -KILL "$1"; printf %s "$2" >>"$3"; }; } &'
-  const shell = spawn('/bin/sh', ['-c', script, 'gatehouse-hook', String(pid), line, log], {
-    detached: true,
-    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
-  })
-  // Without it the hook runs all the same.
-  shell.on('error', () => undefined)
-  return (shell.stdio[3] as Writable | undefined)?.on('error', () => undefined)
 }
 
 function resultOf(ending: Ending): Result {

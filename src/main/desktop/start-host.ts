@@ -25,6 +25,8 @@ export async function startHost(
   const { host } = hostServer
   window.setTheme(host.workspace.status.settings.theme)
 
+  host.approvals.showWindow = () => window.show()
+
   // Quitting waits for the servers to end, however it was asked for.
   app.on('before-quit', (event) => {
     event.preventDefault()

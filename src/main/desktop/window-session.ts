@@ -25,6 +25,7 @@ export function windowSessions(host: Host): OpenSession {
       'desktop.copyGatewayToken': async ({ homes }) => clipboard.writeText(await gatewayToken(homes)),
       'desktop.exportActivity': (_context, { entries }) => exportActivity(window, entries),
       'desktop.dismissGrantNotices': ({ homes }, { ids }) => dismissGrantNotices(homes, ids),
+      'desktop.answerCall': ({ approvals }, { id, answer }) => approvals.answer(id, answer),
       'desktop.untrustFolder': (context, { root }) => untrustFolder(context, root),
     }
     const conversation = new Conversation(host, { name: entryPoints.window, handlers, openBrowser, send })

@@ -34,6 +34,7 @@ export class GatewayClient {
   readonly address: Address
   readonly servers: CallerServers
   readonly activity: CallParts['activity']
+  readonly approvals: CallParts['approvals']
   readonly suspendedCalls: SuspendedCalls
   readonly pacer = new Pacer()
   readonly resourceOwners = new ResourceOwners()
@@ -49,7 +50,7 @@ export class GatewayClient {
   #offered: { tools: (Tool[] | string)[]; ready: string }
 
   constructor(
-    { clock, activity }: { clock: Clock; activity: CallParts['activity'] },
+    { clock, activity, approvals }: { clock: Clock } & Omit<CallParts, 'servers'>,
     address: Address,
     servers: CallerServers,
     onClosed: () => void,
@@ -58,6 +59,7 @@ export class GatewayClient {
     this.servers = servers
     servers.peer = this.peer
     this.activity = activity
+    this.approvals = approvals
     this.#onClosed = onClosed
     this.suspendedCalls = new SuspendedCalls(clock)
     this.#offered = this.#offer()

@@ -23,10 +23,9 @@ const noticeMs = 1000
 const lastReadMs = 5000
 const pollMs = 20
 
-interface GatewayParts {
+interface GatewayParts extends Omit<CallParts, 'servers'> {
   homes: Homes
   clock: Clock
-  activity: CallParts['activity']
   refresh: () => Promise<void>
   openScope: (scope: Scope, selection: Selection) => Promise<CallerServers>
 }

@@ -2,6 +2,7 @@ import type { CommandName, Input, Output } from '#shared/contract.ts'
 import type { Answer, Question } from '#shared/tools.ts'
 import type { Supervisor } from '../mcp/supervisor.ts'
 import type { Task } from '../storage/task.ts'
+import type { Approvals } from '../tools/approvals.ts'
 import type { CallerServers } from '../tools/caller-servers.ts'
 import type { Accounts } from './accounts.ts'
 import type { ActivityLog } from './activity-log.ts'
@@ -27,6 +28,7 @@ export interface Context extends Omit<Services, 'close'> {
   supervisor: Supervisor
   accounts: Accounts
   activity: ActivityLog
+  approvals: Approvals
   feed: StatusFeed
   /** Carries out another command as a step of this one. */
   run: <Name extends CommandName>(name: Name, input: Input<Name>) => Promise<Output<Name>>

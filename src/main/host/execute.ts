@@ -8,13 +8,16 @@ import { agentHandlers } from './handlers/agents.ts'
 import { marketplaceHandlers } from './handlers/marketplaces.ts'
 import { pluginHandlers } from './handlers/plugins.ts'
 import { projectHandlers } from './handlers/project.ts'
+import { sandboxHandlers } from './handlers/sandbox.ts'
 import { serverHandlers } from './handlers/servers.ts'
 import { settingsHandlers } from './handlers/settings.ts'
 import { toolHandlers } from './handlers/tools.ts'
 import type { Host } from './host.ts'
 
 /** Commands that only some entry points can carry out. */
-export type EntryPointHandlers = Partial<Handlers<'desktop.' | 'host.stop' | 'host.setScope'>>
+export type EntryPointHandlers = Partial<
+  Handlers<'desktop.' | 'host.stop' | 'host.setScope' | 'host.leaseSandbox' | 'host.noteRefusal'>
+>
 
 function handlersOf(host: Host): Omit<Handlers<''>, keyof EntryPointHandlers> {
   return {
@@ -28,6 +31,7 @@ function handlersOf(host: Host): Omit<Handlers<''>, keyof EntryPointHandlers> {
     'gateway.status': () => host.gateway.status(),
     ...serverHandlers,
     ...toolHandlers,
+    ...sandboxHandlers,
     ...marketplaceHandlers,
     ...pluginHandlers,
     // The user's choice replaces a project that was named at start.
@@ -80,7 +84,7 @@ async function applyChange(host: Host, context: Context, start: () => unknown): 
 }
 
 function contextOf(host: Host, call: Call): Context {
-  const { scopes, supervisor, accounts, activity, feed } = host
+  const { scopes, supervisor, accounts, activity, approvals, feed } = host
   const { servers = scopes.own } = call
   return {
     ...host.services,
@@ -92,6 +96,7 @@ function contextOf(host: Host, call: Call): Context {
     supervisor,
     accounts,
     activity,
+    approvals,
     feed,
     run: (name, input) => execute(host, {}, name, input, call) as never,
   }

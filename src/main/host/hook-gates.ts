@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { kindNouns } from '#shared/components.ts'
 import { attempt, describeProblem, unwrap } from '#shared/errors.ts'
 import { adapters } from '../agents/known-agents.ts'
 import { Keychain } from '../auth/keychain.ts'
@@ -10,23 +11,28 @@ import {
   hookPlanFile,
   hookPlanVersion,
   planContext,
+  type PlannedHook,
   type SavedHookPlan,
   stampAt,
 } from '../connect/hook-plan.ts'
 import type { HookGates } from '../connect/hook-runner.ts'
+import type { Part } from '../manifest/part.ts'
 import { registry } from '../marketplace/registry.ts'
 import { readClaudeSettings } from '../plugins/claude-settings.ts'
 import { optionEnvironmentName, optionStore, optionVariable } from '../plugins/options.ts'
+import { privateHomeOf } from '../sandbox/confinement.ts'
 import { FileCache } from '../storage/file-cache.ts'
 import { canonicalOrResolved, statIfPresent, writeAtomically } from '../storage/files.ts'
 import { findHomes, type Homes } from '../storage/homes.ts'
 import { ReadTracker } from '../storage/read-tracker.ts'
+import { socketAddress } from '../storage/sockets.ts'
 import { isSettled } from '../storage/stamp.ts'
 import type { Permit } from '../trust/gates.ts'
 import { grantsFile, readTrustRecords, trustRecordOf } from '../trust/grants.ts'
-import { commandHookOf } from '../trust/view-hooks.ts'
+import { commandHookOf, serviceOf } from '../trust/view-hooks.ts'
 import { stampFile } from '../trust/view-plan.ts'
-import { openView, placeOf, removeView } from '../trust/views.ts'
+import { openView, placeInUse, removeView } from '../trust/views.ts'
+import { leaseWithoutHost } from './hook-sandbox.ts'
 import { PluginLoader, type PluginState } from './workspace/plugin-state.ts'
 import { pluginOwner } from './workspace/secret-owners.ts'
 
@@ -34,6 +40,7 @@ const mostReadings = 5
 
 export const hookGates: HookGates = {
   planHooks: (key, env) => withReason(() => planHooks(key, env)),
+  leaseSandbox: (request, env) => withReason(() => leaseWithoutHost(request, env)),
   readSecrets: (key, env) =>
     withReason(async () => {
       const kept = await new Keychain(await findHomes(env)).read(pluginOwner({ key }))
@@ -68,7 +75,7 @@ async function planHooks(key: string, env: NodeJS.ProcessEnv): Promise<HookPlan 
     const permit = state?.viewPermit
     if (!permit && opened) await removeView(opened)
     if (!state) return undefined
-    const plan = permit && (await planOf(homes, state, permit, tracker))
+    const plan = permit && (await planOf(homes, state, permit, tracker, decisions))
     const known = new Set(read)
     read = await withLinkTargets([...tracker.paths])
     if (!read.every((path) => known.has(path))) continue
@@ -143,20 +150,17 @@ async function requireRecord(file: string): Promise<void> {
 async function planOf(
   homes: Homes,
   { plugin, status }: PluginState,
-  { allowed }: Permit,
+  permit: Permit,
   tracker: ReadTracker,
+  records: FileStamps,
 ): Promise<HookPlan> {
+  const { allowed, rights } = permit
   const values = (await optionStore(homes).read(tracker.cache)).plugins[plugin.key] ?? {}
   const kept = (await new Keychain(homes).index())[pluginOwner(plugin)] ?? {}
-  const hooks = allowed.flatMap((part) => {
-    const hook = commandHookOf(part)
-    const { id, file } = part.component
-    return hook ? [[id, { ...hook.started, event: hook.event, file }] as const] : []
-  })
   return {
     plugin: plugin.id,
     commit: plugin.install?.current.provenance.commit,
-    ...placeOf(homes, plugin),
+    ...(await placeInUse(homes, permit)),
     options: status.options.map(({ key, required, sensitive, value, default: byDefault }) => ({
       key,
       variable: optionEnvironmentName(key).replace(/\W/g, '_'),
@@ -165,9 +169,22 @@ async function planOf(
       chosen: !sensitive && Object.hasOwn(values, key) ? values[key] : undefined,
       fallback: value ?? byDefault,
     })),
-    callers: adapters.flatMap(({ name, hookCaller }) => (hookCaller ? { name, ...hookCaller } : [])),
-    hooks: Object.fromEntries(hooks),
+    callers: adapters.flatMap(({ id, name, hookCaller }) => (hookCaller ? { id, name, ...hookCaller } : [])),
+    sandbox: rights && {
+      rights,
+      home: privateHomeOf(homes.gatehouse, plugin.key),
+      socket: await socketAddress(homes, 'host'),
+    },
+    records,
+    hooks: Object.fromEntries(allowed.flatMap(plannedHookOf)),
   }
+}
+
+function plannedHookOf(part: Part): [string, PlannedHook][] {
+  const { id, kind, file, variables } = part.component
+  const [hook, service] = [commandHookOf(part), serviceOf(part)]
+  if (hook) return [[id, { ...hook.started, event: hook.event, file, variables }]]
+  return service ? [[id, { ...service, event: kindNouns[kind], file, variables, isService: true }]] : []
 }
 
 function stampsOf(files: readonly string[]): FileStamps {

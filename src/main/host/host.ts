@@ -1,3 +1,4 @@
+import { entryPoints } from '#shared/activity.ts'
 import { attempt, type Problem } from '#shared/errors.ts'
 import { writeLauncher } from '../config/launcher.ts'
 import type { Variables } from '../config/variables.ts'
@@ -10,6 +11,7 @@ import type { Scope } from '../scope/resolve.ts'
 import { activityFile } from '../storage/activity-file.ts'
 import type { Homes } from '../storage/homes.ts'
 import { PathWatcher } from '../storage/watch.ts'
+import { Approvals } from '../tools/approvals.ts'
 import type { CallerServers, Selection } from '../tools/caller-servers.ts'
 import { lacksBaseline } from '../tools/tool-changes.ts'
 import { Accounts } from './accounts.ts'
@@ -19,6 +21,7 @@ import { Scopes } from './scopes.ts'
 import { createServices, type Services } from './services.ts'
 import { StatusFeed } from './status-feed.ts'
 import { ViewKeeper } from './view-keeper.ts'
+import { setRule } from './workflows/tool-rules.ts'
 import { type Workspace, WorkspaceLoader, type WorkspaceOptions } from './workspace/workspace.ts'
 import { loadWorkspaces, type Workspaces } from './workspace/workspaces.ts'
 
@@ -48,6 +51,7 @@ export class Host {
   readonly scopes: Scopes
   readonly accounts: Accounts
   readonly activity: ActivityLog
+  readonly approvals: Approvals
   readonly feed: StatusFeed
   readonly gateway: Gateway
   readonly options: HostOptions
@@ -117,11 +121,22 @@ export class Host {
       report: options.report,
     })
     this.accounts = new Accounts(services, (instance) => this.feed.instanceChanged(instance, 'status'))
+    this.approvals = new Approvals({
+      clock,
+      onChange: () => this.feed.waitingCallsChanged(),
+      saveRule: async (rule, answeredIn) => {
+        // An agent chooses its own name, and must not pass for the window, whose grants raise no notice.
+        const agent = answeredIn === 'window' ? entryPoints.window : `Answer in ${answeredIn.agent}`
+        await setRule(this, rule, { agent })
+        await this.reload()
+      },
+    })
     this.feed = new StatusFeed(this, clock)
     this.gateway = new Gateway({
       homes,
       clock,
       activity: this.activity,
+      approvals: this.approvals,
       refresh: () => this.refresh(),
       openScope: (scope, selection) => this.openScope(scope, selection),
     })

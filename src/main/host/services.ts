@@ -1,3 +1,4 @@
+import { agentPlaces } from '../agents/known-agents.ts'
 import type { Authorizer } from '../auth/authorizer.ts'
 import { CredentialFile } from '../auth/credential-file.ts'
 import { Keychain } from '../auth/keychain.ts'
@@ -7,6 +8,7 @@ import { ownVariables, type Variables } from '../config/variables.ts'
 import { DescriptionCache } from '../mcp/description-cache.ts'
 import { Network } from '../mcp/network.ts'
 import { ProcessLedger } from '../mcp/process-ledger.ts'
+import { Sandbox } from '../sandbox/sandbox.ts'
 import { findHomes, type Homes } from '../storage/homes.ts'
 import { KnownTools } from '../tools/known-tools.ts'
 
@@ -21,6 +23,7 @@ export interface Services {
   /** Loaded when first needed, since it brings the SDK with it. */
   authorizer: () => Promise<Authorizer>
   ledger: ProcessLedger
+  sandbox: Sandbox
   knownTools: KnownTools
   descriptions: DescriptionCache
   /** Ends sign-ins and lets refreshes finish, and then closes the connections that they use. */
@@ -36,6 +39,7 @@ export async function createServices(env: NodeJS.ProcessEnv): Promise<Services> 
   const keychain = new Keychain(homes)
   const clientMetadataUrl = env.GATEHOUSE_CLIENT_METADATA_URL
   let authorizer: Promise<Authorizer> | undefined
+  const sandbox = new Sandbox({ homes, environment, agentPlaces })
   return {
     homes,
     environment,
@@ -47,11 +51,12 @@ export async function createServices(env: NodeJS.ProcessEnv): Promise<Services> 
         ({ Authorizer }) => new Authorizer({ homes, fetch, keychain, clientMetadataUrl }),
       )),
     ledger: new ProcessLedger(homes),
+    sandbox,
     knownTools: new KnownTools(homes),
     descriptions: new DescriptionCache(homes),
     close: async () => {
       await (await authorizer)?.close()
-      await network.close()
+      await Promise.all([network.close(), sandbox.close()])
     },
   }
 }

@@ -6,6 +6,7 @@ import { Coalescer } from '../mcp/coalescer.ts'
 import type { Change } from '../mcp/instance-status.ts'
 import type { Instance } from '../mcp/instance.ts'
 import type { Supervisor } from '../mcp/supervisor.ts'
+import type { Approvals } from '../tools/approvals.ts'
 import type { CallerServers } from '../tools/caller-servers.ts'
 import { otherChanges } from '../tools/tool-changes.ts'
 import type { Accounts } from './accounts.ts'
@@ -15,6 +16,7 @@ interface Parts {
   supervisor: Supervisor
   scopes: Scopes
   accounts: Accounts
+  approvals: Approvals
 }
 
 /**
@@ -59,6 +61,7 @@ export class StatusFeed {
       })),
       tools: caller.tools.snapshot('user').tools,
       processes,
+      waitingCalls: this.#parts.approvals.waiting(),
     }
   }
 
@@ -91,6 +94,13 @@ export class StatusFeed {
       if (before.has(id) || this.#instances.get(id)?.tools.length) this.#serverChanged(id, 'tools')
     }
     this.#processesChanged()
+  }
+
+  waitingCallsChanged(): void {
+    this.#coalescer.push('waitingCalls', () => ({
+      kind: 'waitingCalls',
+      waitingCalls: this.#parts.approvals.waiting(),
+    }))
   }
 
   activityChanged(): void {

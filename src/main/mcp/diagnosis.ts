@@ -65,6 +65,11 @@ export function explainEnding(
       'Ask it for less at a time.',
     )
   }
+  if (ending.kind === 'unprotected')
+    return new GatehouseError(
+      'exited',
+      msg('`{name}` was stopped. {reason}', { name, reason: ending.reason }),
+    )
   if (ending.kind === 'not-started') {
     const [cause, hint] = whyNotStarted(target, ending.code)
     return new GatehouseError(

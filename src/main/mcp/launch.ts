@@ -5,13 +5,16 @@ import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import type { Keychain } from '../auth/keychain.ts'
 import type { Login } from '../auth/login.ts'
 import { secretsOf, secretValues } from '../config/masking.ts'
-import { type HttpEndpoint, mapEndpoint } from '../config/server-definition.ts'
-import { expand, type Variables } from '../config/variables.ts'
+import { describeEndpoint, type HttpEndpoint, mapEndpoint } from '../config/server-definition.ts'
+import { expand, type Variables, variablesIn } from '../config/variables.ts'
+import { inheritedInSandbox, type Lease } from '../sandbox/confinement.ts'
+import type { Sandbox } from '../sandbox/sandbox.ts'
 import type { LaunchSpec, RunLocation } from '../scope/server-spec.ts'
 import { makeFolder } from '../storage/files.ts'
 import { expandTilde, type Homes } from '../storage/homes.ts'
 import { pluginVariables } from '../trust/plugin-variables.ts'
 import { openView, type Place } from '../trust/views.ts'
+import { confinementOf } from './confine.ts'
 
 export interface StdioTarget {
   transport: 'stdio'
@@ -19,6 +22,8 @@ export interface StdioTarget {
   args: string[]
   env: Variables
   cwd: string
+  /** Set if it may run only in a sandbox. Each process takes one of its own. */
+  leaseSandbox?: () => Promise<Lease>
 }
 
 export interface HttpTarget {
@@ -40,6 +45,7 @@ export interface Launch {
 export interface LaunchParts {
   homes: Homes
   keychain: Keychain
+  sandbox: Sandbox
   environment: () => Promise<Variables>
 }
 
@@ -68,12 +74,20 @@ export async function prepareLaunch(name: string, spec: LaunchSpec, parts: Launc
   const folder = await openFolder(spec.location, place, parts.homes)
   const exported = Object.entries(own).filter(([variable]) => !variable.includes('.'))
   const cwd = resolve(folder, expandTilde(endpoint.cwd ?? '', parts.homes))
+  const inherited = spec.sandbox
+    ? inheritedInSandbox(environment, variablesIn(describeEndpoint(written)))
+    : environment
   const target: StdioTarget = {
     transport: 'stdio',
     command: endpoint.command,
     args: endpoint.args,
-    env: { ...environment, PWD: cwd, ...Object.fromEntries(exported), ...endpoint.env },
+    env: { ...inherited, PWD: cwd, ...Object.fromEntries(exported), ...endpoint.env },
     cwd,
+  }
+  if (spec.sandbox) {
+    const surroundings = { homes: parts.homes, place, folder, path: environment.PATH ?? '' }
+    const confinement = confinementOf(spec, spec.sandbox, target, surroundings)
+    target.leaseSandbox = () => parts.sandbox.lease(confinement, name)
   }
   return { name, target, secrets, unset: [...unset] }
 }

@@ -355,6 +355,13 @@ export class Link {
     return () => client.unsubscribeResource({ uri })
   }
 
+  /** A tool's own report of failure may name a path that its sandbox has refused. */
+  noteFailure({ content }: JsonObject): void {
+    const lease = this.#transport instanceof StdioTransport ? this.#transport.lease : undefined
+    for (const part of lease && Array.isArray(content) ? content : [])
+      if (isTable(part) && typeof part.text === 'string') lease?.noteError(part.text)
+  }
+
   explain(error: unknown): GatehouseError {
     const { name, target } = this.launch
     const status = httpStatusOf(error)

@@ -5,6 +5,7 @@ import { GatehouseError } from '#shared/errors.ts'
 import { stringifyExact } from '#shared/exact-json.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { LogLine } from '#shared/servers.ts'
+import { enter, type Lease } from '../sandbox/confinement.ts'
 import { mebibyte } from '../storage/files.ts'
 import { readLines } from '../storage/lines.ts'
 import { parseExactToLimit } from '../storage/nesting.ts'
@@ -23,6 +24,7 @@ export type Ending =
   | { kind: 'not-started'; code: string | undefined }
   | { kind: 'exited'; exitCode: number | null; signal: string | null }
   | { kind: 'oversized' }
+  | { kind: 'unprotected'; reason: string }
 
 /** MCP over a child's stdin and stdout. Closing it ends the child and everything the child started. */
 export class StdioTransport implements Transport {
@@ -31,6 +33,8 @@ export class StdioTransport implements Transport {
   onmessage: Transport['onmessage']
   /** Set when the process ended without being asked to. */
   ending: Ending | undefined
+  /** The sandbox that it runs in, if any. */
+  lease: Lease | undefined
 
   readonly #target: StdioTarget
   readonly #ledger: ProcessLedger
@@ -49,9 +53,13 @@ export class StdioTransport implements Transport {
   }
 
   async start(): Promise<void> {
+    const lease = (this.lease = await this.#target.leaseSandbox?.())
     await this.#ledger.turn()
-    if (this.#closed) throw new Error('The transport is closed.')
-    const { command, args, env, cwd } = this.#target
+    if (this.#closed) {
+      await lease?.release()
+      throw new Error('The transport is closed.')
+    }
+    const { command, args, env, cwd } = lease ? enter(lease.entry, this.#target) : this.#target
     const { child, end } = this.#ledger.start((token) =>
       execa(command, args, {
         cwd,
@@ -75,13 +83,21 @@ export class StdioTransport implements Transport {
       await end()
       child.stdout.destroy()
       child.stderr.destroy()
+      await lease?.release()
     }
     this.#running = { stdin: new WriteQueue(child.stdin), stop }
 
     readLines(child.stdout, maxMessageLength, (line, cut) =>
       cut ? this.#end({ kind: 'oversized' }) : this.#receive(line),
     )
-    readLines(child.stderr, longestLogInput, (line) => this.#log('stderr', line))
+    readLines(child.stderr, longestLogInput, (line) => {
+      this.#log('stderr', line)
+      lease?.noteError(line)
+    })
+    void lease?.lost.then((reason) => {
+      if (!this.#closed) child.kill('SIGKILL')
+      this.#end({ kind: 'unprotected', reason })
+    })
     void exited.then(async (ending) => {
       // Its last words are the best clue to why it ended.
       await Promise.race([child, sleep(drainMs)])

@@ -1,7 +1,9 @@
 import type { ClientCapabilities, Tool } from '@modelcontextprotocol/client'
 import type { Problem } from '#shared/errors.ts'
 import type { Translatable } from '#shared/i18n/translatable.ts'
+import type { Rights, RightsHolder } from '#shared/rights.ts'
 import type { Hold, ServerStatus } from '#shared/servers.ts'
+import type { ToolRule } from '#shared/tool-policy.ts'
 import type { Endpoint } from '../config/server-definition.ts'
 import type { Variables } from '../config/variables.ts'
 import type { Permit } from '../trust/gates.ts'
@@ -13,6 +15,8 @@ export interface LaunchTemplate {
   endpoint: Endpoint
   /** A plugin's server can be described only by one who holds its permit. */
   permit: Permit | undefined
+  /** Set for a local server that runs in the sandbox. */
+  sandbox: { holder: RightsHolder; rights: Rights; definedByUser: boolean } | undefined
   /** The user approved a project's command for this folder, so it runs in no other. */
   reviewedFolder: string | undefined
   /** Why policy forbids it, given the endpoint with its variables filled in if that is known. */
@@ -83,6 +87,7 @@ export interface ServerRecord {
     | 'target'
     | 'enabled'
     | 'mode'
+    | 'rights'
     | 'setup'
     | 'bypassedBy'
     | 'copiedIn'
@@ -92,6 +97,7 @@ export interface ServerRecord {
   variables: readonly string[]
   toolRules: {
     disabled: readonly string[]
+    policy: readonly ToolRule[]
     accepted: Accepted
     holdChanges: boolean
   }

@@ -1,4 +1,5 @@
 import type { Tool as ServerTool } from '@modelcontextprotocol/client'
+import { ruleFor } from '#shared/tool-policy.ts'
 import type { Tool } from '#shared/tools.ts'
 import type { ServerSpec } from '../scope/server-spec.ts'
 import { isTable } from '../storage/documents.ts'
@@ -17,7 +18,8 @@ const charactersPerToken = 4
 export function registerTools(
   server: string,
   offered: readonly ServerTool[],
-  { disabled, accepted, holdChanges }: ServerSpec['toolRules'],
+  { disabled, policy, accepted, holdChanges }: ServerSpec['toolRules'],
+  agent: string | undefined,
 ): Tool[] {
   const ids = toolIds(
     server,
@@ -28,8 +30,10 @@ export function registerTools(
     const id = ids.get(name) ?? name
     const { visibility, resourceUri } = isTable(_meta?.ui) ? _meta.ui : {}
     const enabled = !disabled.includes(name)
-    const forModel = enabled && (!Array.isArray(visibility) || visibility.includes('model'))
-    const appOnly = enabled && !forModel && Array.isArray(visibility) && visibility.includes('app')
+    const rule = ruleFor(policy, id, agent)
+    const isOffered = enabled && rule?.decision !== 'deny'
+    const forModel = isOffered && (!Array.isArray(visibility) || visibility.includes('model'))
+    const appOnly = isOffered && !forModel && Array.isArray(visibility) && visibility.includes('app')
     const change = changeOf(tool, accepted)
     const held = (forModel || appOnly) && holdChanges && change !== undefined
     return {
@@ -43,6 +47,8 @@ export function registerTools(
       modelVisible: forModel && !held,
       ...(appOnly && { appOnly }),
       ...(change && { change, held }),
+      ...(rule && { rule }),
+      ...(annotations?.readOnlyHint === true && { readOnly: true }),
       uiResourceUri: typeof resourceUri === 'string' ? resourceUri : undefined,
       tokens: Math.ceil(JSON.stringify({ id, description, inputSchema }).length / charactersPerToken),
     }

@@ -6,13 +6,14 @@ import type { Caller } from '../mcp/callers.ts'
 import type { Instance } from '../mcp/instance.ts'
 import { SessionExpired } from '../mcp/link-errors.ts'
 import { describeIssues } from '../storage/documents.ts'
+import type { Approvals, Asked } from './approvals.ts'
 import { type Audience, isHeldFrom, isVisibleTo } from './audiences.ts'
 import type { CallerServers } from './caller-servers.ts'
-import type { ToolRegistry } from './registry.ts'
-import { heldBack, resolveTool } from './resolve.ts'
+import { denied, heldBack, resolveTool } from './resolve.ts'
 
 export interface CallParts {
   servers: CallerServers
+  approvals: Approvals
   activity: { recordCall: (call: CallRecord) => void }
 }
 
@@ -26,7 +27,7 @@ export interface CallRecord extends Pick<
 
 /** The one way to a tool, from any entry point. The result is the server's, unchecked. */
 export async function callTool(
-  { servers, activity }: CallParts,
+  { servers, approvals, activity }: CallParts,
   audience: Audience,
   wanted: string,
   input: JsonObject | null | undefined,
@@ -34,7 +35,8 @@ export async function callTool(
 ): Promise<JsonObject> {
   const began = performance.now()
   let found: { tool: Tool; instance: Instance } | undefined
-  const record = (outcome: Activity['outcome'], detail?: string): void =>
+  let approved: { asked: Asked; decision: string } | undefined
+  const record = (outcome: Activity['outcome'], detail = approved?.decision): void =>
     activity.recordCall({
       agent: caller.agent,
       project: servers.projectFolder,
@@ -49,9 +51,27 @@ export async function callTool(
     const { replacements } = servers
     try {
       found = await resolveTool(servers.tools, audience, wanted)
+      const { id, rule, enabled } = found.tool
+      if (enabled && rule?.decision === 'ask' && approved?.asked.tool !== id) {
+        const connection = caller.relay?.client ?? servers
+        const asked = {
+          tool: id,
+          rule,
+          input: input ?? {},
+          project: servers.projectFolder,
+          caller,
+          connection,
+        }
+        approved = { asked, decision: await approvals.require(asked) }
+      }
       // The window and the command line come and go, and get no process of their own.
       const instance = audience === 'user' ? found.instance : servers.ownInstance(found.instance)
-      return await send(servers.tools, audience, instance, found.tool, input, caller)
+      return await send(servers, instance, found.tool, {
+        audience,
+        input,
+        caller,
+        isApproved: approved?.asked.tool === id,
+      })
     } catch (error) {
       // A refusal means that nothing was sent. It may have come from an instance that was retired while the call waited.
       if (toProblem(error).code === 'refused' && servers.replacements !== replacements) return deliver()
@@ -62,6 +82,7 @@ export async function callTool(
     const result = await deliver()
     // A stateless server that asks a question is called again with the answer.
     if (result.resultType !== 'input_required') record(result.isError ? 'error' : 'ok')
+    else if (approved) approvals.allowNextRound(approved.asked, result.requestState)
     return result
   } catch (error) {
     const { code, message } = toProblem(error)
@@ -88,13 +109,18 @@ export function readableResult(result: JsonObject): ToolResult {
   )
 }
 
+interface Request {
+  audience: Audience
+  input: JsonObject | null | undefined
+  caller: Caller
+  isApproved: boolean
+}
+
 function send(
-  tools: ToolRegistry,
-  audience: Audience,
+  { tools }: CallerServers,
   instance: Instance,
   { id, name }: Tool,
-  input: JsonObject | null | undefined,
-  caller: Caller,
+  { audience, input, caller, isApproved }: Request,
 ): Promise<JsonObject> {
   return instance.use(async (link, launch) => {
     // Judged at the last moment: the server may have reconnected, with other tools, since the name was resolved.
@@ -106,11 +132,18 @@ function send(
         msg('The tool `{id}` is disabled.', { id }),
         msg('Run `gatehouse tool enable {id}`.', { id }),
       )
+    if (tool?.rule?.decision === 'deny') throw denied(id, tool.rule)
+    if (tool?.rule?.decision === 'ask' && !isApproved)
+      throw new GatehouseError('refused', msg('The rule for `{id}` has just changed.', { id }), 'Try again.')
     if (tool && isHeldFrom(audience, tool)) throw heldBack(tool)
     if (!tool || !definition || !isVisibleTo(audience, tool))
       throw new GatehouseError('not-found', msg('There is no tool `{id}` any more.', { id }))
 
-    return link.callTool(caller, launch.toolTimeoutMs(name), definition, input).catch(warnIfInterrupted)
+    const result = await link
+      .callTool(caller, launch.toolTimeoutMs(name), definition, input)
+      .catch(warnIfInterrupted)
+    if (result.isError) link.noteFailure(result)
+    return result
   })
 }
 

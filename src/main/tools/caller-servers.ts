@@ -54,7 +54,10 @@ export class CallerServers {
     this.#parts = parts
     this.scope = scope
     this.#selection = selection
-    this.tools = parts.tools.over(() => this.instances())
+    this.tools = parts.tools.over(
+      () => this.instances(),
+      () => scope.agent,
+    )
   }
 
   get projectFolder(): string | undefined {
@@ -150,7 +153,7 @@ export class CallerServers {
 }
 
 /** By id, or by the name that the id is an alias of. */
-export function findServer<Server extends Pick<ServerRecord, 'identity'>>(
+export function findServer<Server extends { identity: { id: string; name: string } }>(
   servers: readonly Server[],
   wanted: string,
 ): Server {

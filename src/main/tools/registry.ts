@@ -13,36 +13,51 @@ export interface ToolSnapshot {
   mcp_initialized: boolean
 }
 
+interface Registered {
+  id: string
+  offered: Instance['tools']
+  rules: ServerSpec['toolRules']
+  /** For everyone, and for each agent that has a rule of its own. */
+  lists: Map<string | undefined, Tool[]>
+}
+
 interface Caches {
-  registered: WeakMap<
-    Instance,
-    { id: string; offered: Instance['tools']; rules: ServerSpec['toolRules']; tools: Tool[] }
-  >
+  registered: WeakMap<Instance, Registered>
   indexes: { audience: Audience; lists: Tool[][]; index: ToolIndex<Tool> }[]
 }
 
 /** The tools of the servers that are ready now. It is derived from them on demand, so it cannot go stale. */
 export class ToolRegistry {
   readonly instances: () => Instance[]
+  readonly #agent: () => string | undefined
   readonly #caches: Caches
 
-  constructor(instances: () => Instance[], caches: Caches = { registered: new WeakMap(), indexes: [] }) {
+  /** `agent` gives the id of the agent whose rules apply. */
+  constructor(
+    instances: () => Instance[],
+    agent: () => string | undefined = () => undefined,
+    caches: Caches = { registered: new WeakMap(), indexes: [] },
+  ) {
     this.instances = instances
+    this.#agent = agent
     this.#caches = caches
   }
 
-  /** The same for other instances. Registries that see the same tools share an index. */
-  over(instances: () => Instance[]): ToolRegistry {
-    return new ToolRegistry(instances, this.#caches)
+  /** The same for another caller. Registries that see the same tools share an index. */
+  over(instances: () => Instance[], agent: () => string | undefined): ToolRegistry {
+    return new ToolRegistry(instances, agent, this.#caches)
   }
 
   toolsOf(instance: Instance): Tool[] {
     const { identity, toolRules: rules } = instance.spec
-    const known = this.#caches.registered.get(instance)
-    if (known?.offered === instance.tools && known.rules === rules && known.id === identity.id)
-      return known.tools
-    const tools = registerTools(identity.id, instance.tools, rules)
-    this.#caches.registered.set(instance, { id: identity.id, offered: instance.tools, rules, tools })
+    let known = this.#caches.registered.get(instance)
+    if (known?.offered !== instance.tools || known.rules !== rules || known.id !== identity.id) {
+      known = { id: identity.id, offered: instance.tools, rules, lists: new Map() }
+      this.#caches.registered.set(instance, known)
+    }
+    const agent = rules.policy.find((rule) => rule.agent && rule.agent === this.#agent())?.agent
+    const tools = known.lists.get(agent) ?? registerTools(identity.id, instance.tools, rules, agent)
+    known.lists.set(agent, tools)
     return tools
   }
 

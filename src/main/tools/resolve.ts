@@ -1,5 +1,6 @@
 import { GatehouseError } from '#shared/errors.ts'
 import { joined, msg } from '#shared/i18n/translatable.ts'
+import type { ToolRule } from '#shared/tool-policy.ts'
 import type { Tool } from '#shared/tools.ts'
 import type { Instance } from '../mcp/instance.ts'
 import { type Audience, isHeldFrom, isVisibleTo } from './audiences.ts'
@@ -28,6 +29,7 @@ export async function resolveTool(tools: ToolRegistry, audience: Audience, wante
       offered.find(({ id }) => id === wanted) ??
       offered.find(({ name }) => owner.spec.identity.name + delimiter + name === wanted)
     if (tool && isVisibleTo(audience, tool)) return { tool, instance: owner }
+    if (tool?.rule?.decision === 'deny') throw denied(tool.id, tool.rule)
     if (tool && isHeldFrom(audience, tool)) throw heldBack(tool)
     if (owner.connection.state !== 'ready') throw owner.whyNotReady()
   }
@@ -52,6 +54,13 @@ export async function resolveTool(tools: ToolRegistry, audience: Audience, wante
   }
   const held = namesakes.find(({ tool }) => isHeldFrom(audience, tool))
   throw held ? heldBack(held.tool) : noSuchTool(tools, audience, wanted, owner !== undefined)
+}
+
+export function denied(id: string, { pattern }: ToolRule): GatehouseError {
+  return new GatehouseError(
+    'refused',
+    msg("The tool `{id}` is denied by the user's rule `{pattern}`.", { id, pattern }),
+  )
 }
 
 export function heldBack({ id, server }: Tool): GatehouseError {

@@ -2,10 +2,12 @@ import { type Exception, takenAlong } from '#shared/components.ts'
 import { descriptionOf, messageOf, type Outcome } from '#shared/errors.ts'
 import { because, msg, type Wording } from '#shared/i18n/translatable.ts'
 import type { FileChange, Gate, PluginStatus } from '#shared/plugins.ts'
+import type { Rights } from '#shared/rights.ts'
 import { grouped } from '#shared/text.ts'
 import { changesBetween } from '../manifest/digest.ts'
 import type { Part } from '../manifest/part.ts'
 import type { Plugin, PluginFiles } from '../plugins/plugin.ts'
+import { isUnconfinable } from './confinable.ts'
 import type { Grant, TrustRecord } from './grants.ts'
 import { allOff, allOn, exceptionsOf, switchedOff, type Switches } from './switches.ts'
 
@@ -15,16 +17,19 @@ class Permit {
   readonly files: PluginFiles
   readonly allowed: readonly Part[]
   readonly scriptsOff: boolean
+  /** Absent for full rights. */
+  readonly rights: Rights | undefined
   /** Absent for the user's own work. */
   readonly grantedAt: number | undefined
 
-  constructor({ plugin, switches, off }: Verdict, files: PluginFiles, grant: Grant | undefined) {
+  constructor({ plugin, switches, off, rights }: Verdict, files: PluginFiles, grant: Grant | undefined) {
     this.#plugin = plugin
     this.files = files
     this.scriptsOff = switches.kindsOff.includes('scripts')
-    this.allowed = files.parts.filter(
-      ({ component }) => !off.has(component.id) && !takenAlong(component, off, this.scriptsOff),
-    )
+    this.rights = rights
+    this.allowed = files.parts
+      .filter(({ component }) => !off.has(component.id) && !takenAlong(component, off, this.scriptsOff))
+      .filter((part) => !(rights && isUnconfinable(part)))
     this.grantedAt = grant?.grantedAt
   }
 
@@ -41,6 +46,7 @@ export interface Verdict {
   /** The ids of the components whose own switch is off. */
   off: ReadonlySet<string>
   except: Exception[]
+  rights: Rights | undefined
   changes: FileChange[]
   permit?: Permit
   /** The same for its view. Agents work in every folder, so one project cannot take that away. */
@@ -68,6 +74,7 @@ export function evaluateGates(plugin: Plugin, record: Outcome<TrustRecord>): Ver
     switches,
     off,
     except: exceptionsOf(switches, parts, off),
+    rights: record.ok ? record.value.rights : undefined,
     changes,
   }
   const holdsName = gates.source.open || plugin.winsElsewhere

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { attempt, createProblem, GatehouseError, hintOf, type Outcome, withHint } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
+import { type Rights, rightsSchema } from '#shared/rights.ts'
 import type { Contents } from '../manifest/digest.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import type { FileCache } from '../storage/file-cache.ts'
@@ -35,6 +36,8 @@ const grantsSchema = z.object({
   switched: z.array(z.string()).default([]),
   /** The files that `revoked/` should have. Without this, losing that folder would trust the user's own work again. */
   revoked: z.array(z.string().regex(markerName)).default([]),
+  /** The rights of sandboxed plugins, under the keys of their switches. They are here so that no grant outlives them. */
+  sandboxes: z.record(z.string(), rightsSchema).default({}),
   /** What a migration has found that belongs in switches.json. It is never written here. */
   switchesToMove: z.record(z.string(), switchesSchema).optional(),
 })
@@ -46,6 +49,7 @@ export interface TrustRecords {
   grants: Record<string, Grant>
   isRevoked: (root: string) => boolean
   switches: Record<string, Switches>
+  sandboxes: Record<string, Rights>
   /** Set if something is on record in only one of its two places. See `repairTrustRecords`. */
   needsRepair?: boolean
 }
@@ -57,6 +61,7 @@ export interface TrustRecord {
   revoked: boolean
   grant: Grant | undefined
   switches: Switches | undefined
+  rights: Rights | undefined
 }
 
 export function grantsFile(homes: Homes): string {
@@ -97,14 +102,14 @@ export async function readTrustRecords(
   tracker.watch([store.file, switchesFile, revocationsFolder(homes), trustedRootsFile(homes)])
   const records = await attempt(async () => {
     const roots = await cache.read(trustedRootsFile(homes), parseTrustedRoots)
-    const { grants, switched, revoked, switchesToMove } = await store.read(cache)
+    const { grants, switched, revoked, sandboxes, switchesToMove } = await store.read(cache)
     const plugins = { ...(await readSwitches(homes, cache)), ...switchesToMove }
     const lost = switched.filter((key) => !Object.hasOwn(plugins, key))
     const affected =
       lost.length === 0
         ? []
         : found.filter(
-            (plugin) => switchKeys(plugin).some((key) => lost.includes(key)) && !switchesOf(plugin, plugins),
+            (plugin) => switchKeys(plugin).some((key) => lost.includes(key)) && !entryOf(plugin, plugins),
           )
     if (affected.length > 0)
       tracker.report(
@@ -129,6 +134,7 @@ export async function readTrustRecords(
       roots,
       grants: detailed,
       switches,
+      sandboxes,
       needsRepair,
       isRevoked: (root: string) => markers.size > 0 && markers.has(markerOf(root)),
     }
@@ -195,13 +201,14 @@ export function trustRecordOf(plugin: Plugin, records: TrustRecords): TrustRecor
     listed: records.roots.has(root),
     revoked: records.isRevoked(root),
     grant: ownWork ? undefined : records.grants[root],
-    switches: switchesOf(plugin, records.switches),
+    switches: entryOf(plugin, records.switches),
+    rights: entryOf(plugin, records.sandboxes),
   }
 }
 
-function switchesOf(plugin: Plugin, switches: TrustRecords['switches']): Switches | undefined {
+function entryOf<Entry>(plugin: Plugin, entries: Record<string, Entry>): Entry | undefined {
   return switchKeys(plugin)
-    .map((key) => switches[key])
+    .map((key) => entries[key])
     .find(Boolean)
 }
 
@@ -217,12 +224,26 @@ export async function changeSwitches(
     await readSwitches(homes)
     const fallback = keys.some((key) => switched.includes(key)) ? allOff : allOn
     const kept = await switchStore(homes).update(({ plugins }) => {
-      const before = switchesOf(plugin, plugins) ?? fallback
+      const before = entryOf(plugin, plugins) ?? fallback
       const after = change(before)
       if (after !== before) plugins[keys[0]] = after
       return Object.hasOwn(plugins, keys[0])
     })
     if (kept && !switched.includes(keys[0])) switched.push(keys[0])
+  })
+}
+
+/** Like its switches, a plugin's rights hold for every version, trusted or not. `undefined` stands for full rights. */
+export function changeRights(
+  homes: Homes,
+  plugin: Plugin,
+  change: (rights: Rights | undefined) => Rights | undefined,
+): Promise<void> {
+  const keys = switchKeys(plugin)
+  return updateGrants(homes, ({ sandboxes }) => {
+    const rights = change(entryOf(plugin, sandboxes))
+    for (const key of keys) delete sandboxes[key]
+    if (rights) sandboxes[keys[0]] = rights
   })
 }
 

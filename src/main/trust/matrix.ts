@@ -1,9 +1,10 @@
-import { msg, warningFields } from '#shared/i18n/translatable.ts'
+import { msg, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
 import type { ComponentStatus, AgentBehaviour, PluginStatus } from '#shared/plugins.ts'
 import { isDocumentKind, isLoadedBy } from '../manifest/load-table.ts'
 import { unknownContent } from '../manifest/unknown.ts'
 import { unfetchedWarnings } from '../marketplace/obtain.ts'
 import type { Plugin } from '../plugins/plugin.ts'
+import { isUnconfinable } from './confinable.ts'
 import type { Verdict } from './gates.ts'
 import { switchStates } from './switches.ts'
 
@@ -11,7 +12,7 @@ type Extras = Pick<PluginStatus, 'outlook' | 'options' | 'update' | 'previous'>
 
 /** One row of the permission matrix. `losers` are the plugins that lose their name to this one. */
 export function pluginStatus(verdict: Verdict, losers: readonly Plugin[], extras: Extras): PluginStatus {
-  const { plugin, gates, except, changes } = verdict
+  const { plugin, gates, except, rights, changes } = verdict
   const { id, name, version, description, root, scope, origin, install, agentInstall, losesTo } = plugin
   const files = plugin.files.ok ? plugin.files.value : undefined
   const digest = files?.contentDigest?.digest
@@ -41,18 +42,37 @@ export function pluginStatus(verdict: Verdict, losers: readonly Plugin[], extras
     unknown: files ? unknownContent(files) : [],
     bypassedBy,
     except,
+    rights,
     ...warningFields([
       ...(files?.translatableWarnings ?? []),
       ...unfetchedWarnings(install?.current.unfetched),
       ...(verdict.permit ? bypassedBy : []).map((agent) =>
         msg('{agent} loads this plugin by itself, so it also runs what is switched off here.', { agent }),
       ),
+      ...(rights ? sandboxWarnings(components, extras.outlook) : []),
     ]),
     losesTo: losesTo && rival(losesTo),
     winsOver: losers.map(rival),
     adoptable: Boolean(agentInstall && files),
     ...extras,
   }
+}
+
+function sandboxWarnings(
+  components: readonly ComponentStatus[],
+  outlook: readonly AgentBehaviour[],
+): Translatable[] {
+  const count = components.filter(({ on, unconfinable }) => on && unconfinable).length
+  const withheld = msg(
+    '{count} [component|components] would act outside the sandbox, and so [stays|stay] blocked: hooks that are no command, and settings that name one.',
+    { count },
+  )
+  return [
+    ...outlook.flatMap(({ agent, loads }) =>
+      loads ? msg('{agent} loads this plugin by itself, and runs it outside the sandbox.', { agent }) : [],
+    ),
+    ...(count > 0 ? [withheld] : []),
+  ]
 }
 
 function componentsOf(
@@ -70,6 +90,7 @@ function componentsOf(
       ...part.component,
       on: state === 'on',
       ...(state === 'offWithKind' && { offWithKind: true as const }),
+      ...(isUnconfinable(part) && { unconfinable: true as const }),
     }
     if (allowed.has(part)) return { ...standing, access: 'allowed', bypassedBy: [] }
     // Without a permit a plugin is readable, not executable.

@@ -1,4 +1,4 @@
-import { launcherCommand } from '../config/launcher.ts'
+import { launcherCommand, launcherFile } from '../config/launcher.ts'
 import type { Hook } from '../manifest/hooks.ts'
 import type { Part } from '../manifest/part.ts'
 import type { Table } from '../storage/documents.ts'
@@ -46,6 +46,25 @@ export function hooksInView(homes: Homes, { plugin }: Permit, parts: readonly Pa
     const command = launcherCommand(homes, 'hook', `${plugin.key}/${part.component.id}`)
     return { event: hook.event, group: { ...hook.group, hooks: [{ ...hook.schedule, command }] } }
   })
+}
+
+/** What a language server or a monitor starts. Unlike a hook, it runs for as long as the agent does. */
+export function serviceOf({ component, definition }: Part): HookCommand | undefined {
+  if (component.kind !== 'lspServers' && component.kind !== 'monitors') return undefined
+  const { command, args = [], env } = definition as HookCommand
+  return component.kind === 'monitors' ? { command } : { command, args, env }
+}
+
+/** An entry of a config file as a view has it. What a sandboxed plugin starts goes through `gatehouse hook` too. */
+export function entryInView(homes: Homes, { plugin, rights }: Permit, part: Part): unknown {
+  const service = plugin.install && rights && serviceOf(part)
+  if (!service) return part.definition
+  const args = ['hook', `${plugin.key}/${part.component.id}`]
+  // The plugin's variables are for its own program. Given to ours, `NODE_OPTIONS` would be a way out.
+  const { command: _command, args: _args, env: _env, ...rest } = part.definition as Table
+  return service.args
+    ? { ...rest, command: launcherFile(homes), args }
+    : { ...rest, command: launcherCommand(homes, ...args) }
 }
 
 /** Those of `some` that are among `others` too, though in another document's name. */

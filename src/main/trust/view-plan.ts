@@ -37,7 +37,7 @@ import { fingerprint } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from './gates.ts'
 import { withReferenceFiles } from './reference-files.ts'
-import { commonHooks, hooksInView } from './view-hooks.ts'
+import { commonHooks, entryInView, hooksInView } from './view-hooks.ts'
 
 export interface ViewPlan {
   copied: TreeFile[]
@@ -59,7 +59,7 @@ const planIds = new WeakMap<Permit, string>()
 
 /** Changes whenever the view would. */
 export function planId(permit: Permit): string {
-  const { files, allowed, plugin, scriptsOff } = permit
+  const { files, allowed, plugin, scriptsOff, rights } = permit
   const id =
     planIds.get(permit) ??
     fingerprint([
@@ -68,6 +68,7 @@ export function planId(permit: Permit): string {
       plugin.name,
       scriptsOff,
       allowed.map(({ component }) => component.id),
+      ...(rights ? ['sandboxed'] : []),
     ])
   planIds.set(permit, id)
   return id
@@ -314,12 +315,12 @@ function configOf(homes: Homes, kind: ConfigKind, permit: Permit): unknown {
   if (parts.length === 0) return undefined
   if (kind === 'hooks') return hooksFileOf(hooksInView(homes, permit, parts))
   return configFormats[kind].write(
-    parts.map(({ component: { name }, definition }) => [
-      name,
+    parts.map((part) => [
+      part.component.name,
       // The supervisor owns the processes of MCP servers, so an agent is given only the way to the gateway.
       kind === 'mcpServers'
-        ? connectEntry(homes, '--server', serverId(name), '--plugin', plugin.key)
-        : definition,
+        ? connectEntry(homes, '--server', serverId(part.component.name), '--plugin', plugin.key)
+        : entryInView(homes, permit, part),
     ]),
   )
 }

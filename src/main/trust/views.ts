@@ -10,7 +10,14 @@ import { type RelativePath, resolveInside } from '../manifest/relative-path.ts'
 import { describeFile, readTree } from '../manifest/tree.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import type { FileCache } from '../storage/file-cache.ts'
-import { ifMissing, listFolder, makeFolder, readText, removeTree } from '../storage/files.ts'
+import {
+  canonicalOrResolved,
+  ifMissing,
+  listFolder,
+  makeFolder,
+  readText,
+  removeTree,
+} from '../storage/files.ts'
 import { sha256 } from '../storage/hash.ts'
 import { type Homes, viewsFolder } from '../storage/homes.ts'
 import { withLock, withLockIfRoom } from '../storage/lock.ts'
@@ -51,12 +58,18 @@ export function placeOf(homes: Homes, plugin: Plugin): Place {
   return { root: ownWork ? root : view, data: join(homes.grok, 'plugin-data', dataId) }
 }
 
+/** A sandbox has none of the links that may lead to the data folder, so there it goes by its real path. */
+export async function placeInUse(homes: Homes, { plugin, rights }: Permit): Promise<Place> {
+  const place = placeOf(homes, plugin)
+  return rights ? { ...place, data: await canonicalOrResolved(place.data) } : place
+}
+
 /**
  * Makes sure that the plugin's view holds what was approved, rebuilding it if it has drifted. The user's own
  * work has no approved state to keep, and runs where it is.
  */
 export async function openView(homes: Homes, permit: Permit): Promise<Place> {
-  const place = placeOf(homes, permit.plugin)
+  const place = await placeInUse(homes, permit)
   await makeFolder(place.data)
   if (permit.plugin.ownWork) return place
   await withLock(place.root, () => copyView(homes, permit, place.root, homes.gatehouse))

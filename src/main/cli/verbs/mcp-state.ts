@@ -26,6 +26,7 @@ export function serverJson(status: ServerStatus): ServerJson {
     enabled,
     state,
     toolCount,
+    rights: status.rights,
     account,
     error: errorOf(status),
     reason:
@@ -45,7 +46,7 @@ export function copyWarnings({ copiedIn = [] }: ServerStatus): string[] {
 
 type ServerJson = Pick<
   ServerStatus,
-  'name' | 'id' | 'transport' | 'target' | 'enabled' | 'toolCount' | 'account'
+  'name' | 'id' | 'transport' | 'target' | 'enabled' | 'toolCount' | 'account' | 'rights'
 > & {
   source: string
   file: string

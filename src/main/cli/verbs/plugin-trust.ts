@@ -3,8 +3,10 @@ import { type Exception, kindNouns, kinds, takenAlong } from '#shared/components
 import { GatehouseError } from '#shared/errors.ts'
 import { msg, reasonOf, type Wording } from '#shared/i18n/translatable.ts'
 import type { ComponentStatus, PluginStatus } from '#shared/plugins.ts'
+import type { Rights } from '#shared/rights.ts'
 import { findSwitch } from '../../trust/exceptions.ts'
 import { describeComponent, describePlugin, nextStep, pluginJson } from '../plugin-text.ts'
+import { addRightsOptions, rightsIn, type RightsOptions, warnOfSandbox } from '../rights-text.ts'
 import type { Session } from '../session.ts'
 import { confirm, isInteractive, oneLine, tell } from '../terminal.ts'
 
@@ -25,7 +27,11 @@ function componentsNamed({ name, components }: PluginStatus, wanted: Exception):
 }
 
 /** What trusting with these exceptions would let run, and which of the switches that are off it would turn on. */
-function describeTrust(plugin: PluginStatus, except: readonly Exception[]): string[] {
+function describeTrust(
+  plugin: PluginStatus,
+  except: readonly Exception[],
+  rights: Rights | undefined,
+): string[] {
   const off = new Set(except.flatMap((each) => componentsNamed(plugin, each)).map(({ id }) => id))
   const scriptsOff = except.some(({ kind }) => kind === 'scripts')
   const backOn = plugin.except.filter(
@@ -34,14 +40,21 @@ function describeTrust(plugin: PluginStatus, except: readonly Exception[]): stri
       (standing.name === undefined || componentsNamed(plugin, standing).some(({ id }) => !off.has(id))),
   )
   return [
-    ...describePlugin(plugin, (component) =>
-      off.has(component.id) || takenAlong(component, off, scriptsOff) ? 'stays off' : 'would run',
+    ...describePlugin({ ...plugin, rights }, (component) =>
+      off.has(component.id) || (rights && component.unconfinable) || takenAlong(component, off, scriptsOff)
+        ? 'stays off'
+        : 'would run',
     ),
     '',
     ...(backOn.length > 0
       ? [`This switches back on: ${backOn.map(spell).join(', ')}. Name each with --except to keep it off.`]
       : []),
-    'Trusted code runs with your rights. Gatehouse has not judged whether it is safe.',
+    ...(plugin.rights && !rights
+      ? ['This takes it out of its sandbox. Add --sandbox to keep it in one.']
+      : []),
+    rights
+      ? 'Its servers and hooks run in a sandbox, which binds neither what a skill tells the agent to run nor a remote server.'
+      : 'Trusted code runs with your rights. Gatehouse has not judged whether it is safe.',
   ]
 }
 
@@ -128,8 +141,10 @@ export function addTrustVerbs(plugin: Command, session: Session): void {
       })
   }
 
-  plugin
+  const trust = plugin
     .command('trust <plugin>')
+    .option('--sandbox', 'run it in a sandbox, with these rights:')
+  addRightsOptions(trust, 'plugin')
     .description('review what a plugin would run, and trust exactly those files')
     .option('-y, --yes', 'do not ask')
     .option(
@@ -141,21 +156,25 @@ export function addTrustVerbs(plugin: Command, session: Session): void {
     .action(
       async (
         wanted: string,
-        { yes, except = [], digest }: { yes?: boolean; except?: Exception[]; digest?: string },
+        options: RightsOptions & { yes?: boolean; except?: Exception[]; digest?: string; sandbox?: boolean },
       ) => {
+        const { yes, except = [], digest } = options
+        const rights = await rightsIn(session, options, options.sandbox, '--sandbox')
         const reviewed = await session.local('plugins.show', { plugin: wanted })
-        session.say(describeTrust(reviewed, except))
+        session.say(describeTrust(reviewed, except, rights))
         await requireConsent(yes, `Trust \`${reviewed.id}\`?`)
         const status = await session.change('plugins.trust', {
           plugin: reviewed.id,
           digest: digest ?? reviewed.digest,
           except,
+          rights: rights ?? null,
         })
         if (!status.trusted)
           throw new GatehouseError(
             'refused',
             msg('`{id}` is not trusted. {reason}', { id: status.id, reason: reasonOf(status.gates.trust) }),
           )
+        if (rights) await warnOfSandbox(session, { kind: 'plugin', id: status.id }, rights)
         session.done(pluginJson(status), `\`${status.id}\` is trusted. ${nextStep(status)}`)
       },
     )

@@ -24,8 +24,11 @@ async function discover(session: Session): Promise<Tool[]> {
 }
 
 function describe(tools: readonly Tool[], whenEmpty: string): string | string[] {
-  const audience = ({ enabled, held, modelVisible }: Tool): string =>
-    !enabled ? 'disabled' : held ? 'held' : modelVisible ? 'model' : 'app only'
+  const audience = ({ enabled, held, modelVisible, rule }: Tool): string => {
+    if (!enabled) return 'disabled'
+    if (rule?.decision === 'deny') return 'denied'
+    return (held ? 'held' : modelVisible ? 'model' : 'app only') + (rule?.decision === 'ask' ? ', asks' : '')
+  }
   if (tools.length === 0) return whenEmpty
   return table([
     ['ID', 'AUDIENCE', 'DESCRIPTION'],

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path'
 import { entryPoints } from '#shared/activity.ts'
 import { attempt, GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
+import type { Lease } from '../../sandbox/confinement.ts'
 import { makeFolder } from '../../storage/files.ts'
 import { findHomes } from '../../storage/homes.ts'
 import { readLines } from '../../storage/lines.ts'
@@ -13,6 +14,7 @@ import { socketAddress, type SocketName } from '../../storage/sockets.ts'
 import { appVersion } from '../../storage/version.ts'
 import { everyServer } from '../../tools/caller-servers.ts'
 import { Conversation } from '../conversation.ts'
+import { leaseForHook } from '../hook-sandbox.ts'
 import { Host, type HostOptions } from '../host.ts'
 import { reachHost, takeOver } from './client.ts'
 import { controlProtocol, type Greeting, greetingSchema, maxControlLine } from './protocol.ts'
@@ -131,6 +133,7 @@ export class HostServer {
     const send = (message: object): void => {
       if (socket.writable) socket.write(`${JSON.stringify(message)}\n`)
     }
+    let hookLease: Lease | undefined
     const conversation: Conversation = new Conversation(this.host, {
       name: entryPoints.commandLine,
       send,
@@ -141,6 +144,20 @@ export class HostServer {
           conversation.servers?.close()
           conversation.servers = servers
           if (socket.destroyed) servers.close()
+        },
+        'host.leaseSandbox': async (context, request) => {
+          const lease = await leaseForHook(context, request)
+          const release = (): void => void lease.release()
+          if (socket.destroyed) release()
+          else socket.once('close', release)
+          // The hook's runner ends the hook when this connection closes.
+          void lease.lost.then(() => socket.destroy())
+          hookLease = lease
+          return lease.entry
+        },
+        'host.noteRefusal': (_context, { error, steering }) => {
+          if (error) hookLease?.noteError(error)
+          if (steering) hookLease?.noteSteering()
         },
         'host.stop': async (_context, { afterCalls }) => {
           if (afterCalls) await this.#finishCalls()

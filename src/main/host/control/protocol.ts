@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { mebibyte } from '../../storage/files.ts'
 
 /** Raised with the commands, and with a format of the files: a host of another version must not share them with us. */
-export const controlProtocol = 2
+export const controlProtocol = 3
 export const maxControlLine = 256 * mebibyte
 
 /** The host's first line on every connection. Its shape is the same in every version. */

@@ -3,6 +3,7 @@ import { callTool, readableResult } from '../../tools/call.ts'
 import { findServer } from '../../tools/caller-servers.ts'
 import { resolveTool } from '../../tools/resolve.ts'
 import type { Handlers } from '../call.ts'
+import { applyPreset, setRule } from '../workflows/tool-rules.ts'
 
 export const toolHandlers: Handlers<'tools.'> = {
   'tools.discover': async ({ servers, feed }) => {
@@ -18,6 +19,8 @@ export const toolHandlers: Handlers<'tools.'> = {
       await setToolEnabled(homes, name, tool.name, enabled)
     return { id: tool.id }
   },
-  'tools.call': ({ servers, activity }, { tool, input }, call) =>
-    callTool({ servers, activity }, 'user', tool, input, call).then(readableResult),
+  'tools.setRule': setRule,
+  'tools.applyPreset': applyPreset,
+  'tools.call': (context, { tool, input }, call) =>
+    callTool(context, 'user', tool, input, call).then(readableResult),
 }

@@ -6,20 +6,23 @@ import type { PluginStatus } from '#shared/plugins.ts'
 import type { Part } from '../../manifest/part.ts'
 import { fileOptionsOf, readPluginFiles } from '../../plugins/plugin-files.ts'
 import type { Plugin } from '../../plugins/plugin.ts'
+import { checkRights } from '../../sandbox/check-rights.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { checkChanges, findSwitch, onlyOff } from '../../trust/exceptions.ts'
 import { changeSwitches, clearRevocation, saveGrant } from '../../trust/grants.ts'
 import { decide } from '../../trust/switches.ts'
 import type { NextStep, Uses } from '../call.ts'
 import { findPluginState, statusAfterChange } from './plugin-lookup.ts'
+import { setPluginRights } from './set-rights.ts'
 
 /** Trusts the files that were reviewed, which `digest` names, and no others. */
 export async function grant(
-  { homes, workspace }: Uses<'homes' | 'workspace'>,
-  { plugin: wanted, digest, except, switches = [] }: Input<'plugins.trust'>,
+  { homes, workspace, sandbox }: Uses<'homes' | 'workspace' | 'sandbox'>,
+  { plugin: wanted, digest, except, switches = [], rights: written }: Input<'plugins.trust'>,
 ): Promise<NextStep<PluginStatus>> {
   const { plugin, status } = await findPluginState(workspace, wanted)
   const { id, name, root } = plugin
+  const rights = written && (await checkRights(written, homes, await sandbox.protectedPlaces()))
   // A consent rests on the files themselves, never on a cache.
   const files = await attempt(() => readPluginFiles(root, fileOptionsOf(plugin)))
   if (!files.ok)
@@ -44,8 +47,9 @@ export async function grant(
         except.map((each) => findSwitch(name, status.components, each)),
       )
     : []
-  // The switches go first, so that nothing runs for a moment that was meant to stay off.
+  // These go first, so that nothing runs for a moment that was meant to stay off, or to stay in the sandbox.
   await applySwitches(homes, plugin, parts, [...reset, ...switches])
+  if (rights !== undefined) await setPluginRights(homes, plugin, () => rights ?? undefined)
   await (contentDigest ? saveGrant(homes, root, contentDigest) : clearRevocation(homes, root))
   return statusAfterChange(id)
 }

@@ -7,6 +7,7 @@ import { isLoadedBy } from '../../manifest/load-table.ts'
 import type { Part } from '../../manifest/part.ts'
 import type { PluginFiles } from '../../plugins/plugin.ts'
 import { isTable } from '../../storage/documents.ts'
+import { isUnconfinable } from '../../trust/confinable.ts'
 import type { Uses } from '../call.ts'
 import type { AgentState } from '../workspace/agent-state.ts'
 import type { PluginState } from '../workspace/plugin-state.ts'
@@ -53,10 +54,12 @@ async function readinessIn(agent: AgentState, state: PluginState, workspace: Wor
   // An agent that loads a plugin by itself knows nothing of our switches.
   const on = loadsItself ? parts : parts.filter((part) => isOn(state, part))
   const skipped = await skippedBy(agent, state, files, on, loadsItself)
-  const working = on.filter((part) => !skipped.has(part)).map(({ component }) => component)
+  const escapes = (part: Part): boolean => !loadsItself && state.rights !== undefined && isUnconfinable(part)
+  const working = on.filter((part) => !skipped.has(part) && !escapes(part)).map(({ component }) => component)
   const gaps = [
     ...describeByKind([...skipped].map(({ component }) => component)),
     ...(on.length < parts.length ? [msg('what is switched off here')] : []),
+    ...(on.some(escapes) ? [msg('what cannot be sandboxed')] : []),
     ...otherGaps(name, state, files),
   ]
   const giveTheRest =

@@ -28,6 +28,12 @@ export async function setRouted(
     unwrap(definition)
     await route(homes, name)
   } else {
+    if (identity.rights)
+      throw new GatehouseError(
+        'refused',
+        msg('`{name}` is sandboxed, and Grok would run it outside.', { name }),
+        'Give it full rights first.',
+      )
     const secrets = Object.keys((await keychain.index())[key] ?? {})
     if (secrets.length > 0) {
       throw new GatehouseError(

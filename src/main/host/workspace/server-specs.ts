@@ -1,5 +1,7 @@
 import { because, msg } from '#shared/i18n/translatable.ts'
+import type { Rights } from '#shared/rights.ts'
 import type { Hold, ProjectStatus, ServerMode, SetupQuestion } from '#shared/servers.ts'
+import type { ToolRule } from '#shared/tool-policy.ts'
 import { flag, type GrokConfig } from '../../config/grok-config.ts'
 import { mask, writtenSecretsOf } from '../../config/masking.ts'
 import { serverRefusal } from '../../config/policy/servers.ts'
@@ -17,6 +19,7 @@ import { expand, type Variables, variablesIn } from '../../config/variables.ts'
 import { optionEnvironmentName, optionVariable } from '../../plugins/options.ts'
 import type { Accepted, LaunchTemplate, ServerRecord } from '../../scope/server-spec.ts'
 import { fingerprint } from '../../storage/hash.ts'
+import { mayCoverServer } from '../../tools/policy.ts'
 import { isPluginVariable } from '../../trust/plugin-variables.ts'
 import { gateHold, optionsHold } from './holds.ts'
 import { pluginOwner, type SecretIndex } from './secret-owners.ts'
@@ -37,6 +40,7 @@ export interface Rules {
   project: ProjectStatus | undefined
   secrets: SecretIndex
   modes: ServerModes | undefined
+  toolPolicy: readonly ToolRule[]
   acceptedTools: ReadonlyMap<string, Accepted>
 }
 
@@ -47,9 +51,11 @@ export function configureServer(named: NamedClaim, rules: Rules): ConfiguredServ
   const { disabled_mcp_servers: offServers, disabled_mcp_tools: offTools } = rules.config
   const enabled =
     !switchNames.some((each) => offServers.includes(each)) && (!definition.ok || definition.value.enabled)
-  const base = { id, name, source, overrides, enabled, mode: modeOf(named, rules.modes) }
+  const rights = rightsOf(named, rules.modes)
+  const base = { id, name, source, overrides, enabled, mode: modeOf(named, rules.modes), rights }
   const toolRules = {
     disabled: switchNames.flatMap((each) => (Object.hasOwn(offTools, each) && offTools[each]) || []),
+    policy: rules.toolPolicy.filter(({ pattern }) => mayCoverServer(pattern, id)),
     accepted: rules.acceptedTools.get(key) ?? {},
     holdChanges: base.mode.holdChanges,
   }
@@ -100,6 +106,15 @@ function modeOf({ claim, key, id }: NamedClaim, modes: ServerModes | undefined):
   }
 }
 
+/** A sandbox does not bind a remote server. */
+function rightsOf(
+  { claim: { owner, definition }, key }: NamedClaim,
+  modes: ServerModes | undefined,
+): Rights | undefined {
+  if (definition.ok && definition.value.endpoint.transport !== 'stdio') return undefined
+  return owner ? owner.rights : modes?.sandboxes[key]
+}
+
 function isInKeychain(variable: string, { secretOwners }: LaunchTemplate, secrets: SecretIndex): boolean {
   return secretOwners.some((owner) => secrets[owner]?.[variable] !== undefined)
 }
@@ -125,10 +140,13 @@ function settingsHold(endpoint: Endpoint, question: SetupQuestion | undefined): 
 }
 
 function templateOf(
-  { claim: { name, source, folder, owner }, key }: NamedClaim,
+  named: NamedClaim,
   definition: ServerDefinition,
-  { env, config, secrets, policy }: Rules,
+  { env, config, secrets, policy, modes }: Rules,
 ): LaunchTemplate {
+  const { name, source, folder, owner } = named.claim
+  const { key, id } = named
+  const rights = rightsOf(named, modes)
   const { endpoint, toolTimeouts } = definition
   const permit = owner?.permit
   const fromProject = source.kind === 'project'
@@ -154,9 +172,15 @@ function templateOf(
       definition.startupTimeoutSec,
       // Only a start can judge such a server in full, so a change of policy has to start it again.
       /[$~]/.test(targetOf(endpoint)) && policy,
+      ...(rights ? [rights] : []),
     ]),
     endpoint,
     permit,
+    sandbox: rights && {
+      holder: owner ? { kind: 'plugin', id: owner.plugin.id } : { kind: 'server', id, key },
+      rights,
+      definedByUser: source.kind === 'user',
+    },
     reviewedFolder: fromProject ? folder : undefined,
     refusal: (started) => serverRefusal(policy, { name, fromProject, written: endpoint, started, env }),
     options,

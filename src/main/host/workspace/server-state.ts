@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { because, msg } from '#shared/i18n/translatable.ts'
 import type { ProjectStatus } from '#shared/servers.ts'
+import type { ToolRule } from '#shared/tool-policy.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
 import { withClaudeCallback } from '../../config/oauth-settings.ts'
 import type { Policy } from '../../config/policy/sources.ts'
@@ -12,6 +13,7 @@ import { claudeManifest } from '../../manifest/load-table.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { ReadTracker } from '../../storage/read-tracker.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
+import { policyStore } from '../../tools/policy.ts'
 import { type Claim, gateHold } from './holds.ts'
 import type { PluginState } from './plugin-state.ts'
 import { type OpenProject, reviewProject } from './project-state.ts'
@@ -37,6 +39,7 @@ interface ServerState {
   servers: ConfiguredServer[]
   /** Those that an agent has in a folder without servers or plugins of its own. */
   everywhere: ConfiguredServer[]
+  toolRules: ToolRule[]
   projectStatus: ProjectStatus | undefined
   /** Records the approvals that the project has inherited from Grok, if there are any. */
   saveApprovals: (() => Promise<void>) | undefined
@@ -51,7 +54,12 @@ export async function loadServers(sources: Sources): Promise<ServerState> {
   const passesGates = (claim: Claim): boolean => !gateHold(claim, review?.status)
   const named = nameServers(claims, passesGates)
   const modes = await tracker.stored(modeStore(homes))
-  const unreadable = !sources.configKnown ? msg("Grok's config") : !modes && modeStore(homes).file
+  const toolRules = (await tracker.stored(policyStore(homes)))?.rules
+  const unreadable = !sources.configKnown
+    ? msg("Grok's config")
+    : modes
+      ? !toolRules && policyStore(homes).file
+      : modeStore(homes).file
   const rules: Rules = {
     env,
     config,
@@ -66,6 +74,7 @@ export async function loadServers(sources: Sources): Promise<ServerState> {
     project: review?.status,
     secrets,
     modes,
+    toolPolicy: toolRules ?? [],
     acceptedTools: await sources.knownTools.accepted(
       named.map(({ key, claim }) => ({ key, name: claim.name })),
       tracker,
@@ -79,6 +88,7 @@ export async function loadServers(sources: Sources): Promise<ServerState> {
       general.length === claims.length
         ? servers
         : nameServers(general, passesGates).map((each) => configureServer(each, rules)),
+    toolRules: toolRules ?? [],
     projectStatus: review?.status,
     saveApprovals: review?.saveApprovals,
   }

@@ -12,6 +12,7 @@ import { CatalogCache } from '../../marketplace/catalog-cache.ts'
 import { loadMarketplaces, type Marketplace, marketplaceStatus } from '../../marketplace/marketplace.ts'
 import { suggestMarketplaces } from '../../marketplace/suggestions.ts'
 import { readClaudeSettings } from '../../plugins/claude-settings.ts'
+import { refusalStore } from '../../sandbox/refusals.ts'
 import { FileCache } from '../../storage/file-cache.ts'
 import type { FolderStamps } from '../../storage/folder-stamps.ts'
 import { claudeFolder, type Homes } from '../../storage/homes.ts'
@@ -104,7 +105,7 @@ export class WorkspaceLoader {
             this.#plugins.load({ ...sources, claude, pluginDirs }, secrets),
           ),
     ])
-    const { servers, everywhere, projectStatus, saveApprovals } = await loadServers({
+    const { servers, everywhere, toolRules, projectStatus, saveApprovals } = await loadServers({
       ...sources,
       configKnown: this.#lastGoodConfig !== undefined,
       policy,
@@ -131,6 +132,8 @@ export class WorkspaceLoader {
       agents: agents.map((agent) => agent.status),
       settings: { ...defaultSettings, ...(await tracker.stored(settingsStore(homes)))?.settings },
       grantNotices: (await tracker.stored(grantNoticeStore(homes)))?.notices,
+      refusals: (await tracker.stored(refusalStore(homes)))?.waiting ?? [],
+      toolRules,
       problems: tracker.problems,
     }
     return {

@@ -1,0 +1,88 @@
+// The process that holds the sandbox library and its proxy. The library works from the working folder and takes over
+// signals, which a host cannot allow. This process also outlives a host that is killed, and tidies up after it.
+import { join } from 'node:path'
+import { attempt, type Outcome } from '#shared/errors.ts'
+import type { Right, SandboxEntry } from '#shared/rights.ts'
+import { makeFolder } from '../storage/files.ts'
+import type { Homes } from '../storage/homes.ts'
+import type { Confinement } from './confinement.ts'
+import { planFileAccess, rightsLacking } from './file-access.ts'
+import { guard } from './guards.ts'
+import { preludeOf } from './prelude.ts'
+import type { ProtectedPlaces } from './protected-places.ts'
+import { Runtime } from './runtime.ts'
+
+export type HelperRequest = { id: string } & (
+  | { type: 'check' }
+  | { type: 'open'; confinement: Confinement; homes: Homes; places: ProtectedPlaces }
+  | { type: 'error'; text: string }
+  | { type: 'close' }
+)
+
+export type HelperMessage = { id: string } & (
+  | { type: 'answer'; outcome: Outcome<SandboxEntry | undefined> }
+  | { type: 'refused'; right: Right }
+  | { type: 'lost'; reason: string }
+)
+
+const send = (message: HelperMessage): void => void process.send?.(message, () => undefined)
+const open = new Map<string, { explain: (error: string) => Right[]; close: () => void }>()
+const started = attempt(() =>
+  Runtime.start((id, target) => send({ id, type: 'refused', right: { access: 'hosts', target } })),
+)
+
+async function openSandbox(
+  runtime: Runtime,
+  { id, confinement, homes, places }: Extract<HelperRequest, { type: 'open' }>,
+): Promise<SandboxEntry> {
+  const { own, project, rights, cwd } = confinement
+  const onLinux = process.platform === 'linux'
+  const temporary = onLinux ? '/tmp' : join(own.home, 'tmp')
+  await makeFolder(onLinux ? own.home : temporary)
+  const access = await planFileAccess(confinement, homes, places)
+  const guards = await guard(access.given, project, (reason) => send({ id, type: 'lost', reason }))
+  try {
+    const entry = await runtime.open(id, access, [...guards.paths, ...access.programs], rights.hosts)
+    open.set(id, {
+      explain: (error) => rightsLacking(error, access, project),
+      close: () => {
+        runtime.close(id)
+        guards.release()
+      },
+    })
+    return {
+      ...entry,
+      prelude: onLinux ? preludeOf(access, cwd, homes.user) : '',
+      env: { ...entry.env, HOME: own.home, TMPDIR: temporary },
+    }
+  } catch (error) {
+    guards.release()
+    throw error
+  }
+}
+
+async function receive(request: HelperRequest): Promise<void> {
+  const { id } = request
+  if (request.type === 'error') {
+    for (const right of open.get(id)?.explain(request.text) ?? []) send({ id, type: 'refused', right })
+    return
+  }
+  if (request.type === 'close') {
+    open.get(id)?.close()
+    open.delete(id)
+  }
+  const runtime = await started
+  const work = async (): Promise<SandboxEntry | undefined> =>
+    runtime.ok && request.type === 'open' ? openSandbox(runtime.value, request) : undefined
+  send({ id, type: 'answer', outcome: runtime.ok ? await attempt(work) : runtime })
+}
+
+async function end(): Promise<void> {
+  const runtime = await started
+  for (const { close } of open.values()) close()
+  if (runtime.ok) await runtime.value.stop()
+  process.exit()
+}
+
+process.on('message', (request: HelperRequest) => void receive(request))
+for (const event of ['disconnect', 'SIGTERM']) process.once(event, () => void end())

@@ -1,0 +1,62 @@
+import { join } from 'node:path'
+import { z } from 'zod'
+import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
+import { type Preset, type ToolRule, toolRuleSchema } from '#shared/tool-policy.ts'
+import type { Tool } from '#shared/tools.ts'
+import type { Homes } from '../storage/homes.ts'
+import { Store } from '../storage/store.ts'
+import { delimiter } from './tool-id.ts'
+
+const mostRules = 5000
+const schema = z.object({ rules: z.array(toolRuleSchema).default([]) })
+
+export function policyStore(homes: Homes): Store<z.infer<typeof schema>> {
+  return new Store(join(homes.gatehouse, 'tool-policy.json'), schema)
+}
+
+/** Returns the rules as they were, and as they are. */
+export function changeRules(
+  homes: Homes,
+  change: (rules: readonly ToolRule[]) => ToolRule[],
+): Promise<{ before: ToolRule[]; after: ToolRule[] }> {
+  return policyStore(homes).update((data) => {
+    const [before, after] = [data.rules, change(data.rules)]
+    if (after.length > mostRules)
+      throw new GatehouseError('too-large', msg('There can be at most {mostRules} rules.', { mostRules }))
+    data.rules = after
+    return { before, after }
+  })
+}
+
+/** A rule that can match no id would only seem to protect. */
+export function checkPattern(pattern: string): void {
+  if (/^[\w*-]{1,200}$/.test(pattern) && (pattern.includes('*') || pattern.includes(delimiter))) return
+  throw new GatehouseError(
+    'usage',
+    msg('`{pattern}` can match no tool.', { pattern: pattern.slice(0, 200) }),
+    'Give an id such as `github__delete_branch`, in which `*` stands for any text.',
+  )
+}
+
+export function mayCoverServer(pattern: string, server: string): boolean {
+  const [start = ''] = pattern.split('*')
+  return start.startsWith(server + delimiter) || (server + delimiter).startsWith(start)
+}
+
+/** Replaces a server's general rules. A tool that the server adds later counts as one that writes. */
+export function withPreset(
+  rules: readonly ToolRule[],
+  server: string,
+  tools: readonly Tool[],
+  preset: Preset,
+): ToolRule[] {
+  const prefix = server + delimiter
+  const others = rules.filter(({ pattern, agent }) => agent !== undefined || !pattern.startsWith(prefix))
+  if (preset === 'none') return others
+  return [
+    ...others,
+    { pattern: `${prefix}*`, decision: preset === 'read-only' ? 'deny' : 'ask' },
+    ...tools.flatMap(({ id, readOnly }) => (readOnly ? ({ pattern: id, decision: 'allow' } as const) : [])),
+  ]
+}
