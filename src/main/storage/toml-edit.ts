@@ -14,9 +14,7 @@ interface Slot {
 
 /** Sets, adds or (given `undefined`) removes one value, touching no other text. */
 export function setTomlValue(source: string, path: KeyPath, value: unknown): string {
-  const program = parseTOML(source, { tomlVersion: '1.1' })
-  const text = new TomlText(source, program.tokens)
-  const slots = program.body[0].body.flatMap((node) => slotsOf([], node))
+  const { text, slots } = open(source)
   const occupied = slots.filter((slot) => startsWith(slot.path, path))
   const [first] = occupied
   if (!first) return value === undefined ? source : insert(text, slots, path, value)
@@ -32,6 +30,60 @@ export function setTomlValue(source: string, path: KeyPath, value: unknown): str
       : remove(text, first)
   }
   return setTomlValue(remove(text, first), path, value)
+}
+
+/** Adds an item to a list, before the one that now has its place. */
+export function insertTomlItem(source: string, path: KeyPath, value: unknown): string {
+  const { text, slots } = open(source)
+  const next = slots.find((slot) => slot.path.length === path.length && startsWith(slot.path, path))
+  return next ? text.insertItemBefore(next.node.range, inlineValue(value)) : insert(text, slots, path, value)
+}
+
+/** The `[section]` at `path` and those of its children that follow it, as written. */
+export function sectionText(source: string, path: KeyPath): string | undefined {
+  const range = sectionRange(source, path)
+  return range && source.slice(...range)
+}
+
+/**
+ * Puts back what `sectionText` gave, for the sake of its comments and layout. Comments that were written into the
+ * section since then follow it. Where the text would not fit, the source stays as it is.
+ */
+export function restoreSection(source: string, path: KeyPath, saved: string): string {
+  const range = sectionRange(source, path)
+  const { text, slots, comments } = open(source)
+  const scattered =
+    range && slots.some((slot) => startsWith(slot.path, path) && !isInside(slot.node.range, range))
+  if (!range || scattered) return source
+  const known = new Set(open(saved).comments.map(({ value }) => value))
+  const newer = comments.filter((comment) => isInside(comment.range, range) && !known.has(comment.value))
+  // Comments stay where a key is taken out, so those of the section's last keys now stand behind it.
+  let end = range[1]
+  for (const { value, range: place } of comments)
+    if (place[0] >= end && known.has(value) && source.slice(end, place[0]).trim() === '') end = place[1]
+  return text.replaceLines(
+    [range[0], end],
+    [...saved.split(/\r?\n/), ...newer.map(({ value }) => `#${value}`)],
+  )
+}
+
+function sectionRange(source: string, path: KeyPath): [number, number] | undefined {
+  const { text, slots } = open(source)
+  const tables = slots.filter(({ node }) => node.type === 'TOMLTable')
+  const from = tables.findIndex((slot) => startsWith(slot.path, path))
+  const to = tables.findIndex((slot, at) => at > from && !startsWith(slot.path, path))
+  const [first, last] = [tables[from], tables.at(to < 0 ? -1 : to - 1)]
+  return first && last && [first.node.range[0], text.lineEnd(last.node.range[1])]
+}
+
+function isInside([start, end]: readonly [number, number], [from, to]: readonly [number, number]): boolean {
+  return start >= from && end <= to
+}
+
+function open(source: string): { text: TomlText; slots: Slot[]; comments: AST.Comment[] } {
+  const { tokens, comments, body } = parseTOML(source, { tomlVersion: '1.1' })
+  const slots = body[0].body.flatMap((node) => slotsOf([], node))
+  return { text: new TomlText(source, tokens), slots, comments }
 }
 
 function slotsOf(parent: KeyPath, node: AST.TOMLKeyValue | AST.TOMLTable): Slot[] {

@@ -21,8 +21,12 @@ export class TomlText {
     return this.#source.slice(0, start) + text + this.#source.slice(end)
   }
 
+  replaceLines(range: Range, lines: readonly string[]): string {
+    return this.replace(range, lines.join(this.#newline))
+  }
+
   insertLineAfter([, end]: Range, line: string): string {
-    const at = this.#lineEnd(end)
+    const at = this.lineEnd(end)
     return this.replace([at, at], this.#newline + line)
   }
 
@@ -43,17 +47,25 @@ export class TomlText {
   appendItem(container: Range, last: Range | undefined, item: string): string {
     if (!last) return this.replace([container[0] + 1, container[0] + 1], item)
     const indent = this.#source.slice(this.#lineStart(last[0]), last[0])
-    const lineEnd = this.#lineEnd(last[1])
+    const lineEnd = this.lineEnd(last[1])
     if (indent.trim() !== '' || lineEnd >= container[1]) return this.replace([last[1], last[1]], `, ${item}`)
     const tail = this.#source.slice(last[1], lineEnd) + this.#newline + indent + item
     return this.replace([last[1], lineEnd], this.#commaAfter(last) ? `${tail},` : `,${tail}`)
+  }
+
+  /** On a line of its own if `next` starts one, and then above the comments that lead up to `next`. */
+  insertItemBefore([next]: Range, item: string): string {
+    const indent = this.#source.slice(this.#lineStart(next), next)
+    if (indent.trim() !== '') return this.replace([next, next], `${item}, `)
+    const previous = this.#tokens.findLast(({ range }) => range[1] <= next)
+    return this.insertLineAfter(previous?.range ?? [next, next], `${indent}${item},`)
   }
 
   removeItem(item: Range): string {
     const comma = this.#commaAfter(item)
     const range: Range = [item[0], comma?.[1] ?? item[1]]
     const before = this.#source.slice(this.#lineStart(range[0]), range[0])
-    const after = this.#source.slice(range[1], this.#lineEnd(range[1]))
+    const after = this.#source.slice(range[1], this.lineEnd(range[1]))
     if (before.trim() === '' && /^\s*(#|$)/.test(after)) return this.removeLines(range)
     if (comma) return this.replace([range[0], range[1] + after.length - after.trimStart().length], '')
     return this.replace([item[0] - (/,\s*$/.exec(before)?.[0].length ?? 0), item[1]], '')
@@ -61,7 +73,7 @@ export class TomlText {
 
   removeLines([start, end]: Range): string {
     const from = this.#lineStart(start)
-    const to = this.#lineEnd(end)
+    const to = this.lineEnd(end)
     if (from > 0) return this.#source.slice(0, from).replace(/\r?\n$/, '') + this.#source.slice(to)
     return this.#source.slice(to).replace(/^(\r?\n){1,2}/, '')
   }
@@ -81,7 +93,7 @@ export class TomlText {
     return offset === 0 ? 0 : this.#source.lastIndexOf('\n', offset - 1) + 1
   }
 
-  #lineEnd(offset: number): number {
+  lineEnd(offset: number): number {
     return offset + this.#source.slice(offset).search(/\r?\n|$/)
   }
 }
