@@ -1,7 +1,6 @@
 import { type ChildProcess, fork, spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
-import { utimes } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it, onTestFinished } from 'vitest'
@@ -82,17 +81,14 @@ describe('a process that is killed', () => {
         expect(keys.length).toBeGreaterThan(known.length)
         expect(keys.slice(0, known.length)).toEqual(known)
         known = keys
-        if (!existsSync(lock)) continue
-        killedInside++
-        // Spares the ten seconds after which the lock would count as abandoned.
-        await utimes(lock, 0, 0)
+        if (existsSync(lock)) killedInside++
       }
       expect(await go(await next)).toBe(0)
       expect(killedInside).toBeGreaterThan(50)
     },
   )
 
-  it('during a refresh holds up the others only until its lock has gone stale', async () => {
+  it('during a refresh does not hold up the others', async () => {
     const world = await makeWorld()
     await plant(world, { age: 4000 })
     const caller = await start('caller', world.homes, world.login.url)

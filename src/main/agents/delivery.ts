@@ -5,6 +5,7 @@ import { writeLauncher } from '../config/launcher.ts'
 import { slug } from '../manifest/manifest.ts'
 import type { Table } from '../storage/documents.ts'
 import { removeTree } from '../storage/files.ts'
+import { isLockLost } from '../storage/folder-lock.ts'
 import { isSameData } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from '../trust/gates.ts'
@@ -66,6 +67,8 @@ export async function deliver(
   }
   const recorded = await attempt(() => updateRecord(homes, round.adapter.id, work))
   if (recorded.ok) return recorded.value
+  // Whoever took over the lock may have read newer files, so this round is not finished, and another is asked for.
+  if (isLockLost(recorded.problem)) return true
   // A record that cannot be read or written must not keep a revoked plugin loaded.
   const read = await attempt(() => agentStore(homes).read())
   await work((read.ok && read.value.agents[round.adapter.id]) || { delivered: {} })

@@ -1,8 +1,8 @@
-import { lstat, rm } from 'node:fs/promises'
+import { lstat } from 'node:fs/promises'
 import { isDeepStrictEqual } from 'node:util'
-import { GatehouseError } from '#shared/errors.ts'
+import { attempt, GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
-import { errorCode, ifMissing, invalidFile, readText, writeAtomically } from '../storage/files.ts'
+import { errorCode, ifMissing, invalidFile, readText, updateFile } from '../storage/files.ts'
 import { sha256 } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import { withOwnLock } from '../storage/lock.ts'
@@ -25,7 +25,15 @@ export interface FileState {
 }
 
 export async function readState(homes: Homes, file: string, index: BackupIndex): Promise<FileState> {
-  const text = await readText(file, { keepBom: true })
+  return stateOf(homes, file, await readText(file, { keepBom: true }), index)
+}
+
+async function stateOf(
+  homes: Homes,
+  file: string,
+  text: string | undefined,
+  index: BackupIndex,
+): Promise<FileState> {
   if (text === undefined && (await lstat(file).catch(ifMissing)))
     throw invalidFile(file, msg('it is a link to a file that does not exist'))
   const known = index.files[file]
@@ -47,8 +55,12 @@ export async function applyEdit(homes: Homes, edit: Edit): Promise<void> {
   const { file, last, lock = withOwnLock } = edit
   const store = backupIndex(homes)
   const seen = await store.read()
-  const state = await readState(homes, file, seen)
-  if (textAfter(state, edit) === state.text && !(last && seen.files[file])) return
+  // A file that does not parse may be in the middle of a save, so it is read again under the lock.
+  const isDone = await attempt(async () => {
+    const state = await readState(homes, file, seen)
+    return textAfter(state, edit) === state.text && !(last && seen.files[file])
+  })
+  if (isDone.ok && isDone.value) return
 
   await store.update(async (index) => {
     await noteMissingFolders(index, file)
@@ -66,13 +78,17 @@ export async function applyEdit(homes: Homes, edit: Edit): Promise<void> {
 
 async function write(homes: Homes, edit: Edit, index: BackupIndex): Promise<void> {
   const { file, last } = edit
-  const state = await readState(homes, file, index)
-  const after = textAfter(state, edit)
-  if (after !== state.text) {
+  let noted = index.files[file]
+  await updateFile(file, async (text) => {
+    const state = await stateOf(homes, file, text, index)
+    const after = textAfter(state, edit)
+    noted = index.files[file]
+    if (after === text) return text
     await saveBackup(homes, file, 'original', state.original)
-    await saveBackup(homes, file, 'previous', state.text)
-    await (after === undefined ? rm(file) : writeAtomically(file, after))
-    index.files[file] = { written: state.untouched ? sha256(after ?? '') : undefined }
-  }
-  if (last) delete index.files[file]
+    await saveBackup(homes, file, 'previous', text)
+    noted = { written: state.untouched ? sha256(after ?? '') : undefined }
+    return after
+  })
+  if (noted && !last) index.files[file] = noted
+  else delete index.files[file]
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import type { SetupQuestion } from '#shared/servers.ts'
 import { readJson } from '../storage/documents.ts'
-import { writeAtomically } from '../storage/files.ts'
+import { updateFile } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import { withLock } from '../storage/lock.ts'
 import { type Endpoint, mapEndpoint, type ServerDefinition } from './server-definition.ts'
@@ -23,11 +23,12 @@ export async function readPreferences(homes: Homes): Promise<Preferences> {
 
 export function saveSetupAnswer(homes: Homes, server: string, field: string, answer: string): Promise<void> {
   const file = preferencesFile(homes)
-  return withLock(file, async () => {
+  const withAnswer = async (): Promise<string> => {
     const preferences = await readPreferences(homes)
     preferences.servers[server] = { ...preferences.servers[server], values: { [field]: answer } }
-    await writeAtomically(file, `${JSON.stringify(preferences, null, 2)}\n`, 0o600)
-  })
+    return `${JSON.stringify(preferences, null, 2)}\n`
+  }
+  return withLock(file, () => updateFile(file, withAnswer, 0o600))
 }
 
 /** Fills a server's `{{placeholders}}` from the answer to its setup question, if it has one. */

@@ -14,6 +14,7 @@ import type { CallerServers, Selection } from '../tools/caller-servers.ts'
 import { lacksBaseline } from '../tools/tool-changes.ts'
 import { Accounts } from './accounts.ts'
 import { ActivityLog } from './activity-log.ts'
+import { sweepAfterKills } from './leftovers.ts'
 import { LiveWorkspace } from './live-workspace.ts'
 import { Scopes } from './scopes.ts'
 import { createServices, type Services } from './services.ts'
@@ -74,6 +75,7 @@ export class Host {
       )
     // A window is drawn before the plugins are read. Whatever acts reads the files again first.
     const first = await load(options.env, [], options.startAfter !== undefined)
+    await sweepAfterKills(services.homes, first.own)
     // A persistent host does this with its first refresh, which waits for the window.
     if (options.role !== 'persistent') await first.own.saveFindings()
     return new Host(options, services, load, first)

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { provenanceSchema } from '#shared/plugins.ts'
 import { declarationsSchema, slug } from '../manifest/manifest.ts'
-import { listFolder, removeTree } from '../storage/files.ts'
+import { listFolder, removeTree, statIfPresent, writeAtomically } from '../storage/files.ts'
 import { sha256 } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import { type Migration, Store } from '../storage/store.ts'
@@ -48,15 +48,17 @@ const installSchema = z.object({
   pending: revisionSchema.optional(),
   /** Kept for a rollback. */
   previous: revisionSchema.optional(),
+  /** The digest of a version that the user chose to skip. */
+  skipped: z.string().optional(),
 })
 export type Install = z.infer<typeof installSchema>
 
 const registrySchema = z.object({ installs: z.array(installSchema).default([]) })
 
 export function registry(homes: Homes): Store<z.infer<typeof registrySchema>> {
-  // Each later version only lets a revision say more, which an earlier reader would erase.
+  // Each later version only lets an install say more, which an earlier reader would erase.
   const unchanged: Migration = (content) => content
-  return new Store(join(homes.gatehouse, 'installs.json'), registrySchema, [unchanged, unchanged])
+  return new Store(join(homes.gatehouse, 'installs.json'), registrySchema, [unchanged, unchanged, unchanged])
 }
 
 export function storeFolder(homes: Homes): string {
@@ -76,12 +78,28 @@ export function revisionsOf({ current, pending, previous }: Install): Revision[]
   return [current, pending, previous].filter((revision) => revision !== undefined)
 }
 
-/** Deletes what no record names: uninstalled revisions, and those whose install was cut short. */
+function disposableFolder(homes: Homes): string {
+  return join(homes.gatehouse, 'disposable')
+}
+
+/** Lets `sweepStore` delete a revision once no record names it. It is marked only under the registry's lock. */
+export function setDisposable(homes: Homes, { folder }: Revision, disposable: boolean): Promise<void> {
+  const marker = join(disposableFolder(homes), folder)
+  return disposable ? writeAtomically(marker, '') : removeTree(marker)
+}
+
+/**
+ * Deletes the revisions that were dropped, and those whose install was cut short. That no record names a folder is
+ * not enough, since the records may have been lost.
+ */
 export function sweepStore(homes: Homes): Promise<void> {
-  return registry(homes).update(async ({ installs }) => {
+  const store = registry(homes)
+  return store.update(async ({ installs }) => {
+    if (!(await statIfPresent(store.file))) return
     const kept = new Set(installs.flatMap(revisionsOf).map(({ folder }) => folder))
-    for (const name of await listFolder(storeFolder(homes))) {
+    for (const name of await listFolder(disposableFolder(homes))) {
       if (!kept.has(name)) await removeTree(join(storeFolder(homes), name))
+      await removeTree(join(disposableFolder(homes), name))
     }
   })
 }

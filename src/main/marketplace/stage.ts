@@ -14,7 +14,7 @@ import { withScratch } from '../storage/scratch.ts'
 import { progressOf, type Task, throwIfCancelled } from '../storage/task.ts'
 import { obtain } from './obtain.ts'
 import type { Supply } from './offer.ts'
-import { folderName, type Revision, rootOf, storeFolder } from './registry.ts'
+import { folderName, type Revision, rootOf, setDisposable, storeFolder } from './registry.ts'
 
 export interface Staged {
   revision: Revision
@@ -66,10 +66,15 @@ export function withStaged<T>(
       unfetched: unfetched.length > 0 ? unfetched : undefined,
       storedAt: Date.now(),
     }
-    const moveIntoStore = async (): Promise<void> => {
+    let moved: Promise<void> | undefined
+    const move = async (): Promise<void> => {
+      await setDisposable(homes, revision, true)
       await makeFolder(storeFolder(homes))
       await rename(copy, rootOf(homes, revision))
     }
-    return use({ revision, dependencies: content.dependencies, moveIntoStore })
+    const moveIntoStore = (): Promise<void> => (moved ??= move())
+    const result = await use({ revision, dependencies: content.dependencies, moveIntoStore })
+    if (moved) await setDisposable(homes, revision, false)
+    return result
   })
 }

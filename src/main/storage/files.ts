@@ -1,12 +1,16 @@
-import type { Stats } from 'node:fs'
-import { mkdir, readdir, readFile, realpath, rm, stat } from 'node:fs/promises'
+import { readFileSync, renameSync, rmSync, type Stats, statSync } from 'node:fs'
+import { mkdir, open, readdir, readFile, realpath, rm, stat } from 'node:fs/promises'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
 import { msg, type Translatable, withFullStop } from '#shared/i18n/translatable.ts'
+import { FolderLock } from './folder-lock.ts'
+import { isSameStamp, type Stamp, stampOf } from './stamp.ts'
+import { workFileFor } from './work-files.ts'
 
 export const mebibyte = 1024 * 1024
 const maxTextBytes = 32 * mebibyte
+const mostTries = 40
 
 export function errorCode(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined
@@ -73,17 +77,89 @@ export async function makeFolder(path: string): Promise<void> {
 
 /** Replaces a file in one step. One that exists keeps its mode unless `mode` is given; a new one is private. */
 export async function writeAtomically(file: string, text: string, mode?: number): Promise<void> {
-  await makeFolder(dirname(file))
-  await writeFileAtomic(file, text, { mode: mode ?? (await statIfPresent(file))?.mode ?? 0o600 }).catch(
-    (error: unknown) => {
-      if (!isOutOfSpace(error)) throw error
-      throw new GatehouseError(
-        'refused',
-        msg('{file} cannot be written: the disk is full.', { file }),
-        'Free some space, and try again.',
-      )
-    },
+  await replace(file, text, mode, () => true)
+}
+
+/**
+ * Replaces a file by what `change` makes of its text, where no text stands for no file. Agents and editors save
+ * without our locks, so if the file has changed by the time of the replace, `change` runs again on the new text.
+ */
+export async function updateFile(
+  file: string,
+  change: (text: string | undefined) => string | undefined | Promise<string | undefined>,
+  mode?: number,
+): Promise<void> {
+  for (let tries = 0; tries < mostTries; tries++) {
+    const before = await readText(file, { keepBom: true })
+    const isUnchanged = (): boolean => holdsText(file, before)
+    let after: string | undefined
+    try {
+      after = await change(before)
+    } catch (error) {
+      // What was read may have been half of someone's save.
+      if (errorCode(error) !== 'invalid-file' || isUnchanged()) throw error
+      continue
+    }
+    if (after === before || (await replace(file, after, mode, isUnchanged))) return
+    await sleep(Math.random() * 20)
+  }
+  throw new GatehouseError(
+    'conflict',
+    msg('Another program keeps saving {file}, so it was left as it is.', { file }),
+    'Try again once it has finished.',
   )
+}
+
+/** Reading a large file takes time, so its stamp has the last word. */
+function holdsText(file: string, text: string | undefined): boolean {
+  const stampNow = (): Stamp => stampOf(statSync(file, { throwIfNoEntry: false }))
+  const stamp = stampNow()
+  if (!stamp || text === undefined) return !stamp && text === undefined
+  return readFileSync(file, 'utf8') === text && isSameStamp(stamp, stampNow())
+}
+
+/** Nothing is awaited between the checks and the replace. Returns whether `mayReplace` allowed it. */
+async function replace(
+  file: string,
+  text: string | undefined,
+  mode: number | undefined,
+  mayReplace: () => boolean,
+): Promise<boolean> {
+  await makeFolder(dirname(file))
+  const target = (await realpath(file).catch(ifMissing)) ?? file
+  const temporary = workFileFor(target, 'tmp')
+  try {
+    if (text !== undefined) await writeLike(await statIfPresent(target), temporary, text, mode)
+    FolderLock.checkHeld(file)
+    if (!mayReplace()) return false
+    if (text === undefined) rmSync(file)
+    else renameSync(temporary, target)
+    return true
+  } catch (error) {
+    FolderLock.checkHeld(file)
+    if (!isOutOfSpace(error)) throw error
+    throw new GatehouseError(
+      'refused',
+      msg('{file} cannot be written: the disk is full.', { file }),
+      'Free some space, and try again.',
+    )
+  } finally {
+    await rm(temporary, { force: true })
+  }
+}
+
+/** Writes a new file through to the disk, with the owner and mode of the one that it is to replace. */
+async function writeLike(old: Stats | undefined, file: string, text: string, mode?: number): Promise<void> {
+  const handle = await open(file, 'wx', 0o600)
+  try {
+    await handle.writeFile(text)
+    // Only root may give a file away, and some file systems have neither owners nor modes.
+    if (old) await Promise.allSettled([handle.chown(old.uid, old.gid)])
+    await Promise.allSettled([handle.chmod(mode ?? old?.mode ?? 0o600)])
+    await handle.sync()
+  } finally {
+    await handle.close()
+  }
 }
 
 export function removeTree(path: string): Promise<void> {

@@ -1,13 +1,14 @@
 import { isTable, type Table } from './documents.ts'
-import { readText, writeAtomically } from './files.ts'
+import { updateFile } from './files.ts'
 import { editJson } from './json-edit.ts'
 import { tableAt } from './toml-file.ts'
 
 /** Sets or, with `undefined`, deletes one value in someone else's JSON file. The caller holds the lock. */
-export async function editJsonFile(file: string, path: string[], value: unknown): Promise<void> {
-  const before = (await readText(file, { keepBom: true })) ?? ''
-  const after = editJson(before, file, (document) => setAt(document, path, value))
-  if (after !== before) await writeAtomically(file, after)
+export function editJsonFile(file: string, path: string[], value: unknown): Promise<void> {
+  return updateFile(
+    file,
+    (text) => editJson(text ?? '', file, (document) => setAt(document, path, value)) || text,
+  )
 }
 
 /** Creates the tables on the way to a value, but none for the sake of a deletion. */

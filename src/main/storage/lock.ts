@@ -1,15 +1,17 @@
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import lockfile from 'proper-lockfile'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
-import { errorCode, isOutOfSpace, makeFolder } from './files.ts'
+import { isOutOfSpace, makeFolder } from './files.ts'
+import { FolderLock } from './folder-lock.ts'
 
-const staleMs = 10_000
 const patienceMs = 60_000
 
 /** Polls, with jitter so that waiters do not move in step, until `take` yields the lock. */
-export async function waitForLock<T>(file: string, take: () => Promise<T | undefined>): Promise<T> {
+export async function waitForLock<T>(
+  file: string,
+  take: () => T | undefined | Promise<T | undefined>,
+): Promise<T> {
   await makeFolder(dirname(file))
   const deadline = performance.now() + patienceMs
   do {
@@ -24,13 +26,26 @@ export async function waitForLock<T>(file: string, take: () => Promise<T | undef
   )
 }
 
-/** Keeps other Gatehouse processes, and other work in this one, away from `file`. */
+/**
+ * Keeps other Gatehouse processes, and other work in this one, away from `file`. Work that is suspended for long
+ * loses the lock, and then writes nothing more, since it would undo what was decided meanwhile.
+ */
 export async function withLock<T>(
   file: string,
   work: () => Promise<T>,
-  lockfilePath = `${file}.lock`,
+  lockPath = `${file}.lock`,
 ): Promise<T> {
-  const release = await waitForLock(file, () => tryLock(file, lockfilePath))
+  const lock = await waitForLock(file, () => FolderLock.take(lockPath))
+  try {
+    return await lock.guard(work)
+  } finally {
+    lock.release()
+  }
+}
+
+/** Like `withLock`, for work whose result has to be saved even if the lock was lost on the way. */
+export async function withAdvisoryLock<T>(file: string, work: () => Promise<T>): Promise<T> {
+  const release = await waitForLock(file, () => tryLock(file))
   try {
     return await work()
   } finally {
@@ -39,25 +54,9 @@ export async function withLock<T>(
 }
 
 /** Returns the way to release the lock, or nothing if someone else holds it. The file's folder must exist. */
-export async function tryLock(
-  file: string,
-  lockfilePath = `${file}.lock`,
-): Promise<(() => Promise<void>) | undefined> {
-  // A lock goes stale while the computer sleeps. By default that is an uncaught exception.
-  let lost = false
-  const onCompromised = (): void => void (lost = true)
-  try {
-    const release = await lockfile.lock(file, {
-      realpath: false,
-      stale: staleMs,
-      lockfilePath,
-      onCompromised,
-    })
-    return async () => (lost ? undefined : release())
-  } catch (error) {
-    if (errorCode(error) === 'ELOCKED') return undefined
-    throw error
-  }
+export async function tryLock(file: string): Promise<(() => Promise<void>) | undefined> {
+  const lock = FolderLock.take(`${file}.lock`)
+  return lock && (async () => lock.release())
 }
 
 /** For work that takes something away. A lock is a new folder, which a full disk may have no room for. */

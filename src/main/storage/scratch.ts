@@ -1,6 +1,9 @@
 import { mkdtemp } from 'node:fs/promises'
 import { join } from 'node:path'
-import { errorCode, listFolder, makeFolder, removeTree } from './files.ts'
+import { listFolder, makeFolder, removeTree } from './files.ts'
+import { isRunning } from './work-files.ts'
+
+export { isRunning }
 
 /** Lends a folder under `home`, so that what is built in it can be moved into place there in one step. */
 export async function withScratch<T>(home: string, work: (folder: string) => Promise<T>): Promise<T> {
@@ -14,13 +17,5 @@ export async function withScratch<T>(home: string, work: (folder: string) => Pro
     return await work(folder)
   } finally {
     await removeTree(folder)
-  }
-}
-
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return errorCode(error) === 'EPERM'
   }
 }

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { msg } from '#shared/i18n/translatable.ts'
 import { check, parseJson, type Table } from './documents.ts'
 import type { FileCache } from './file-cache.ts'
-import { invalidFile, readText, writeAtomically } from './files.ts'
+import { invalidFile, readText, updateFile, writeAtomically } from './files.ts'
 import { withLock } from './lock.ts'
 
 const versioned = z.looseObject({ version: z.int().positive() })
@@ -45,19 +45,22 @@ export class Store<Data extends object> {
 
   /**
    * Lets `change` edit what is on disk now. Nothing is written if it throws, or if it changes nothing in a file of
-   * this version. A file of an earlier version is first copied to a backup.
+   * this version. A file of an earlier version is first copied to a backup. `change` runs again if someone has
+   * edited the file meanwhile.
    */
-  update<Result>(change: (data: Data) => Result | Promise<Result>): Promise<Result> {
-    return withLock(this.file, async () => {
-      const saved = this.#parse(await readText(this.file))
+  async update<Result>(change: (data: Data) => Result | Promise<Result>): Promise<Result> {
+    let result: Result | undefined
+    const rewrite = async (text: string | undefined): Promise<string | undefined> => {
+      const saved = this.#parse(text?.replace(/^\uFEFF/, ''))
       const data = await this.#dataOf(saved)
       const isOld = saved !== undefined && saved.version < this.#version
       const before = JSON.stringify(data)
-      const result = await change(data)
+      result = await change(data)
       if (isOld) await writeAtomically(`${this.file}.v${saved.version}.backup`, saved.text)
-      if (isOld || JSON.stringify(data) !== before) await writeAtomically(this.file, this.#serialize(data))
-      return result
-    })
+      return isOld || JSON.stringify(data) !== before ? this.#serialize(data) : text
+    }
+    await withLock(this.file, () => updateFile(this.file, rewrite))
+    return result as Result
   }
 
   #parse(text: string | undefined): Saved | undefined {

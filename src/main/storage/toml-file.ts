@@ -1,22 +1,23 @@
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { isTable, parseToml, type Table } from './documents.ts'
-import { readText, unsafeLayout, writeAtomically } from './files.ts'
+import { unsafeLayout, updateFile } from './files.ts'
 import { withGrokLock } from './flock.ts'
 import { type KeyPath, setTomlValue } from './toml-edit.ts'
 import { inlineValue } from './toml-format.ts'
 
-/** Edits one of Grok's TOML files under Grok's lock. `change` works on plain data. */
+/** Edits one of Grok's TOML files under Grok's lock. `change` works on plain data, and may run more than once. */
 export function updateTomlFile(
   file: string,
   grokLockFile: string,
   change: (document: Table) => void,
 ): Promise<void> {
-  return withGrokLock(file, grokLockFile, async () => {
-    const before = (await readText(file, { keepBom: true })) ?? ''
-    const after = editToml(before, file, change)
-    if (after !== before) await writeAtomically(file, after)
-  })
+  return withGrokLock(file, grokLockFile, () =>
+    updateFile(file, (text) => {
+      const edited = editToml(text ?? '', file, change)
+      return edited === (text ?? '') ? text : edited
+    }),
+  )
 }
 
 /** Rewrites only the values that `change` touched; comments, order and layout stay as they were. */

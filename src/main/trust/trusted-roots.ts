@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { msg } from '#shared/i18n/translatable.ts'
 import { unsafePath } from '../manifest/relative-path.ts'
-import { readText, writeAtomically } from '../storage/files.ts'
+import { readText, updateFile } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
 import { withLock } from '../storage/lock.ts'
 
@@ -24,15 +24,16 @@ export async function setRootTrusted(homes: Homes, root: string, trusted: boolea
   if (trusted && (/\p{Cc}/u.test(root) || root !== root.trim()))
     throw unsafePath(root, msg('cannot be written on one line'))
   const file = trustedRootsFile(homes)
-  await withLock(file, async () => {
-    const text = (await readText(file, { keepBom: true })) ?? ''
-    const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? []
-    const others = lines.filter((line) => pathOn(line) !== root)
-    if (trusted === others.length < lines.length) return
-    const newline = text.includes('\r\n') ? '\r\n' : '\n'
-    const ended = text === '' || text.endsWith('\n') ? text : text + newline
-    await writeAtomically(file, trusted ? ended + root + newline : others.join(''))
-  })
+  await withLock(file, () => updateFile(file, (text) => withLine(text, root, trusted)))
+}
+
+function withLine(text: string | undefined, root: string, listed: boolean): string | undefined {
+  const lines = text?.match(/[^\n]*\n|[^\n]+/g) ?? []
+  const others = lines.filter((line) => pathOn(line) !== root)
+  if (listed === others.length < lines.length) return text
+  if (!listed) return others.join('')
+  const newline = text?.includes('\r\n') ? '\r\n' : '\n'
+  return (!text || text.endsWith('\n') ? (text ?? '') : text + newline) + root + newline
 }
 
 function pathOn(line: string): string {

@@ -1,7 +1,7 @@
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
-import { type Install, registry } from '../../marketplace/registry.ts'
+import { type Install, registry, revisionsOf, setDisposable } from '../../marketplace/registry.ts'
 import { findPlugin, type Plugin } from '../../plugins/plugin.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { type NextStep, readBack } from '../call.ts'
@@ -40,13 +40,16 @@ export async function findInstall(
   throw new GatehouseError('refused', msg('`{name}` was not installed by Gatehouse.', { name }), hint)
 }
 
-/** Changes an install's record, unless someone else has moved it to another version since `seen` was read. */
+/**
+ * Changes an install's record, unless someone else has moved it to another version since `seen` was read.
+ * The revisions that the change drops are left for `sweepStore`.
+ */
 export function changeInstall<T>(
   homes: Homes,
   seen: Install,
   change: (record: Install, all: Install[]) => T | Promise<T>,
 ): Promise<T> {
-  return registry(homes).update(({ installs }) => {
+  return registry(homes).update(async ({ installs }) => {
     const record = installs.find(
       ({ id, current }) => id === seen.id && current.folder === seen.current.folder,
     )
@@ -56,6 +59,10 @@ export function changeInstall<T>(
         msg('`{name}` was changed by something else meanwhile.', { name: seen.name }),
         'Try again.',
       )
-    return change(record, installs)
+    const before = revisionsOf(record)
+    const result = await change(record, installs)
+    const kept = new Set(installs.flatMap(revisionsOf).map(({ folder }) => folder))
+    for (const revision of before) if (!kept.has(revision.folder)) await setDisposable(homes, revision, true)
+    return result
   })
 }
