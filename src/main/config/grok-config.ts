@@ -80,12 +80,17 @@ function merge(lower: Table, upper: Table): Table {
   return { ...lower, ...Object.fromEntries(overlaid) }
 }
 
-export function updateGrokConfig(homes: Homes, change: (document: Table) => void): Promise<void> {
+export function updateGrokConfig(
+  homes: Homes,
+  change: (document: Table) => void,
+  prepare?: (text: string) => string,
+): Promise<void> {
   const file = userConfigFile(homes)
-  return updateTomlFile(file, configLockFile(homes), (document) => {
+  const checked = (document: Table): void => {
     check(grokConfigSchema, document, file)
     change(document)
-  })
+  }
+  return updateTomlFile(file, configLockFile(homes), checked, prepare)
 }
 
 /** One of Grok's switches, where the environment outranks the file. */

@@ -3,18 +3,21 @@ import { msg } from '#shared/i18n/translatable.ts'
 import { isTable, parseToml, type Table } from './documents.ts'
 import { unsafeLayout, updateFile } from './files.ts'
 import { withGrokLock } from './flock.ts'
-import { type KeyPath, setTomlValue } from './toml-edit.ts'
-import { inlineValue } from './toml-format.ts'
+import { applyDifferences, differences } from './toml-changes.ts'
 
-/** Edits one of Grok's TOML files under Grok's lock. `change` works on plain data, and may run more than once. */
+/**
+ * Edits one of Grok's TOML files under Grok's lock. `change` works on plain data, after `prepare` has had the text
+ * without its byte order mark. Both may run more than once.
+ */
 export function updateTomlFile(
   file: string,
   grokLockFile: string,
   change: (document: Table) => void,
+  prepare: (text: string) => string = (text) => text,
 ): Promise<void> {
   return withGrokLock(file, grokLockFile, () =>
     updateFile(file, (text) => {
-      const edited = editToml(text ?? '', file, change)
+      const edited = editToml((text ?? '').replace(/[^\uFEFF][^]*/, prepare), file, change)
       return edited === (text ?? '') ? text : edited
     }),
   )
@@ -27,7 +30,7 @@ export function editToml(text: string, file: string, change: (document: Table) =
   const original = parseToml(edited, file)
   const wanted = parseToml(edited, file)
   change(wanted)
-  for (const [path, value] of differences([], original, wanted)) edited = setTomlValue(edited, path, value)
+  edited = applyDifferences(edited, original, wanted)
 
   if (!differences([], parseToml(edited, file), wanted).every(([, value]) => isEmpty(value)))
     throw unsafeLayout(file)
@@ -37,36 +40,6 @@ export function editToml(text: string, file: string, change: (document: Table) =
 /** A table that loses its last child section disappears with it. */
 function isEmpty(value: unknown): boolean {
   return Array.isArray(value) ? value.length === 0 : isTable(value) && Object.values(value).every(isEmpty)
-}
-
-function differences(path: KeyPath, before: unknown, after: unknown): [KeyPath, unknown][] {
-  if (isTable(before) && isTable(after)) {
-    // New keys go in before old ones go out, so that a table is never briefly without any.
-    const keys = new Set([...Object.keys(after), ...Object.keys(before)])
-    return [...keys].flatMap((key) => differences([...path, key], own(before, key), own(after, key)))
-  }
-  if (Array.isArray(before) && Array.isArray(after)) return listDifferences(path, before, after)
-  const same =
-    before === after ||
-    (before !== undefined && after !== undefined && inlineValue(before) === inlineValue(after))
-  return same ? [] : [[path, after]]
-}
-
-/** Keeps the items that stay, and so their comments, by describing a list's change as removals and appends. */
-function listDifferences(path: KeyPath, before: unknown[], after: unknown[]): [KeyPath, unknown][] {
-  if (before.length === after.length) {
-    return before.flatMap((item, index) => differences([...path, index], item, after[index]))
-  }
-  const removals: [KeyPath, unknown][] = []
-  let kept = 0
-  for (const item of before) {
-    if (kept < after.length && differences([], item, after[kept]).length === 0) kept++
-    else removals.push([[...path, kept], undefined])
-  }
-  return [
-    ...removals,
-    ...after.slice(kept).map((item, index): [KeyPath, unknown] => [[...path, kept + index], item]),
-  ]
 }
 
 function own(table: Table, key: string): unknown {
