@@ -16,6 +16,8 @@ export const agentStatusSchema = z.object({
   detected: z.boolean(),
   connected: z.boolean(),
   tools: agentModeSchema.optional(),
+  /** The ways in which it can be given servers. */
+  modes: z.array(agentModeSchema),
   /** Whether it has permission rules and hooks of its own, which go by the names of tools. */
   hasRules: z.boolean(),
   /** The config file that holds, or would hold, our entry. */

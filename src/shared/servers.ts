@@ -188,6 +188,8 @@ export const projectSchema = z.object({
       name: z.string(),
       file: z.string(),
       runs: z.string(),
+      /** What it ran when it was last approved, if that was something else. */
+      was: z.string().optional(),
       fingerprint: z.string(),
       review: z.enum(['approved', 'new', 'changed']),
       /** The server of the same name that runs here in its place. */
@@ -196,5 +198,7 @@ export const projectSchema = z.object({
       overrides: z.array(serverSourceSchema),
     }),
   ),
+  /** Why a file of the project, or an entry in one, could not be read. */
+  problems: z.array(problemSchema).optional(),
 })
 export type ProjectStatus = z.infer<typeof projectSchema>

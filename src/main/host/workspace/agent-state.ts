@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { AgentStatus } from '#shared/agents.ts'
+import { agentModeSchema, type AgentStatus } from '#shared/agents.ts'
 import { attempt, descriptionOf } from '#shared/errors.ts'
 import { inEnglish, msg, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
 import type { Adapter, DeliveredPlugin, Site } from '../../agents/adapter.ts'
@@ -95,7 +95,7 @@ async function loadAgent(
   const delivery = deliveryFor(adapter, sources)
   const { plugins } = delivery
   const registered = await attempt(() =>
-    connected && deliverer ? deliverer.loaded(homes, site, plugins) : [],
+    (connected || record?.site) && deliverer ? deliverer.loaded(homes, site, plugins) : [],
   )
   const loaded = registered.ok ? registered.value.filter((plugin) => !delivery.shadowed.includes(plugin)) : []
   const present = loaded.filter((plugin) => built.has(plugin))
@@ -124,6 +124,7 @@ async function loadAgent(
     detected: installed.ok && installed.value,
     connected,
     tools: mode,
+    modes: agentModeSchema.options.filter((each) => each !== 'all' || !adapter.searchOnly),
     file: site.file,
     takesPlugins: deliverer !== undefined,
     delivered: present.map(({ permit }) => permit.plugin.id),
