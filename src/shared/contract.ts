@@ -7,7 +7,7 @@ import { adoptionCommands } from './contract-adoption.ts'
 import { serverCommands } from './contract-servers.ts'
 import { problemSchema } from './errors.ts'
 import { inspectionSchema, listingSchema, marketplaceSchema, suggestionSchema } from './marketplaces.ts'
-import { pluginFileSchema, pluginStatusSchema, readinessSchema } from './plugins.ts'
+import { fileViewSchema, pluginFileSchema, pluginStatusSchema, readinessSchema } from './plugins.ts'
 import { projectSchema, serverProcessSchema, serverStatusSchema } from './servers.ts'
 import { settingsSchema } from './settings.ts'
 import { jsonObjectSchema, toolResultSchema, toolSchema } from './tools.ts'
@@ -78,6 +78,11 @@ export const commands = {
   'marketplaces.remove': change({ marketplace: z.string() }, done),
   'marketplaces.listings': command({}, z.array(listingSchema)),
   'marketplaces.inspect': command({ plugin }, inspectionSchema),
+  /** The files that an inspection gave this digest. They come all at once, so that a remote plugin is fetched once. */
+  'marketplaces.files': command(
+    { plugin, digest },
+    z.array(pluginFileSchema.extend({ view: fileViewSchema })),
+  ),
 
   'plugins.show': command({ plugin }, pluginStatusSchema),
   'plugins.readiness': command({ plugin }, z.array(readinessSchema)),
@@ -102,8 +107,8 @@ export const commands = {
   'plugins.revoke': change({ plugin }, pluginStatusSchema),
   /** Whether the newest version is another than the one with this digest. It stages nothing. */
   'plugins.hasNewer': change({ plugin, digest }, z.boolean()),
-  /** Stages the newest version, if it differs from the one in use. It then shows as `update`. */
-  'plugins.checkUpdate': change({ plugin }, pluginStatusSchema),
+  /** Stages the newest version, if it is neither in use nor skipped. It then shows as `update`. */
+  'plugins.checkUpdate': change({ plugin, evenIfSkipped: z.boolean().optional() }, pluginStatusSchema),
   /** One file of the staged version against the one in use, as a unified diff. */
   'plugins.diff': command({ plugin, digest, path: z.string() }, z.string()),
   'plugins.acceptUpdate': change({ plugin, digest, switches: switches.optional() }, pluginStatusSchema),
@@ -115,7 +120,7 @@ export const commands = {
     pluginStatusSchema,
   ),
   'plugins.files': command({ plugin }, z.array(pluginFileSchema)),
-  'plugins.readFile': command({ plugin, path: z.string() }, z.string()),
+  'plugins.readFile': command({ plugin, path: z.string() }, fileViewSchema),
 
   'project.open': change({ folder: z.string().nullable() }, done),
   'project.trust': change({ root: z.string(), fingerprints: z.array(z.string()) }, done),
@@ -145,6 +150,8 @@ export const commands = {
   /** Revokes the trust of a folder that need not be the open project. */
   'desktop.untrustFolder': change({ root: z.string() }, done),
   'desktop.pickFolder': command({}, z.string().nullable()),
+  /** Selects it in the system's file manager, and opens nothing. */
+  'desktop.showFile': command({ file: z.string() }, done),
   'desktop.openLink': command({ url: z.url({ protocol: /^https?$/ }) }, done),
 }
 

@@ -8,6 +8,8 @@ export const marketplaceSchema = z.object({
   name: z.string(),
   source: z.string(),
   kind: z.enum(['folder', 'git']),
+  /** The branch, tag or commit that it follows, unless that is the default branch. */
+  ref: z.string().optional(),
   description: z.string().optional(),
   entryCount: z.number(),
   commit: z.string().optional(),

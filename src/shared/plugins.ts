@@ -47,6 +47,8 @@ const pendingUpdateSchema = z.object({
     }),
   ),
   files: z.array(fileChangeSchema),
+  /** The titles of the options that it requires, and that have no value. */
+  unsetOptions: z.array(z.string()),
 })
 export type PendingUpdate = z.infer<typeof pendingUpdateSchema>
 
@@ -59,6 +61,10 @@ const pluginOptionSchema = z.object({
   required: z.boolean(),
   sensitive: z.boolean(),
   isSet: z.boolean(),
+  /** Whether the keychain holds its value. */
+  inKeychain: z.literal(true).optional(),
+  /** The environment variable that its value comes from, if none is saved. */
+  fromVariable: z.string().optional(),
   /** Never given for a sensitive one. */
   value: z.string().optional(),
   /** From the manifest, and so no secret. */
@@ -97,6 +103,8 @@ export const pluginStatusSchema = z.object({
   version: z.string().optional(),
   description: z.string().optional(),
   root: z.string(),
+  /** Where it may keep data of its own. The folder need not exist. */
+  dataFolder: z.string(),
   scope: z.enum(scopes),
   /** Its marketplace, or the place where it was found, in a few words. */
   origin: z.string(),
@@ -127,6 +135,8 @@ export const pluginStatusSchema = z.object({
   adoptable: z.boolean(),
   options: z.array(pluginOptionSchema),
   update: pendingUpdateSchema.optional(),
+  /** The digest of the version that the user skipped, while the last check found none newer. */
+  skipped: z.string().optional(),
   /** The version that a rollback returns to. */
   previous: z
     .object({
@@ -147,3 +157,12 @@ export const pluginFileSchema = z.object({
   target: z.string().optional(),
 })
 export type PluginFile = z.infer<typeof pluginFileSchema>
+
+/** What can be shown of a file. A picture's `data` is in base64. */
+export const fileViewSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('text'), text: z.string() }),
+  z.object({ kind: z.literal('picture'), mimeType: z.string(), data: z.string() }),
+  z.object({ kind: z.literal('link'), target: z.string() }),
+  z.object({ kind: z.enum(['binary', 'too-large']) }),
+])
+export type FileView = z.infer<typeof fileViewSchema>

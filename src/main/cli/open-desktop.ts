@@ -4,6 +4,9 @@ import { attempt, GatehouseError } from '#shared/errors.ts'
 import { packageRoot } from '../storage/installation.ts'
 import type { GlobalOptions } from './options.ts'
 
+/** How Chromium ends itself after a fatal error. */
+const fatalSignals = ['SIGTRAP', 'SIGABRT', 'SIGILL']
+
 export async function openDesktop({ project, pluginDir = [] }: GlobalOptions): Promise<void> {
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
     throw new GatehouseError(
@@ -30,10 +33,13 @@ export async function openDesktop({ project, pluginDir = [] }: GlobalOptions): P
     ...pluginDir.map((folder) => `--plugin-dir=${resolve(folder)}`),
   ]
   const { execa } = await import('execa')
-  const { failed } = await execa(electron.value, args, {
+  const { failed, signal } = await execa(electron.value, args, {
     stdio: 'inherit',
     env: { ELECTRON_RUN_AS_NODE: undefined },
     reject: false,
   })
   if (failed) process.exitCode = 1
+  if (!signal || !fatalSignals.includes(signal)) return
+  const problem = await (await import('./chromium-sandbox.ts')).sandboxProblem(electron.value)
+  if (problem) throw problem
 }

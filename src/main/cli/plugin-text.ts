@@ -139,6 +139,9 @@ export function describePendingUpdate(
         : ['    Starts off, as it may stand for something that you switched off.']),
       ...(was && was !== component.runs ? ['    It was:', ...quoted(was)] : []),
     ]),
+    ...(update.unsetOptions.length > 0
+      ? ['', oneLine(`It needs a value for ${update.unsetOptions.join(', ')}.`)]
+      : []),
     '',
     'Files',
     ...describeFiles(update.files),

@@ -16,8 +16,8 @@ export async function setLoginItem(homes: Homes, wanted: boolean): Promise<void>
     `--grok-home=${homes.grok}`,
   ]
   if (process.platform !== 'linux') {
-    // Windows joins the arguments with spaces. macOS takes none.
-    return app.setLoginItemSettings({ openAtLogin: wanted, args: args.map((word) => `"${word}"`) })
+    // On Windows, Electron quotes each argument itself, and would make our quotes part of it. macOS takes none.
+    return app.setLoginItemSettings({ openAtLogin: wanted, args })
   }
   const file = autostartFile(homes, process.env)
   if (!wanted) return rm(file, { force: true })

@@ -20,6 +20,7 @@ export function windowSessions(host: Host): OpenSession {
   return (window, send) => {
     const handlers: EntryPointHandlers = {
       'desktop.openLink': (_context, { url }) => openBrowser(url),
+      'desktop.showFile': (_context, { file }) => shell.showItemInFolder(file),
       'desktop.pickFolder': async () =>
         (await dialog.showOpenDialog(window, { properties: ['openDirectory'] })).filePaths[0] ?? null,
       'desktop.copyGatewayToken': async ({ homes }) => clipboard.writeText(await gatewayToken(homes)),

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { mkdir, realpath, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { SimpleGit } from 'simple-git'
@@ -8,6 +9,7 @@ import type { Variables } from '../config/variables.ts'
 import { isAtOrUnder, relativePath, resolveInside } from '../manifest/relative-path.ts'
 import { type TreeLimits, treeLimits } from '../manifest/tree.ts'
 import { listFolder, mebibyte, removeTree } from '../storage/files.ts'
+import { endTree, markVariable, signalTree } from '../storage/process-tree.ts'
 import { progressOf, type Task, throwIfCancelled } from '../storage/task.ts'
 import { FetchGuard, largestObject, marketplaceLimits, objectTooLarge, type Unpacked } from './git-limits.ts'
 import type { GitLocation } from './git-location.ts'
@@ -42,6 +44,10 @@ export async function checkOut(
   const { url, ref, sha, subdir } = location
   const guard = new FetchGuard(url, join(into, '.git'), unpacked)
   const guarded = { ...task, signal: AbortSignal.any([task.signal, guard.signal]) }
+  // Git leaves its transport (git-remote-http, ssh) behind when it is stopped, waiting for the server for ever.
+  const mark = { token: randomUUID() }
+  const marked = { ...env, [markVariable]: mark.token }
+  const stopTransport = (): void => void signalTree(mark, false, 'SIGTERM')
   const fetch = ['fetch', '--progress', '--no-tags', ...(subdir ? ['--filter=blob:none'] : [])]
 
   async function fetchCommit(git: SimpleGit): Promise<string> {
@@ -59,7 +65,7 @@ export async function checkOut(
       // Asked for sizes now, git would fetch the files that the filter left out one at a time.
       await guard.measure(git, tree, limits, { sizes: false })
       const missing = await missingFiles(git, tree)
-      const asking = await openGit(into, env, guarded, missing)
+      const asking = await openGit(into, marked, guarded, missing)
       if (missing) await guard.download(limits, () => asking.raw(...fetch, '--stdin', '--', 'origin'))
     }
     await guard.measure(git, tree, limits, { sizes: true })
@@ -85,8 +91,10 @@ export async function checkOut(
 
   await mkdir(into, { recursive: true })
   task.progress(progressOf(msg('Contacting {url}', { url })))
+  // At once, since an app that is quitting does not wait for what follows.
+  guarded.signal.addEventListener('abort', stopTransport)
   try {
-    const git = await openGit(into, env, guarded)
+    const git = await openGit(into, marked, guarded)
     await git.raw('init', '--quiet', '--template=', ...(sha?.length === 64 ? ['--object-format=sha256'] : []))
     await mkdir(join(into, '.git', 'info'))
     await writeFile(join(into, '.git', 'info', 'attributes'), verbatim)
@@ -103,9 +111,12 @@ export async function checkOut(
     for (const submodule of submodules) await checkOutSubmodule(submodule)
     return commit
   } catch (error) {
+    await endTree(mark, false)
     throwIfCancelled(task.signal)
     guard.signal.throwIfAborted()
     throw error instanceof GatehouseError ? error : explain(error, location)
+  } finally {
+    guarded.signal.removeEventListener('abort', stopTransport)
   }
 }
 

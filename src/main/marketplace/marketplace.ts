@@ -12,7 +12,7 @@ import type { ReadTracker } from '../storage/read-tracker.ts'
 import type { CatalogCache } from './catalog-cache.ts'
 import { type Catalog, indexFiles } from './catalog.ts'
 import { Mirror } from './mirror.ts'
-import { addressOf, type Source } from './source.ts'
+import { addressOf, refOf, type Source } from './source.ts'
 import { findSubscriptions, type Subscription } from './subscriptions.ts'
 
 /** A marketplace's files as they are on this computer. */
@@ -92,7 +92,7 @@ async function openCopy(
 }
 
 export function marketplaceStatus({ name, subscription: { source }, copy }: Marketplace): MarketplaceStatus {
-  const identity = { name, source: addressOf(source), kind: source.kind }
+  const identity = { name, source: addressOf(source), kind: source.kind, ref: refOf(source) }
   if (!copy.ok) return { ...identity, entryCount: 0, problem: copy.problem }
   const { catalog, commit, fetchedAt } = copy.value
   return {

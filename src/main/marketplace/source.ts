@@ -40,6 +40,10 @@ export function addressOf(source: Source): string {
   return source.kind === 'folder' ? source.path : source.location.url
 }
 
+export function refOf(source: Source): string | undefined {
+  return source.kind === 'git' ? (source.location.sha ?? source.location.ref) : undefined
+}
+
 export function sameSource(a: Source, b: Source): boolean {
   return repositoryKey(addressOf(a)) === repositoryKey(addressOf(b))
 }

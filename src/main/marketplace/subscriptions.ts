@@ -4,14 +4,14 @@ import { attempt, GatehouseError, messageOf, type Outcome } from '#shared/errors
 import { msg } from '#shared/i18n/translatable.ts'
 import { type GrokConfig, updateGrokConfig, userConfigFile } from '../config/grok-config.ts'
 import type { Variables } from '../config/variables.ts'
-import { check, readJson } from '../storage/documents.ts'
+import { check, isTable, readJson } from '../storage/documents.ts'
 import { canonicalOrResolved } from '../storage/files.ts'
 import { fingerprint } from '../storage/hash.ts'
 import { claudeConfigFolder, claudeFolder, expandTilde, type Homes, viewsFolder } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { dropIfEmpty, tableAt } from '../storage/toml-file.ts'
 import { gitLocation } from './git-location.ts'
-import { sameSource, type Source } from './source.ts'
+import { refOf, sameSource, type Source } from './source.ts'
 
 /** A marketplace that one of the user's files names. */
 export interface Subscription {
@@ -112,7 +112,7 @@ async function subscription(
 }
 
 export function subscribe(homes: Homes, name: string, source: Source): Promise<void> {
-  const branch = source.kind === 'git' && (source.location.sha ?? source.location.ref)
+  const branch = refOf(source)
   const entry =
     source.kind === 'folder'
       ? { name, path: source.path }
@@ -121,6 +121,22 @@ export function subscribe(homes: Homes, name: string, source: Source): Promise<v
     ...sources.filter((other) => fingerprint(other) !== fingerprint(entry)),
     entry,
   ])
+}
+
+/** Has a subscription follow the ref of `source`. One from Claude Code's files is outranked, and they stay as they are. */
+export function switchRef(homes: Homes, { label, written }: Subscription, source: Source): Promise<void> {
+  if (!isTable(written)) return subscribe(homes, label, source)
+  const { branch: _earlier, ...rest } = written
+  const branch = refOf(source)
+  return changeSources(homes, (sources) => {
+    const at = sources.findIndex((other) => fingerprint(other) === fingerprint(written))
+    if (at < 0) throw setByAdministrator(label)
+    return sources.with(at, { ...rest, ...(branch && { branch }) })
+  })
+}
+
+function setByAdministrator(label: string): GatehouseError {
+  return new GatehouseError('refused', msg('`{label}` is set by your administrator.', { label }))
 }
 
 export async function unsubscribe(homes: Homes, { label, file, written }: Subscription): Promise<void> {
@@ -132,8 +148,7 @@ export async function unsubscribe(homes: Homes, { label, file, written }: Subscr
     )
   await changeSources(homes, (sources) => {
     const kept = sources.filter((other) => fingerprint(other) !== fingerprint(written))
-    if (kept.length === sources.length)
-      throw new GatehouseError('refused', msg('`{label}` is set by your administrator.', { label }))
+    if (kept.length === sources.length) throw setByAdministrator(label)
     return kept
   })
 }

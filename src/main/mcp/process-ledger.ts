@@ -7,8 +7,8 @@ import { z } from 'zod'
 import { readJson } from '../storage/documents.ts'
 import { listFolder, removeTree } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
-import { isRunning } from '../storage/scratch.ts'
-import { endTree, type Mark, signalTree, startOf } from './process-tree.ts'
+import { endTree, type Mark, signalTree, startOf } from '../storage/process-tree.ts'
+import { isRunning } from '../storage/work-files.ts'
 
 const recordSchema = z.object({
   version: z.literal(1),

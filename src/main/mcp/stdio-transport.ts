@@ -8,10 +8,10 @@ import type { LogLine } from '#shared/servers.ts'
 import { mebibyte } from '../storage/files.ts'
 import { readLines } from '../storage/lines.ts'
 import { parseExactToLimit } from '../storage/nesting.ts'
+import { markVariable } from '../storage/process-tree.ts'
 import { WriteQueue } from '../storage/write-queue.ts'
 import type { StdioTarget } from './launch.ts'
 import type { ProcessLedger } from './process-ledger.ts'
-import { markVariable } from './process-tree.ts'
 import { longestLogInput } from './server-log.ts'
 
 export const maxMessageLength = 64 * mebibyte

@@ -7,7 +7,7 @@ import { isSecretName } from '../config/masking.ts'
 import { type Variables, variablesIn } from '../config/variables.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Store } from '../storage/store.ts'
-import type { Plugin } from './plugin.ts'
+import type { PluginFiles } from './plugin.ts'
 
 const prefix = 'user_config.'
 const environmentPrefix = 'CLAUDE_PLUGIN_OPTION_'
@@ -41,10 +41,9 @@ export interface Answers {
 }
 
 /** What the manifest asks for, and what the plugin's commands read without asking. */
-export function optionsOf({ files }: Plugin, { values, kept, env }: Answers): PluginOption[] {
-  if (!files.ok) return []
-  const declared = files.value.options
-  const read = files.value.parts
+export function optionsOf(files: PluginFiles, { values, kept, env }: Answers): PluginOption[] {
+  const declared = files.options
+  const read = files.parts
     .flatMap(({ component }) => variablesIn(component.runs ?? ''))
     .flatMap((variable) => (variable.startsWith(prefix) ? variable.slice(prefix.length) : []))
   return [...new Set([...Object.keys(declared), ...read])].map((key) => {
@@ -74,7 +73,9 @@ export function optionsOf({ files }: Plugin, { values, kept, env }: Answers): Pl
       min,
       max,
     }
-    return { ...described, sensitive, isSet, value }
+    const fromVariable =
+      inEnvironment && !inKeychain && value === undefined ? optionEnvironmentName(key) : undefined
+    return { ...described, sensitive, isSet, value, inKeychain: inKeychain || undefined, fromVariable }
   })
 }
 

@@ -18,6 +18,8 @@ export class ReadTracker {
   readonly folders = new Set<FolderStamps>()
   readonly excerpts: Excerpt[] = []
   readonly problems: Problem[] = []
+  /** Those of `read`, by the path that it was given. */
+  readonly failures = new Map<string, Problem>()
   /** What earlier passes have read. */
   readonly cache: FileCache
 
@@ -31,6 +33,7 @@ export class ReadTracker {
     const outcome = await attempt(read)
     if (outcome.ok) return outcome.value
     this.report(outcome.problem)
+    for (const path of [paths].flat()) this.failures.set(path, outcome.problem)
     return undefined
   }
 

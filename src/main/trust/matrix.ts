@@ -7,7 +7,7 @@ import type { Plugin } from '../plugins/plugin.ts'
 import type { Verdict } from './gates.ts'
 import { switchStates } from './switches.ts'
 
-type Extras = Pick<PluginStatus, 'outlook' | 'options' | 'update' | 'previous'>
+type Extras = Pick<PluginStatus, 'outlook' | 'dataFolder' | 'options' | 'update' | 'skipped' | 'previous'>
 
 /** One row of the permission matrix. `losers` are the plugins that lose their name to this one. */
 export function pluginStatus(verdict: Verdict, losers: readonly Plugin[], extras: Extras): PluginStatus {

@@ -4,6 +4,7 @@ import { changesBetween } from '../manifest/digest.ts'
 import { isDocumentKind } from '../manifest/load-table.ts'
 import type { Part } from '../manifest/part.ts'
 import type { Revision } from '../marketplace/registry.ts'
+import { type Answers, optionsOf } from '../plugins/options.ts'
 import type { PluginFiles } from '../plugins/plugin.ts'
 import { pairUp } from './pairing.ts'
 import { switchedOff, type Switches } from './switches.ts'
@@ -16,6 +17,7 @@ export function describeUpdate(
   staged: PluginFiles,
   { version, provenance }: Revision,
   switches: Switches,
+  answers: Answers,
 ): PendingUpdate {
   const files = changesBetween(current?.contentDigest?.contents ?? {}, staged.contentDigest?.contents ?? {})
   const changedFiles = new Set(files.map(({ path }) => path))
@@ -58,6 +60,9 @@ export function describeUpdate(
     digest: staged.contentDigest?.digest ?? '',
     capabilities,
     files,
+    unsetOptions: optionsOf(staged, answers)
+      .filter(({ required, isSet }) => required && !isSet)
+      .map(({ title }) => title),
   }
 }
 

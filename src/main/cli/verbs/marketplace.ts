@@ -22,7 +22,7 @@ export function addMarketplaceVerbs(marketplace: Command, session: Session): voi
       warnOfProblems([added])
       session.done(
         added,
-        `Added \`${added.name}\`, with ${plural(added.entryCount, 'plugin')}. See \`gatehouse plugin list --available\`.`,
+        `Added \`${added.name}\`${added.ref ? ` at ${added.ref}` : ''}, with ${plural(added.entryCount, 'plugin')}. See \`gatehouse plugin list --available\`.`,
       )
     })
 
@@ -32,11 +32,11 @@ export function addMarketplaceVerbs(marketplace: Command, session: Session): voi
     .action(async () => {
       const { marketplaces, suggestions } = (await session.local('host.snapshot', {})).workspace
       warnOfProblems(marketplaces)
-      const rows = marketplaces.map(({ name, entryCount, commit, source }) => [
+      const rows = marketplaces.map(({ name, entryCount, commit, source, ref }) => [
         name,
         entryCount,
         commit?.slice(0, 7) ?? '-',
-        source,
+        ref ? `${source}@${ref}` : source,
       ])
       const offers = suggestions.map(({ title, source }) => [
         '',

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { GatehouseError } from '#shared/errors.ts'
+import { describeProblem, GatehouseError } from '#shared/errors.ts'
 import type { ProjectStatus } from '#shared/servers.ts'
 import type { Session } from '../session.ts'
 import { oneLine, quoted } from '../terminal.ts'
@@ -11,12 +11,14 @@ async function currentProject(session: Session): Promise<ProjectStatus> {
   return project
 }
 
-function describe({ root, trusted, servers }: ProjectStatus): string[] {
+function describe({ root, trusted, servers, problems = [] }: ProjectStatus): string[] {
+  const none = problems.length > 0 ? 'no servers that can be read.' : 'no servers.'
   return [
-    `${root} is ${trusted ? '' : 'not '}trusted, and defines ${servers.length > 0 ? 'these servers:' : 'no servers.'}`,
-    ...servers.flatMap(({ name, review, file, runs, overriddenBy, overrides }) => [
+    `${root} is ${trusted ? '' : 'not '}trusted, and defines ${servers.length > 0 ? 'these servers:' : none}`,
+    ...servers.flatMap(({ name, review, file, runs, was, overriddenBy, overrides }) => [
       `  ${oneLine(name)} (${review}), in ${file}`,
       ...quoted(runs),
+      ...(was && was !== runs ? ['    It was:', ...quoted(was)] : []),
       ...(overriddenBy
         ? [`    It will not run: the \`${oneLine(name)}\` in ${overriddenBy.file} wins.`]
         : []),
@@ -24,6 +26,7 @@ function describe({ root, trusted, servers }: ProjectStatus): string[] {
         (loser) => `    In this project it wins over the \`${oneLine(name)}\` in ${loser.file}.`,
       ),
     ]),
+    ...problems.map((problem) => `  ${oneLine(describeProblem(problem))}`),
   ]
 }
 

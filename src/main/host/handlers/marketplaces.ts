@@ -1,9 +1,6 @@
-import { checkPinned } from '../../marketplace/git-location.ts'
-import { inspectionOf, listingsOf } from '../../marketplace/listings.ts'
-import { obtain } from '../../marketplace/obtain.ts'
-import { findOffer, supplyOf } from '../../marketplace/offer.ts'
-import { withScratch } from '../../storage/scratch.ts'
+import { listingsOf } from '../../marketplace/listings.ts'
 import type { Handlers } from '../call.ts'
+import { inspect, readListingFiles } from '../workflows/inspect.ts'
 import { addMarketplace, removeMarketplace, updateMarketplace } from '../workflows/marketplaces.ts'
 
 export const marketplaceHandlers: Handlers<'marketplaces.'> = {
@@ -16,11 +13,6 @@ export const marketplaceHandlers: Handlers<'marketplaces.'> = {
     )
     return lists.flat()
   },
-  'marketplaces.inspect': async ({ homes, workspace, environment }, { plugin }, call) => {
-    const supply = await supplyOf(findOffer(workspace.marketplaces, plugin))
-    if (supply.kind === 'remote' && workspace.requiresPins) checkPinned(supply.location)
-    return withScratch(homes.gatehouse, async (scratch) => {
-      return inspectionOf(await obtain(supply, scratch, await environment(), call), supply.declared)
-    })
-  },
+  'marketplaces.inspect': inspect,
+  'marketplaces.files': readListingFiles,
 }

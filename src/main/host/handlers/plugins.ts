@@ -1,5 +1,6 @@
 import { unwrap } from '#shared/errors.ts'
 import { setPluginEnabled } from '../../agents/own-plugins.ts'
+import { describeFile } from '../../manifest/file-view.ts'
 import type { Handlers } from '../call.ts'
 import { adopt } from '../workflows/adopt.ts'
 import { configure } from '../workflows/configure.ts'
@@ -35,7 +36,7 @@ export const pluginHandlers: Handlers<'plugins.'> = {
   'plugins.rollback': rollback,
   'plugins.files': async ({ workspace }, { plugin }) => {
     const { tree } = unwrap((await findPluginState(workspace, plugin)).plugin.files)
-    return tree.files.map(({ path, size, executable, target }) => ({ path, size, executable, target }))
+    return tree.files.map(describeFile)
   },
   'plugins.readFile': readPluginFile,
   'plugins.diff': diffFile,

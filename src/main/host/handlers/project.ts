@@ -37,7 +37,7 @@ export const projectHandlers = (onChosen: () => void): Handlers<'project.'> => (
       )
       approved[root] = [
         ...elsewhere,
-        ...project.servers.map(({ file, name, fingerprint }) => ({ file, name, fingerprint })),
+        ...project.servers.map(({ file, name, fingerprint, runs }) => ({ file, name, fingerprint, runs })),
       ]
     })
     await setFolderTrust(homes, root, true)

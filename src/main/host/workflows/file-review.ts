@@ -1,27 +1,26 @@
-import { join } from 'node:path'
 import { createTwoFilesPatch } from 'diff'
 import type { Input } from '#shared/contract.ts'
-import { attempt, GatehouseError, unwrap } from '#shared/errors.ts'
+import { GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
+import type { FileView } from '#shared/plugins.ts'
+import { viewFile } from '../../manifest/file-view.ts'
 import type { Tree, TreeFile } from '../../manifest/tree.ts'
 import { rootOf } from '../../marketplace/registry.ts'
 import { readPluginFiles } from '../../plugins/plugin-files.ts'
-import { mebibyte, readText } from '../../storage/files.ts'
 import type { Uses } from '../call.ts'
 import { findPluginState } from './plugin-lookup.ts'
 import { updateChanged } from './switch-revision.ts'
 
-const longestShown = mebibyte
 const diffTimeoutMs = 2000
 
 export async function readPluginFile(
   { workspace }: Uses<'workspace'>,
   { plugin, path }: Input<'plugins.readFile'>,
-): Promise<string> {
+): Promise<FileView> {
   const { tree } = unwrap((await findPluginState(workspace, plugin)).plugin.files)
   const file = find(tree, path)
   if (!file) throw new GatehouseError('not-found', msg('The plugin has no file {path}.', { path }))
-  return textOf(tree, file)
+  return viewFile(tree, file)
 }
 
 export async function diffFile(
@@ -37,23 +36,18 @@ export async function diffFile(
     tree,
     file: tree && find(tree, path),
   }))
-  const [before, after] = await Promise.all(
-    sides.map(({ tree, file }) => attempt(() => (tree && file ? textOf(tree, file) : ''))),
-  )
-  if (!before?.ok || !after?.ok) return `${path} differs, and is too large or not text.\n`
-
   const [was, is] = sides.map(({ file }) => file && (file.executable ? 'executable' : 'not executable'))
   const mode = was && is && was !== is ? `${path} was ${was}, and is now ${is}.\n` : ''
-  if (before.value === after.value) return mode || `${path} is empty.\n`
-  const patch = createTwoFilesPatch(
-    `a/${path}`,
-    `b/${path}`,
-    before.value,
-    after.value,
-    undefined,
-    undefined,
-    { context: 3, timeout: diffTimeoutMs },
+  const [before, after] = await Promise.all(
+    sides.map(async ({ tree, file }) => (tree && file ? textOf(await viewFile(tree, file)) : '')),
   )
+  if (before === undefined || after === undefined)
+    return `${mode}${path} differs, and is too large or not text.\n`
+  if (before === after) return mode || `${path} is empty.\n`
+  const patch = createTwoFilesPatch(`a/${path}`, `b/${path}`, before, after, undefined, undefined, {
+    context: 3,
+    timeout: diffTimeoutMs,
+  })
   return mode + (patch?.replace(/^=+\n/, '') ?? `${path} differs too much to be compared.\n`)
 }
 
@@ -62,13 +56,7 @@ function find({ files }: Tree, path: string): TreeFile | undefined {
   return files.find((file) => file.path === path)
 }
 
-async function textOf({ root }: Tree, { path, size, target }: TreeFile): Promise<string> {
-  if (target !== undefined) return `A link to ${target}\n`
-  if (size > longestShown)
-    throw new GatehouseError(
-      'too-large',
-      msg('{path} is too large to show here.', { path }),
-      msg('It is in {root}.', { root }),
-    )
-  return (await readText(join(root, path), { keepBom: true })) ?? ''
+function textOf(view: FileView): string | undefined {
+  if (view.kind === 'link') return `A link to ${view.target}\n`
+  return view.kind === 'text' ? view.text : undefined
 }

@@ -6,8 +6,16 @@ import { type Catalog, readCatalog } from '../../marketplace/catalog.ts'
 import { repositoryKey } from '../../marketplace/git-location.ts'
 import { checkSourceAllowed, type Marketplace, marketplaceStatus } from '../../marketplace/marketplace.ts'
 import { Mirror } from '../../marketplace/mirror.ts'
-import { addressOf, nameFromSource, parseSource, sameSource } from '../../marketplace/source.ts'
-import { subscribe, unsubscribe } from '../../marketplace/subscriptions.ts'
+import {
+  addressOf,
+  nameFromSource,
+  parseSource,
+  refOf,
+  sameSource,
+  type Source,
+} from '../../marketplace/source.ts'
+import { subscribe, switchRef, unsubscribe } from '../../marketplace/subscriptions.ts'
+import type { Homes } from '../../storage/homes.ts'
 import type { Task } from '../../storage/task.ts'
 import { type NextStep, readBack, type Uses } from '../call.ts'
 import type { Workspace } from '../workspace/workspace.ts'
@@ -27,7 +35,7 @@ export function findMarketplace({ marketplaces }: Workspace, wanted: string): Ma
   )
 }
 
-/** Nothing is recorded until the catalog has been read. Adding one twice only brings it up to date. */
+/** Nothing is recorded until the catalog has been read. Adding one twice brings it up to date, at the ref now given. */
 export async function addMarketplace(
   { homes, workspace, environment }: Uses<'homes' | 'workspace' | 'environment'>,
   { source: written }: Input<'marketplaces.add'>,
@@ -43,11 +51,12 @@ export async function addMarketplace(
   }
   checkSourceAllowed(workspace.policy, source)
   const known = workspace.marketplaces.find(({ subscription }) => sameSource(subscription.source, source))
-  if (known) return updateMarketplace({ homes, workspace, environment }, { marketplace: known.name }, task)
+  if (known && refOf(known.subscription.source) === refOf(source))
+    return updateMarketplace({ homes, workspace, environment }, { marketplace: known.name }, task)
 
   const nameOf = (catalog: Catalog): string => catalog.name ?? nameFromSource(source)
   const checkName = (catalog: Catalog): void => {
-    const rival = workspace.marketplaces.find(({ name }) => name === nameOf(catalog))
+    const rival = workspace.marketplaces.find((other) => other !== known && other.name === nameOf(catalog))
     if (!rival) return
     const from = addressOf(rival.subscription.source)
     throw new GatehouseError(
@@ -61,7 +70,10 @@ export async function addMarketplace(
       ? await new Mirror(homes, source.location).fetch(await environment(), task, checkName)
       : await readCatalog(source.path)
   checkName(catalog)
-  await subscribe(homes, nameOf(catalog), source)
+  if (known) {
+    await switchRef(homes, known.subscription, source)
+    await removeMirror(homes, known.subscription.source)
+  } else await subscribe(homes, nameOf(catalog), source)
   return readBack((after) => marketplaceStatus(findMarketplace(after, addressOf(source))))
 }
 
@@ -87,5 +99,9 @@ export async function removeMarketplace(
 ): Promise<void> {
   const { subscription } = findMarketplace(workspace, marketplace)
   await unsubscribe(homes, subscription)
-  if (subscription.source.kind === 'git') await new Mirror(homes, subscription.source.location).remove()
+  await removeMirror(homes, subscription.source)
+}
+
+async function removeMirror(homes: Homes, source: Source): Promise<void> {
+  if (source.kind === 'git') await new Mirror(homes, source.location).remove()
 }

@@ -19,7 +19,7 @@ type UpdateParts = StagingParts & Uses<'run'>
 /** Content decides whether there is an update: version numbers are often left as they were. */
 export async function checkUpdate(
   context: UpdateParts,
-  { plugin: wanted }: Input<'plugins.checkUpdate'>,
+  { plugin: wanted, evenIfSkipped }: Input<'plugins.checkUpdate'>,
   task: Task,
 ): Promise<NextStep<PluginStatus>> {
   const { homes, workspace } = context
@@ -28,8 +28,10 @@ export async function checkUpdate(
     changeInstall(homes, install, async (record) => {
       // Against the files as they are, so that a damaged install can be mended by an update.
       const same = revision.provenance.digest === status.digest && revision.name === record.name
-      if (!same) await moveIntoStore()
-      record.pending = same ? undefined : revision
+      if (same || evenIfSkipped || revision.provenance.digest !== record.skipped) record.skipped = undefined
+      const offered = !same && record.skipped === undefined
+      if (offered) await moveIntoStore()
+      record.pending = offered ? revision : undefined
     }),
   )
   await sweepStore(homes)
@@ -50,12 +52,16 @@ export async function hasNewer(
   )
 }
 
+/** Later checks pass over the staged version, and offer any other. */
 export async function skipUpdate(
   { homes, workspace }: Uses<'homes' | 'workspace'>,
   { plugin: wanted }: Input<'plugins.skipUpdate'>,
 ): Promise<NextStep<PluginStatus>> {
   const { install } = await findInstall(workspace, wanted)
-  await changeInstall(homes, install, (record) => void (record.pending = undefined))
+  await changeInstall(homes, install, (record) => {
+    record.skipped = record.pending?.provenance.digest ?? record.skipped
+    record.pending = undefined
+  })
   await sweepStore(homes)
   return statusAfterChange(install.id)
 }

@@ -25,6 +25,7 @@ import {
 import { pluginStatus } from '../../trust/matrix.ts'
 import { describeUpdate } from '../../trust/pending-update.ts'
 import { Suspensions } from '../../trust/suspensions.ts'
+import { placeOf } from '../../trust/views.ts'
 import { pluginOwner, type SecretIndex } from './secret-owners.ts'
 
 export type PluginState = Verdict & {
@@ -133,8 +134,13 @@ function stateOf(
   const current = files.ok ? files.value : undefined
   const status = pluginStatus(verdict, losers, {
     outlook,
-    options: optionsOf(plugin, answers),
-    update: staged && install?.pending && describeUpdate(current, staged, install.pending, verdict.switches),
+    dataFolder: placeOf(homes, plugin).data,
+    options: current ? optionsOf(current, answers) : [],
+    skipped: install?.skipped,
+    update:
+      staged &&
+      install?.pending &&
+      describeUpdate(current, staged, install.pending, verdict.switches, answers),
     previous: previous && { ...previous, trusted: previous.trusted && verdict.gates.trust.open },
   })
   const servers = current?.parts.filter(({ component }) => component.kind === 'mcpServers') ?? []

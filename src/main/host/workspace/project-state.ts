@@ -1,4 +1,6 @@
+import { join } from 'node:path'
 import { groupBy } from '#shared/collections.ts'
+import type { Problem } from '#shared/errors.ts'
 import type { ProjectStatus } from '#shared/servers.ts'
 import { folderTrustFile, readFolderTrust } from '../../config/folder-trust.ts'
 import { maskForReview, writtenSecretsOf } from '../../config/masking.ts'
@@ -68,12 +70,23 @@ export async function reviewProject(
   const servers = commands.map((command) => {
     const seen = byName.get(command.name)?.find(({ file }) => file === command.file)
     const review = seen?.fingerprint === command.fingerprint ? 'approved' : seen ? 'changed' : 'new'
-    return { ...command, review } as const
+    return { ...command, review, was: review === 'changed' ? seen?.runs : undefined } as const
   })
   return {
-    status: { folder, root, trusted, servers },
+    status: { folder, root, trusted, servers, problems: problemsOf(project, claims, tracker) },
     saveApprovals: inherited && (() => store.update(({ approved }) => void (approved[root] ??= inherited))),
   }
+}
+
+/** Without these, a project whose files cannot be read would look like one that has no servers. */
+function problemsOf({ chain }: Project, claims: readonly Claim[], tracker: ReadTracker): Problem[] {
+  const files = chain.flatMap((folder) => [join(folder, '.mcp.json'), join(folder, '.grok', 'config.toml')])
+  return [
+    ...files.flatMap((file) => tracker.failures.get(file) ?? []),
+    ...claims.flatMap(({ source, definition }) =>
+      source.kind === 'project' && !definition.ok ? definition.problem : [],
+    ),
+  ]
 }
 
 /** Someone who trusted the folder in Grok has approved what stood in its files at the time, and nothing later. */
@@ -83,9 +96,9 @@ async function inheritApprovals(
 ): Promise<Approval[] | undefined> {
   if (decidedAt === undefined || commands.length === 0) return undefined
   const inherited: Approval[] = []
-  for (const { file, name, fingerprint: print } of commands) {
+  for (const { file, name, fingerprint: print, runs } of commands) {
     if (((await statIfPresent(file))?.ctimeMs ?? Infinity) <= decidedAt)
-      inherited.push({ file, name, fingerprint: print })
+      inherited.push({ file, name, fingerprint: print, runs })
   }
   return inherited
 }

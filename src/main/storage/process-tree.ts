@@ -1,12 +1,12 @@
 import { execFileSync, spawnSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { errorCode } from '../storage/files.ts'
+import { errorCode } from './files.ts'
 
 export const markVariable = 'GATEHOUSE_PROCESS'
 const graceMs = 2000
 
-/** How a server's processes are known. A pid alone will not do, since the system hands it out again. */
+/** How a child and its descendants are known. A pid alone will not do, since the system hands it out again. */
 export interface Mark {
   /** In the environment, which descendants inherit even when they leave the group. */
   token: string
