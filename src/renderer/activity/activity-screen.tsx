@@ -1,20 +1,19 @@
 import { Download, History } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { visible } from '#shared/text.ts'
-import { act } from '../host/bridge.ts'
 import { t } from '../i18n/translate.ts'
 import { folderName } from '../project/project.tsx'
 import { goTo, useSelected } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { choicesFrom, Select } from '../widgets/fields.tsx'
+import { useFilters } from '../widgets/filters.ts'
 import { Empty, Loaded, NoMatches } from '../widgets/loaded.tsx'
 import { Screen } from '../widgets/screen.tsx'
 import { SearchBox } from '../widgets/search-box.tsx'
 import { Status } from '../widgets/status.tsx'
 import { type Column, Note, Table } from '../widgets/table.tsx'
 import { dayOf, timeOfDay } from '../widgets/time.ts'
-import { toast } from '../widgets/toasts.tsx'
-import { type Entry, filterEntries, noFilters, useEntries } from './entries.ts'
+import { type Entry, exportActivity, filterEntries, noFilters, useEntries, wholeLog } from './entries.ts'
 import { EntryDetail } from './entry-detail.tsx'
 import { agentLabel, durationOf, kindLabels, outcomeLooks } from './looks.ts'
 
@@ -54,33 +53,31 @@ const columns: Column<Entry>[] = [
 ]
 
 export function ActivityScreen(): ReactNode {
-  const [limit, setLimit] = useState(pageLength)
-  const [filters, setFilters] = useState(noFilters)
+  const [paged, setPaged] = useState(pageLength)
+  const [filters, setFilters] = useFilters('activity', noFilters)
+  const filtered = Object.values(filters).some(Boolean)
+  // The window filters, since only it knows the words that it shows.
+  const limit = filtered ? wholeLog : paged
   const { entries, query } = useEntries(limit)
   const selected = useSelected('activity', entries)
   const rows = filterEntries(entries, filters)
   const outcomes = Object.entries(outcomeLooks).map(([value, { label }]) => ({ value, label: t(label) }))
 
-  /** Covers the whole log, and not only the part that has been loaded. */
-  async function exportMatches(): Promise<void> {
-    const all = await act('activity.list', { limit: Number.MAX_SAFE_INTEGER })
-    if (!all.ok) return
-    const saved = await act('desktop.exportActivity', { entries: filterEntries(all.value, filters) })
-    if (saved.ok && saved.value)
-      toast({ tone: 'good', message: t('Saved to `{file}`.', { file: saved.value }) })
-  }
-
   return (
     <Screen
       title={t('Activity')}
-      summary={t('Calls, hooks, grants, installs and sign-ins, newest first.')}
+      summary={
+        filtered && query.outcome
+          ? t('{shown} of {total} [entry|entries] in the log.', { shown: rows.length, total: entries.length })
+          : t('Calls, hooks, grants, installs and sign-ins, newest first.')
+      }
       actions={
-        <Button icon={Download} disabled={entries.length === 0} onClick={() => void exportMatches()}>
+        <Button icon={Download} disabled={rows.length === 0} onClick={() => void exportActivity(filters)}>
           {t('Export…')}
         </Button>
       }
       filters={
-        entries.length > 0 && (
+        (filtered || entries.length > 0) && (
           <>
             <SearchBox
               label={t('Filter activity')}
@@ -142,7 +139,7 @@ export function ActivityScreen(): ReactNode {
       {entries.length >= limit && (
         <div className="flex items-center justify-between gap-3 border-t px-5 py-2 text-xs text-muted">
           {t('Only the latest {count} entries are loaded.', { count: limit })}
-          <Button small className="text-ink" onClick={() => setLimit(limit * 3)}>
+          <Button small className="text-ink" onClick={() => setPaged(limit * 3)}>
             {t('Load older')}
           </Button>
         </div>

@@ -1,8 +1,7 @@
 import type { Bridge } from '#shared/bridge.ts'
 import type { CommandName, Input, Output } from '#shared/contract.ts'
 import type { Outcome } from '#shared/errors.ts'
-import { sayProblem } from '../i18n/translate.ts'
-import { toast } from '../widgets/toasts.tsx'
+import { toastProblem } from '../widgets/toasts.tsx'
 
 declare global {
   interface Window {
@@ -23,11 +22,10 @@ export async function act<Name extends CommandName>(
   command: Name,
   input: Input<Name>,
 ): Promise<Result<Name>> {
-  return reported(await call(command, input))
+  return reported(await call(command, input), () => void act(command, input))
 }
 
-export function reported<T>(outcome: Outcome<T>): Outcome<T> {
-  if (!outcome.ok && outcome.problem.code !== 'cancelled')
-    toast({ tone: 'bad', ...sayProblem(outcome.problem) })
+export function reported<T>(outcome: Outcome<T>, retry?: () => void): Outcome<T> {
+  if (!outcome.ok && outcome.problem.code !== 'cancelled') toastProblem(outcome.problem, retry)
   return outcome
 }

@@ -11,10 +11,11 @@ import {
   warningsOf,
 } from '#shared/i18n/translatable.ts'
 import { formatter, useLanguage } from './language.ts'
+import { forWindow } from './window-wording.ts'
 import type chinese from './zh-cn.json'
 
 /** English text that a Chinese catalog has, so that text without a translation does not compile. */
-type Phrase = keyof typeof chinese | SharedPhrase
+export type Phrase = keyof typeof chinese | SharedPhrase
 
 /** A phrase with nothing to fill in, for tables that are made before the language is known. */
 export type Label = Plain<Phrase>
@@ -26,9 +27,9 @@ export function t<Text extends Phrase>(phrase: Text, ...filling: Filling<Text, s
   return fill(lookUp(useLanguage.getState().catalog, phrase), values, formatNumber)
 }
 
-/** Text from the host, in the window's language. */
+/** Text from the host, in the window's language and wording. */
 export function say(text: Translatable): string {
-  return translate(text, useLanguage.getState().catalog)
+  return translate(forWindow(text), useLanguage.getState().catalog)
 }
 
 /** For an English field that may have a translatable form beside it. */

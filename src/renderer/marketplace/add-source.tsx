@@ -1,23 +1,27 @@
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import type { Suggestion } from '#shared/marketplaces.ts'
 import { useHost } from '../host/mirror.ts'
 import { useTask } from '../host/use-task.ts'
 import { t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
+import { useDraft } from '../widgets/draft.ts'
 import { TextInput } from '../widgets/fields.tsx'
 import { FolderButton } from '../widgets/folder-button.tsx'
 import { Form } from '../widgets/form.tsx'
 import { Section } from '../widgets/section.tsx'
 import { Badge } from '../widgets/status.tsx'
 import { TaskProgress } from '../widgets/task-progress.tsx'
-import { Code } from '../widgets/text.tsx'
+import { Code, Prose } from '../widgets/text.tsx'
+
+/** Names the address that the user types, and the task that adds it. Both outlive the form. */
+export const typedSource = 'typed source'
 
 export function AddSource(): ReactNode {
-  const [source, setSource] = useState('')
-  const task = useTask('marketplaces.add')
+  const [source = '', setSource] = useDraft<string>(typedSource)
+  const task = useTask('marketplaces.add', typedSource)
 
   async function add(): Promise<void> {
-    if ((await task.run({ source: source.trim() })).ok) setSource('')
+    if ((await task.run({ source: source.trim() })).ok) setSource(undefined)
   }
 
   return (
@@ -37,6 +41,9 @@ export function AddSource(): ReactNode {
           </Button>
         </div>
         <TaskProgress task={task} label={t('Fetching')} />
+        <p className="text-xs text-muted">
+          <Prose text={t('End a repository with `@ref` to follow that branch or tag, or to switch to it.')} />
+        </p>
       </Form>
     </Section>
   )

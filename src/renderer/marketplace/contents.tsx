@@ -4,6 +4,7 @@ import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
 import { sayWarnings, sentences, t } from '../i18n/translate.ts'
 import { ComponentCard } from '../plugins/component-card.tsx'
+import { showListingFiles } from '../plugins/files-dialog.tsx'
 import { describeComponents, describeCounts } from '../plugins/kinds.ts'
 import { shortCommit } from '../plugins/provenance.tsx'
 import { Button } from '../widgets/button.tsx'
@@ -79,10 +80,10 @@ function Contents({ listing, inspection, inspectAgain }: ContentsProps): ReactNo
           {t('Inspect again')}
         </Button>
       )}
-      <Section
-        title={t('What is in it')}
-        aside={t('{count} [file|files]', { count: fileCount }) + (commit ? ` · ${shortCommit(commit)}` : '')}
-      >
+      <Section title={t('What is in it')} aside={commit && shortCommit(commit)}>
+        <Button small onClick={() => showListingFiles(listing, digest)}>
+          {t('View {count} [file|files]', { count: fileCount })}
+        </Button>
         <Warnings warnings={sayWarnings(inspection)} />
         {components.length === 0 && <p className="text-muted">{t('Nothing that an agent would load.')}</p>}
         {acting.length > 0 && <Cards components={acting} />}

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import type { Listing } from '#shared/marketplaces.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { visible } from '#shared/text.ts'
+import { useHost } from '../host/mirror.ts'
 import { sayField, t } from '../i18n/translate.ts'
 import { goTo } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
@@ -29,6 +30,9 @@ export function ListingDetail({ listing }: { listing: Listing }): ReactNode {
     problem,
     translatable,
   } = listing
+  const ref = useHost(
+    ({ workspace }) => workspace.marketplaces.find((source) => source.name === marketplace)?.ref,
+  )
   const { installed, task, install } = useInstall(listing)
   return (
     <Detail
@@ -70,7 +74,7 @@ export function ListingDetail({ listing }: { listing: Listing }): ReactNode {
         )}
         <Facts
           facts={{
-            Source: visible(marketplace),
+            Source: visible(ref ? `${marketplace} (${ref})` : marketplace),
             Author: author && visible(author),
             Category: category && visible(category),
             Homepage: homepage && <Link url={homepage} />,

@@ -12,11 +12,14 @@ import { useInstall } from './use-install.ts'
 
 const columns: Column<Listing>[] = [
   {
-    title: 'Source and contents',
-    className: 'w-52 pr-3 @max-2xl:hidden @4xl:w-72',
+    // Never hidden: it is all that tells plugins of one name apart.
+    title: 'Source',
+    className: 'w-36 pr-3 @2xl:w-52 @4xl:w-72',
     cell: (listing) => (
       <>
-        <p className="truncate">{visible(listing.marketplace)}</p>
+        <p className="truncate" title={visible(listing.marketplace)}>
+          {visible(listing.marketplace)}
+        </p>
         <Note text={contentsOf(listing)} />
       </>
     ),
@@ -68,6 +71,7 @@ function InstallCell({ listing }: { listing: Listing }): ReactNode {
     <Button
       small
       aria-label={t('Install {name}', { name: visible(listing.name) })}
+      aria-description={visible(listing.marketplace)}
       onClick={() => {
         select(listing.id)
         install()

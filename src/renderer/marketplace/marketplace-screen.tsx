@@ -1,5 +1,5 @@
 import { Settings2, Store } from 'lucide-react'
-import { type ReactNode, useDeferredValue, useMemo, useState } from 'react'
+import { type ReactNode, useDeferredValue, useMemo } from 'react'
 import { kinds } from '#shared/components.ts'
 import type { MarketplaceStatus } from '#shared/marketplaces.ts'
 import { useHost } from '../host/mirror.ts'
@@ -8,11 +8,13 @@ import { kindLooks } from '../plugins/kinds.ts'
 import { useSelected } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { filterChoices, Select } from '../widgets/fields.tsx'
+import { useFilters } from '../widgets/filters.ts'
 import { Empty, Loaded, NoMatches } from '../widgets/loaded.tsx'
 import { Notice } from '../widgets/notice.tsx'
 import { Screen } from '../widgets/screen.tsx'
 import { SearchBox } from '../widgets/search-box.tsx'
 import { type CatalogFilters, type Entry, reloadCatalog, searchCatalog, useCatalog } from './catalog.ts'
+import { Fetches } from './fetches.tsx'
 import { FirstRun } from './first-run.tsx'
 import { ListingDetail } from './listing-detail.tsx'
 import { Listings } from './listings.tsx'
@@ -30,10 +32,17 @@ function Browser({ marketplaces }: { marketplaces: MarketplaceStatus[] }): React
   const outcome = useCatalog()
   const entries = outcome?.ok ? outcome.value : noEntries
   const selected = useSelected('marketplace', entries)
-  const [filters, setFilters] = useState(noFilters)
+  const categories = useMemo(() => [...new Set(entries.map(({ category }) => category))], [entries])
+  const choices = {
+    marketplace: filterChoices(
+      t('All sources'),
+      marketplaces.map(({ name }) => name),
+    ),
+    category: filterChoices(t('All categories'), categories),
+  }
+  const [filters, setFilters] = useFilters('marketplace', noFilters, choices)
   const applied = useDeferredValue(filters)
   const rows = useMemo(() => searchCatalog(entries, applied), [entries, applied])
-  const categories = useMemo(() => [...new Set(entries.map(({ category }) => category))], [entries])
   const kindChoices = [
     { value: '' as const, label: t('Any component') },
     ...kinds.map((kind) => ({ value: kind, label: t(kindLooks[kind].title) })),
@@ -71,22 +80,24 @@ function Browser({ marketplaces }: { marketplaces: MarketplaceStatus[] }): React
           <Select
             aria-label={t('Source')}
             className="max-w-40"
-            choices={filterChoices(
-              t('All sources'),
-              marketplaces.map(({ name }) => name),
-            )}
+            choices={choices.marketplace}
             {...bind('marketplace')}
           />
           <Select
             aria-label={t('Category')}
             className="max-w-40"
-            choices={filterChoices(t('All categories'), categories)}
+            choices={choices.category}
             {...bind('category')}
           />
           <Select aria-label={t('Component')} choices={kindChoices} {...bind('kind')} />
         </>
       }
-      notices={<SourceProblems marketplaces={marketplaces} />}
+      notices={
+        <>
+          <Fetches />
+          <SourceProblems marketplaces={marketplaces} />
+        </>
+      }
       detail={selected && <ListingDetail key={selected.id} listing={selected} />}
     >
       {rows.length > 0 ? (

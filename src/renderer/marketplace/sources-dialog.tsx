@@ -6,6 +6,7 @@ import { useHost } from '../host/mirror.ts'
 import { useTask } from '../host/use-task.ts'
 import { t } from '../i18n/translate.ts'
 import { shortCommit } from '../plugins/provenance.tsx'
+import { goTo, useNavigation } from '../shell/navigation.ts'
 import { Button, IconButton } from '../widgets/button.tsx'
 import { confirmThen } from '../widgets/confirm.tsx'
 import { Dialog, showDialog } from '../widgets/dialog.tsx'
@@ -17,6 +18,8 @@ import { AddSource, Suggestions } from './add-source.tsx'
 import { reloadCatalog } from './catalog.ts'
 
 export function showSources(): void {
+  // That screen goes on showing a fetch after the dialog is closed.
+  if (useNavigation.getState().screen !== 'marketplace') goTo('marketplace')
   showDialog((close) => (
     <Dialog
       title={t('Marketplace sources')}
@@ -32,18 +35,29 @@ export function showSources(): void {
   ))
 }
 
+export function confirmRemoveSource(name: string): void {
+  confirmThen({
+    title: t('Remove {name}?', { name }),
+    consequence: t('Its plugins are no longer offered, here or in Grok. Those that you installed stay.'),
+    verb: t('Remove'),
+    command: 'marketplaces.remove',
+    input: { marketplace: name },
+  })
+}
+
 function Sources(): ReactNode {
   const marketplaces = useHost(({ workspace }) => workspace.marketplaces)
   return (
     <ul aria-label={t('Your sources')} className="divide-y rounded-lg border empty:hidden">
       {marketplaces.map((marketplace) => (
-        <Source key={marketplace.source} {...marketplace} />
+        <Source key={marketplace.source} marketplace={marketplace} />
       ))}
     </ul>
   )
 }
 
-function Source({ name, source, entryCount, commit, fetchedAt, problem }: MarketplaceStatus): ReactNode {
+function Source({ marketplace }: { marketplace: MarketplaceStatus }): ReactNode {
+  const { name, source, ref, entryCount, commit, fetchedAt, problem } = marketplace
   const now = useNow(60_000)
   const task = useTask('marketplaces.update', source)
   const facts = [
@@ -51,16 +65,6 @@ function Source({ name, source, entryCount, commit, fetchedAt, problem }: Market
     commit && shortCommit(commit),
     fetchedAt && t('fetched {when}', { when: fromNow(Math.min(fetchedAt, now), now) }),
   ]
-
-  function remove(): void {
-    confirmThen({
-      title: t('Remove {name}?', { name }),
-      consequence: t('Its plugins are no longer offered, here or in Grok. Those that you installed stay.'),
-      verb: t('Remove'),
-      command: 'marketplaces.remove',
-      input: { marketplace: name },
-    })
-  }
 
   return (
     <li className="space-y-2 p-3">
@@ -70,7 +74,7 @@ function Source({ name, source, entryCount, commit, fetchedAt, problem }: Market
             <span className="font-semibold">{visible(name)}</span>{' '}
             <span className="text-xs text-muted">{facts.filter(Boolean).join(' · ')}</span>
           </p>
-          <Code text={source} className="text-muted" />
+          <Code text={ref ? `${source}@${ref}` : source} className="text-muted" />
         </div>
         <Button
           small
@@ -81,7 +85,11 @@ function Source({ name, source, entryCount, commit, fetchedAt, problem }: Market
         >
           {t('Update')}
         </Button>
-        <IconButton icon={Trash2} label={t('Remove {name}', { name: visible(name) })} onClick={remove} />
+        <IconButton
+          icon={Trash2}
+          label={t('Remove {name}', { name: visible(name) })}
+          onClick={() => confirmRemoveSource(name)}
+        />
       </div>
       {task.running || task.problem ? (
         <TaskProgress task={task} label={t('Fetching')} />

@@ -8,12 +8,12 @@ import { Field, TextInput } from '../widgets/fields.tsx'
 import { FolderButton } from '../widgets/folder-button.tsx'
 import { TaskProgress } from '../widgets/task-progress.tsx'
 
-export function showInstall(): void {
-  showDialog((close) => <InstallDialog onClose={close} />)
+export function showInstall(source = ''): void {
+  showDialog((close) => <InstallDialog initial={source} onClose={close} />)
 }
 
-function InstallDialog({ onClose }: Closable): ReactNode {
-  const [source, setSource] = useState('')
+function InstallDialog({ initial, onClose }: { initial: string } & Closable): ReactNode {
+  const [source, setSource] = useState(initial)
   const task = useTask('plugins.install')
 
   async function install(): Promise<void> {

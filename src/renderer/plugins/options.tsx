@@ -1,8 +1,9 @@
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import type { PluginOption, PluginStatus } from '#shared/plugins.ts'
 import { useTask } from '../host/use-task.ts'
 import { sentences, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
+import { useDraft } from '../widgets/draft.ts'
 import { choicesFrom, Field, Select, TextInput } from '../widgets/fields.tsx'
 import { FolderButton } from '../widgets/folder-button.tsx'
 import { Form } from '../widgets/form.tsx'
@@ -12,15 +13,36 @@ import { toast } from '../widgets/toasts.tsx'
 
 const booleans = { '': 'Not set', true: 'Yes', false: 'No' } as const
 
-export function Options({ plugin: { id, name, options } }: { plugin: PluginStatus }): ReactNode {
-  // Only what was touched is sent, since a sensitive value is never known here.
-  const [edits, setEdits] = useState<Record<string, string | null>>({})
-  const task = useTask('plugins.configure')
+/** Only what was touched, since a sensitive value is never known here. `null` clears an option. */
+type Edits = Record<string, string | null>
 
+export function Options({ plugin: { id, name, options } }: { plugin: PluginStatus }): ReactNode {
+  const [draft = {}, setEdits] = useDraft<Edits>(`plugin options ${id}`)
+  const task = useTask('plugins.configure')
+  // An update may have dropped an option since it was edited.
+  const editsOf = (some: PluginOption[]): Edits =>
+    Object.fromEntries(Object.entries(draft).filter(([edited]) => some.some(({ key }) => key === edited)))
+  const edits = editsOf(options)
+  const untouched = Object.keys(edits).length === 0
+
+  /** The secrets go last and apart, so that a keychain that is locked or missing holds back nothing else. */
   async function save(): Promise<void> {
-    if (!(await task.run({ plugin: id, values: edits })).ok) return
-    setEdits({})
+    const plain = editsOf(options.filter(({ sensitive }) => !sensitive))
+    const secrets = editsOf(options.filter(({ sensitive }) => sensitive))
+    if (!(await send(plain))) return
+    setEdits(secrets)
+    if (!(await send(secrets))) return
+    setEdits(undefined)
     toast({ tone: 'good', message: t('Saved the options of {name}.', { name }) })
+  }
+
+  function revert(): void {
+    setEdits(undefined)
+    task.reset()
+  }
+
+  async function send(values: Edits): Promise<boolean> {
+    return Object.keys(values).length === 0 || (await task.run({ plugin: id, values })).ok
   }
 
   return (
@@ -35,12 +57,21 @@ export function Options({ plugin: { id, name, options } }: { plugin: PluginStatu
           />
         ))}
         <ProblemNotice problem={task.problem} />
-        <Button small type="submit" disabled={Object.keys(edits).length === 0} busy={task.running}>
-          {t('Save options')}
-        </Button>
+        <div className="flex gap-2">
+          <Button small type="submit" disabled={untouched} busy={task.running}>
+            {t('Save options')}
+          </Button>
+          <Button small disabled={untouched} onClick={revert}>
+            {t('Revert')}
+          </Button>
+        </div>
       </Form>
     </Section>
   )
+}
+
+export function focusUnsetOption(): void {
+  document.querySelector<HTMLElement>('[data-unset=true]')?.focus()
 }
 
 interface OptionFieldProps {
@@ -50,19 +81,28 @@ interface OptionFieldProps {
 }
 
 function OptionField({ option, edit, onChange }: OptionFieldProps): ReactNode {
-  const { title, description, type, required, sensitive, isSet } = option
+  const { title, description, type, required, sensitive, inKeychain } = option
   const value = edit === undefined ? (option.value ?? '') : (edit ?? '')
-  const kept = sensitive && isSet && edit === undefined
-  const help = sentences(description, sensitive && t('Kept in the keychain, and never shown again.'))
+  const kept = inKeychain && edit === undefined
+  const marks = { 'aria-required': required, 'data-unset': required && !option.isSet }
+  const help = sentences(description, whereabouts(option, edit))
   return (
-    <Field label={title} help={help || undefined} required={required && !kept}>
-      {(control) =>
+    <Field label={title} help={help || undefined} required={required}>
+      {/* The browser would refuse the whole form for one required field, and so never let it be cleared. */}
+      {({ required: _enforced, ...control }) =>
         type === 'boolean' ? (
-          <Select {...control} choices={choicesFrom<string>(booleans)} value={value} onChange={onChange} />
+          <Select
+            {...control}
+            {...marks}
+            choices={choicesFrom<string>(booleans)}
+            value={value}
+            onChange={onChange}
+          />
         ) : (
           <div className="flex gap-2">
             <TextInput
               {...control}
+              {...marks}
               type={sensitive ? 'password' : type === 'number' ? 'number' : 'text'}
               step="any"
               min={option.min}
@@ -77,5 +117,21 @@ function OptionField({ option, edit, onChange }: OptionFieldProps): ReactNode {
         )
       }
     </Field>
+  )
+}
+
+/** Where its value is now, or where saving would put it. */
+function whereabouts(option: PluginOption, edit: OptionFieldProps['edit']): string | undefined {
+  const { sensitive, inKeychain, fromVariable } = option
+  if (inKeychain && edit === null) return t('Saving deletes it from the keychain.')
+  if (inKeychain && edit === undefined) return t('Kept in the keychain, and never shown again.')
+  if (fromVariable && !edit)
+    return t('It comes from `{variable}` in your environment. A value saved here takes its place.', {
+      variable: fromVariable,
+    })
+  if (!sensitive) return undefined
+  return sentences(
+    option.isSet && !edit && t('The plugin’s default is in use.'),
+    t('A value is saved only to the keychain.'),
   )
 }

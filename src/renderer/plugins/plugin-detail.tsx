@@ -2,11 +2,10 @@ import { Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { useTask } from '../host/use-task.ts'
-import { sayReason, sayWarnings, t } from '../i18n/translate.ts'
+import { listOf, sayReason, sayWarnings, t } from '../i18n/translate.ts'
 import { goTo } from '../shell/navigation.ts'
 import { isRefused } from '../trust/access.ts'
 import { Button } from '../widgets/button.tsx'
-import { confirmThen } from '../widgets/confirm.tsx'
 import { Detail, DetailBody } from '../widgets/detail.tsx'
 import { Notice, Warnings } from '../widgets/notice.tsx'
 import { Facts } from '../widgets/section.tsx'
@@ -14,25 +13,16 @@ import { Status } from '../widgets/status.tsx'
 import { TaskProgress } from '../widgets/task-progress.tsx'
 import { FilesButton } from './files-dialog.tsx'
 import { describeComponents } from './kinds.ts'
-import { Options } from './options.tsx'
+import { focusUnsetOption, Options } from './options.tsx'
 import { Provenance } from './provenance.tsx'
 import { Readiness } from './readiness.tsx'
 import { Conflicts, AgentBehaviour, standingOf } from './standing.tsx'
-import { UpdateNotice, Versions } from './versions.tsx'
+import { confirmUninstall, isOurs, UpdateNotice, Versions } from './versions.tsx'
 
 export function PluginDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
   const { id, name, version, description, gates } = plugin
-  const ours = plugin.scope === 'install' && !plugin.adoptable
-
-  function uninstall(): void {
-    confirmThen({
-      title: t('Uninstall {name}?', { name }),
-      consequence: t('Its servers stop, its files are deleted, and the trust you gave it is withdrawn.'),
-      verb: t('Uninstall'),
-      command: 'plugins.uninstall',
-      input: { plugin: id },
-    })
-  }
+  const ours = isOurs(plugin)
+  const unset = plugin.options.filter(({ required, isSet }) => required && !isSet)
 
   return (
     <Detail
@@ -43,7 +33,12 @@ export function PluginDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
         <>
           <Button onClick={() => goTo('trust', id)}>{t('Permissions')}</Button>
           {ours && (
-            <Button variant="danger" icon={Trash2} className="ml-auto" onClick={uninstall}>
+            <Button
+              variant="danger"
+              icon={Trash2}
+              className="ml-auto"
+              onClick={() => confirmUninstall(plugin)}
+            >
               {t('Uninstall…')}
             </Button>
           )}
@@ -53,6 +48,16 @@ export function PluginDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
       <DetailBody>
         {isRefused(plugin) && <Notice tone="bad" message={sayReason(gates.source)} />}
         <UpdateNotice plugin={plugin} />
+        {unset.length > 0 && (
+          <Notice
+            tone="warn"
+            message={t('Set a value for {list}.', { list: listOf(unset.map(({ title }) => title)) })}
+          >
+            <Button small onClick={focusUnsetOption}>
+              {t('Set up')}
+            </Button>
+          </Notice>
+        )}
         <Conflicts plugin={plugin} />
         <Facts
           facts={{

@@ -1,5 +1,5 @@
 import { Plus, Puzzle } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { visible } from '#shared/text.ts'
 import { useHost } from '../host/mirror.ts'
@@ -7,6 +7,7 @@ import { t } from '../i18n/translate.ts'
 import { goTo, useSelected } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { filterChoices, Select } from '../widgets/fields.tsx'
+import { useFilters } from '../widgets/filters.ts'
 import { Empty, NoMatches } from '../widgets/loaded.tsx'
 import { Screen } from '../widgets/screen.tsx'
 import { matcher, SearchBox } from '../widgets/search-box.tsx'
@@ -51,7 +52,11 @@ const columns: Column<PluginStatus>[] = [
 export function PluginsScreen(): ReactNode {
   const plugins = useHost(({ workspace }) => workspace.plugins)
   const selected = useSelected('plugins', plugins)
-  const [filters, setFilters] = useState(noFilters)
+  const scopes = filterChoices(
+    t('All scopes'),
+    plugins.map(({ scope }) => t(scopeLabels[scope])),
+  )
+  const [filters, setFilters] = useFilters('plugins', noFilters, { scope: scopes })
   const matches = matcher(filters.query)
   const rows = plugins
     .filter(({ name, description, origin }) => matches(name, description, origin))
@@ -59,7 +64,7 @@ export function PluginsScreen(): ReactNode {
     .toSorted((a, b) => a.name.localeCompare(b.name))
   const updates = plugins.filter(({ update }) => update).length
   const install = (
-    <Button icon={Plus} onClick={showInstall}>
+    <Button icon={Plus} onClick={() => showInstall()}>
       {t('Install from…')}
     </Button>
   )
@@ -99,10 +104,7 @@ export function PluginsScreen(): ReactNode {
           />
           <Select
             aria-label={t('Scope')}
-            choices={filterChoices(
-              t('All scopes'),
-              plugins.map(({ scope }) => t(scopeLabels[scope])),
-            )}
+            choices={scopes}
             value={filters.scope}
             onChange={(scope) => setFilters({ ...filters, scope })}
           />

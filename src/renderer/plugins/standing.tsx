@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { visible } from '#shared/text.ts'
 import { sayReason, t } from '../i18n/translate.ts'
-import { isRefused, needsReview } from '../trust/access.ts'
+import { isRefused, needsReview, needsSetup } from '../trust/access.ts'
 import { Notice } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
 import { type Look, Status } from '../widgets/status.tsx'
@@ -19,6 +19,7 @@ export function standingOf(plugin: PluginStatus): Look {
   if (needsReview(plugin)) return { tone: 'warn', icon: TriangleAlert, label: 'Needs review' }
   if (!plugin.trusted) return { tone: 'quiet', icon: Shield, label: 'Not trusted' }
   if (!plugin.enabled) return { tone: 'quiet', icon: CirclePause, label: 'Disabled' }
+  if (needsSetup(plugin)) return { tone: 'warn', icon: TriangleAlert, label: 'Needs setting up' }
   return { tone: 'good', icon: CircleCheck, label: 'Active' }
 }
 

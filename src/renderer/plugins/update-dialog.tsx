@@ -3,7 +3,7 @@ import { takenAlong } from '#shared/components.ts'
 import type { PendingUpdate, PluginStatus } from '#shared/plugins.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
-import { sentences, t } from '../i18n/translate.ts'
+import { listOf, sentences, t } from '../i18n/translate.ts'
 import { isOn, scriptsAreOn, useChoices } from '../trust/choices.ts'
 import { ComponentSwitch, HeldNote } from '../trust/switches.tsx'
 import { Button } from '../widgets/button.tsx'
@@ -11,7 +11,7 @@ import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
 import { Diff } from '../widgets/diff.tsx'
 import { Disclosure } from '../widgets/disclosure.tsx'
 import { Loaded } from '../widgets/loaded.tsx'
-import { ProblemNotice } from '../widgets/notice.tsx'
+import { Notice, ProblemNotice } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
 import { Status } from '../widgets/status.tsx'
 import { Switch } from '../widgets/switch.tsx'
@@ -33,7 +33,7 @@ function UpdateDialog({
   onClose,
 }: { plugin: PluginStatus; update: PendingUpdate } & Closable): ReactNode {
   const { id, name, version, provenance, trusted } = plugin
-  const { capabilities, files, digest } = update
+  const { capabilities, files, digest, unsetOptions } = update
   const accept = useTask('plugins.acceptUpdate')
   const skip = useTask('plugins.skipUpdate')
   const choices = useChoices()
@@ -121,6 +121,13 @@ function UpdateDialog({
         </>
       }
     >
+      {unsetOptions.length > 0 && (
+        <Notice
+          tone="warn"
+          message={t('This version needs a value for {list}.', { list: listOf(unsetOptions) })}
+          hint={t('What depends on it will not run until you set it under Options.')}
+        />
+      )}
       <Section title={t('What it can do differently')}>
         {capabilities.length === 0 && (
           <p className="text-muted">

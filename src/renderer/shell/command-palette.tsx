@@ -1,29 +1,30 @@
 import { clsx } from 'clsx'
 import { Search } from 'lucide-react'
 import { Dialog } from 'radix-ui'
-import { type KeyboardEvent, type ReactNode, useId, useState } from 'react'
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from 'react'
 import { visible } from '#shared/text.ts'
 import { useHost } from '../host/mirror.ts'
 import { t } from '../i18n/translate.ts'
-import { Modal, showDialog } from '../widgets/dialog.tsx'
-import { matcher } from '../widgets/search-box.tsx'
-import { type PaletteEntry, paletteEntries } from './palette-entries.ts'
+import { type Closable, Modal, showDialog } from '../widgets/dialog.tsx'
+import { type PaletteEntry, searchPalette } from './palette-search.ts'
 
 const mostShown = 11
 
+/** It opens at once, so that no key is lost while its entries load. They draw on every screen's code. */
 export function showPalette(): void {
-  showDialog((close) => <CommandPalette onClose={close} />)
+  const loading = import('./palette-entries.ts').then(({ paletteEntries }) =>
+    paletteEntries(useHost.getState()),
+  )
+  showDialog((close) => <CommandPalette loading={loading} onClose={close} />)
 }
 
-function CommandPalette({ onClose }: { onClose: () => void }): ReactNode {
+function CommandPalette({ loading, onClose }: { loading: Promise<PaletteEntry[]> } & Closable): ReactNode {
   const listId = useId()
-  const [entries] = useState(() => paletteEntries(useHost.getState()))
+  const [entries, setEntries] = useState<PaletteEntry[]>()
   const [query, setQuery] = useState('')
   const [active, setActive] = useState(0)
-  const matches = matcher(query)
-  const shown = entries
-    .filter(({ label, group, english }) => matches(label, group, english))
-    .slice(0, mostShown)
+  const shown = searchPalette(entries ?? [], query).slice(0, mostShown)
+  useEffect(() => void loading.then(setEntries), [loading])
 
   function choose(entry: PaletteEntry | undefined): void {
     if (!entry) return
@@ -32,10 +33,11 @@ function CommandPalette({ onClose }: { onClose: () => void }): ReactNode {
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.nativeEvent.isComposing || shown.length === 0) return
-    if (event.key === 'ArrowDown') setActive((active + 1) % shown.length)
+    if (event.nativeEvent.isComposing) return
+    if (event.key === 'Enter') void loading.then((all) => choose(searchPalette(all, query)[active]))
+    else if (shown.length === 0) return
+    else if (event.key === 'ArrowDown') setActive((active + 1) % shown.length)
     else if (event.key === 'ArrowUp') setActive((active + shown.length - 1) % shown.length)
-    else if (event.key === 'Enter') choose(shown[active])
     else return
     event.preventDefault()
   }
@@ -85,7 +87,9 @@ function CommandPalette({ onClose }: { onClose: () => void }): ReactNode {
           </button>
         ))}
       </div>
-      {shown.length === 0 && <p className="p-4 text-muted">{t('Nothing matches. Try part of a name.')}</p>}
+      {entries && shown.length === 0 && (
+        <p className="p-4 text-muted">{t('Nothing matches. Try part of a name.')}</p>
+      )}
     </Modal>
   )
 }

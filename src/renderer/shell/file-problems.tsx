@@ -4,6 +4,7 @@ import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
 import { sayProblem, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
+import { NextSteps } from '../widgets/next-steps.tsx'
 import { Prose } from '../widgets/text.tsx'
 
 export function FileProblems(): ReactNode {
@@ -17,11 +18,17 @@ export function FileProblems(): ReactNode {
     >
       <TriangleAlert className="mt-0.5 text-warn" />
       <div role="alert" className="min-w-0 flex-1 space-y-1.5">
-        {problems.map(sayProblem).map(({ message, hint }, index) => (
-          <p key={index}>
-            <Prose text={message} /> {hint && <Prose text={hint} className="text-muted" />}
-          </p>
-        ))}
+        {problems.map((problem, index) => {
+          const { message, hint } = sayProblem(problem)
+          return (
+            <div key={index} className="flex items-start gap-2.5">
+              <p className="min-w-0 flex-1">
+                <Prose text={message} /> {hint && <Prose text={hint} className="text-muted" />}
+              </p>
+              <NextSteps problem={problem} />
+            </div>
+          )
+        })}
       </div>
       {missingProject !== undefined && (
         <Button small onClick={() => void act('project.open', { folder: null })}>

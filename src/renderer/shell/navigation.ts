@@ -27,20 +27,33 @@ export type ScreenId = (typeof screens)[number]['id']
 interface Navigation {
   screen: ScreenId
   selected: Partial<Record<ScreenId, string>>
+  /** Counts the calls of `goTo`, which moves the focus even within one screen. */
+  visits: number
+  /** The open tab of the details, unless it is their first. */
+  tab?: Label
 }
 
-export const useNavigation = create<Navigation>(() => ({ screen: 'servers', selected: {} }))
+export const useNavigation = create<Navigation>(() => ({ screen: 'servers', selected: {}, visits: 0 }))
 
 /** Shows a screen, with the item given or else the one that was last open there. */
 export function goTo(screen: ScreenId, item?: string): void {
-  useNavigation.setState(({ selected }) => ({
+  useNavigation.setState(({ selected, visits }) => ({
     screen,
+    visits: visits + 1,
+    tab: undefined,
     selected: { ...selected, [screen]: item ?? selected[screen] },
   }))
 }
 
 export function select(item: string | undefined): void {
-  useNavigation.setState(({ screen, selected }) => ({ selected: { ...selected, [screen]: item } }))
+  useNavigation.setState(({ screen, selected, tab }) => ({
+    selected: { ...selected, [screen]: item },
+    tab: item === selected[screen] ? tab : undefined,
+  }))
+}
+
+export function showTab(tab: Label): void {
+  useNavigation.setState({ tab })
 }
 
 export function useSelected<Item extends { id: string }>(

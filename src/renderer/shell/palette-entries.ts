@@ -1,79 +1,73 @@
 import {
   Bot,
   Folder,
-  LogOut,
   type LucideIcon,
-  Moon,
   Plus,
   Puzzle,
-  RefreshCw,
   Server,
+  Settings,
   ShieldCheck,
   Store,
-  Sun,
   Wrench,
 } from 'lucide-react'
 import type { Snapshot } from '#shared/contract.ts'
-import { act } from '../host/bridge.ts'
-import { type Label, t } from '../i18n/translate.ts'
-import { showProject } from '../project/project.tsx'
-import { openDialog } from './dialogs.ts'
+import { t } from '../i18n/translate.ts'
 import { goTo, type ScreenId, screens } from './navigation.ts'
+import {
+  type Actions,
+  agentActions,
+  generalActions,
+  marketplaceActions,
+  pluginActions,
+  projectActions,
+  serverActions,
+  settingActions,
+  toolActions,
+} from './palette-actions.ts'
+import type { PaletteEntry } from './palette-search.ts'
 
-export interface PaletteEntry {
-  label: string
-  /** Also searched, so that no input method is needed to find a screen. */
-  english?: string
-  group: string
-  icon: LucideIcon
-  run: () => void
+const screenKeywords: Record<ScreenId, string> = {
+  servers: 'mcp status logs',
+  tools: 'playground call run test',
+  marketplace: 'store catalog browse search install',
+  plugins: 'extensions installed',
+  trust: 'permissions grants allow',
+  agents: 'clients',
+  activity: 'history log audit calls',
+  settings: 'preferences options shortcuts keyboard',
 }
 
-const actions: { label: Label; icon: LucideIcon; run: () => void }[] = [
-  { label: 'Add a server', icon: Plus, run: () => openDialog('add-server') },
-  { label: 'Manage marketplace sources', icon: Store, run: () => openDialog('sources') },
-  { label: 'Install a plugin from a git URL or folder', icon: Plus, run: () => openDialog('install') },
-  { label: 'Open or review a project', icon: Folder, run: showProject },
-  { label: 'Connect any other client', icon: Bot, run: () => goTo('agents', 'other') },
-  { label: 'Eject from every agent', icon: LogOut, run: () => openDialog('eject') },
-  {
-    label: 'Use the light theme',
-    icon: Sun,
-    run: () => void act('settings.update', { settings: { theme: 'light' } }),
-  },
-  {
-    label: 'Use the dark theme',
-    icon: Moon,
-    run: () => void act('settings.update', { settings: { theme: 'dark' } }),
-  },
-  { label: 'Read the files again', icon: RefreshCw, run: () => void act('host.refresh', {}) },
-]
-
-export function paletteEntries({ servers, tools, workspace: { plugins, agents } }: Snapshot): PaletteEntry[] {
+/** Among equally good matches, the earlier one is shown first. */
+export function paletteEntries({ servers, tools, workspace }: Snapshot): PaletteEntry[] {
+  const { plugins, agents, marketplaces, project, settings } = workspace
+  const actions = (icon: LucideIcon, list: Actions): PaletteEntry[] =>
+    list.flatMap((action) => (action ? { icon, group: t('Action'), ...action } : []))
   return [
     ...screens.map(({ id, title, icon }) => ({
       label: t(title),
-      english: title,
+      keywords: `${title} ${screenKeywords[id]}`,
       group: t('Screen'),
       icon,
       run: () => goTo(id),
     })),
-    ...actions.map((action) => ({
-      ...action,
-      label: t(action.label),
-      english: action.label,
-      group: t('Action'),
-    })),
+    ...actions(Plus, generalActions(workspace)),
+    ...actions(Folder, projectActions(project)),
+    ...actions(Settings, settingActions(settings)),
     ...rowsOf('servers', t('Server'), Server, servers),
     ...rowsOf('plugins', t('Plugin'), Puzzle, plugins),
     ...rowsOf('trust', t('Trust'), ShieldCheck, plugins),
     ...rowsOf('agents', t('Agent'), Bot, agents),
+    ...actions(Bot, agents.flatMap(agentActions)),
+    ...actions(Server, servers.flatMap(serverActions)),
+    ...actions(Puzzle, plugins.flatMap(pluginActions)),
+    ...actions(Store, marketplaces.flatMap(marketplaceActions)),
     ...rowsOf(
       'tools',
       t('Tool'),
       Wrench,
       tools.map(({ id }) => ({ id, name: id })),
     ),
+    ...actions(Wrench, tools.flatMap(toolActions)),
   ]
 }
 

@@ -8,7 +8,7 @@ import { useHost } from '../host/mirror.ts'
 import { formatNumber, t } from '../i18n/translate.ts'
 import { folderName, projectNeedsReview, showProject } from '../project/project.tsx'
 import { needsAttention } from '../servers/states.ts'
-import { needsReview } from '../trust/access.ts'
+import { needsReview, needsSetup } from '../trust/access.ts'
 import { showPalette } from './command-palette.tsx'
 import { goTo, type ScreenId, screens, useNavigation } from './navigation.ts'
 import { shortcutKeys } from './shortcuts.ts'
@@ -27,7 +27,7 @@ function totalsOf({ servers, tools, workspace }: HostState): Counts {
 function waitingOf({ servers, tools, workspace: { plugins, agents } }: HostState): Counts {
   return {
     servers: servers.filter(needsAttention).length,
-    plugins: plugins.filter(({ update }) => update).length,
+    plugins: plugins.filter((plugin) => plugin.update ?? needsSetup(plugin)).length,
     trust: plugins.filter(needsReview).length,
     tools: servers.reduce(
       (sum, { changes }) => sum + (changes?.removedTools ?? 0) + (changes?.instructions ? 1 : 0),

@@ -1,5 +1,6 @@
 import { Bot, type LucideIcon, Puzzle, Server, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import type { AgentStatus } from '#shared/agents.ts'
 import { visible } from '#shared/text.ts'
 import { useHost } from '../host/mirror.ts'
 import { listOf, t } from '../i18n/translate.ts'
@@ -16,6 +17,9 @@ export function Welcome(): ReactNode {
   const servers = useHost((state) => state.servers.length)
   if (dismissed || pluginsPending || agents.some(({ connected }) => connected)) return null
   const detected = agents.filter((agent) => agent.detected)
+  const waitingIn = (agent: AgentStatus): number => agent.importable.filter(({ taken }) => !taken).length
+  const importable = agents.reduce((sum, agent) => sum + waitingIn(agent), 0)
+  const exporter = agents.find((agent) => waitingIn(agent) > 0)
 
   function dismiss(): void {
     localStorage.setItem(dismissedKey, 'true')
@@ -43,16 +47,30 @@ export function Welcome(): ReactNode {
         <Finding
           icon={Server}
           title={t('{count} [server|servers]', { count: servers })}
-          text={t('Those of other agents wait to be imported.')}
+          text={
+            importable > 0
+              ? t('{count} of other agents [waits|wait] to be imported.', { count: importable })
+              : t('Add one from its README, a URL or a command.')
+          }
         >
-          <Button small onClick={() => openDialog('add-server')}>
-            {t('Paste a server')}
-          </Button>
+          {exporter ? (
+            <Button small onClick={() => goTo('agents', exporter.id)}>
+              {t('Import servers')}
+            </Button>
+          ) : (
+            <Button small onClick={() => openDialog('add-server')}>
+              {t('Paste a server')}
+            </Button>
+          )}
         </Finding>
         <Finding
           icon={Puzzle}
           title={t('{count} [plugin|plugins]', { count: plugins.length })}
-          text={t('The official marketplaces have more.')}
+          text={
+            plugins.length > 0
+              ? t('The official marketplaces have more.')
+              : t('The official marketplaces have some to start with.')
+          }
         >
           <Button small onClick={() => goTo('marketplace')}>
             {t('See marketplaces')}

@@ -1,32 +1,29 @@
 import { Play } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
 import type { Problem } from '#shared/errors.ts'
-import { stringifyExact } from '#shared/exact-json.ts'
+import type { ServerStatus } from '#shared/servers.ts'
 import type { Tool } from '#shared/tools.ts'
+import { act } from '../host/bridge.ts'
+import { useHost } from '../host/mirror.ts'
 import { useTask } from '../host/use-task.ts'
-import { t } from '../i18n/translate.ts'
+import { listOf, sayReason, t } from '../i18n/translate.ts'
+import { NextStep } from '../servers/next-step.tsx'
+import { goTo } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
+import { useDraft } from '../widgets/draft.ts'
 import { choicesFrom, TextArea } from '../widgets/fields.tsx'
 import { Form } from '../widgets/form.tsx'
 import { Notice, ProblemNotice } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
 import { Segments } from '../widgets/segments.tsx'
 import { TaskProgress } from '../widgets/task-progress.tsx'
+import { Prose } from '../widgets/text.tsx'
 import { ToolChangesNotice } from './changes.tsx'
 import { ResultView } from './content.tsx'
+import { firstDraft, inOtherMode, type InputDraft, inputOf, withoutField } from './input-draft.ts'
 import { askUser } from './question-dialog.tsx'
-import {
-  defaultsOf,
-  type Entries,
-  fieldsOf,
-  fitsForm,
-  parseInput,
-  toEntries,
-  toInput,
-} from './schema-fields.ts'
+import { fieldsOf } from './schema-fields.ts'
 import { SchemaForm } from './schema-form.tsx'
-
-type Draft = { mode: 'form'; entries: Entries } | { mode: 'json'; text: string }
 
 const modes = { form: 'Form', json: 'JSON' } as const
 
@@ -35,26 +32,26 @@ export function Playground({ tool }: { tool: Tool }): ReactNode {
   const fields = fieldsOf(schema)
   const task = useTask('tools.call', tool.id)
   const [mistake, setMistake] = useState<Problem>()
-  const [draft, setDraft] = useState<Draft>(() =>
-    fitsForm(schema)
-      ? { mode: 'form', entries: toEntries(fields, defaultsOf(schema)) }
-      : { mode: 'json', text: '{}' },
-  )
+  const [draft = firstDraft(schema), setDraft] = useDraft<InputDraft>(`tool input ${tool.id}`)
+  const server = useHost(({ servers }) => servers.find(({ id }) => id === tool.server))
+  const down = server?.connection.state === 'ready' ? undefined : server
+  const unseen = draft.mode === 'form' ? withoutField(fields, draft) : []
+
+  // Once the user has signed in, the refusal that asked for it is no longer true.
+  const forgetRefusal = useEffectEvent(() => task.problem?.code === 'needs-auth' && task.reset())
+  useEffect(() => {
+    if (!down) forgetRefusal()
+  }, [down])
 
   function readInput(): Tool['inputSchema'] | undefined {
-    const read = draft.mode === 'form' ? toInput(fields, draft.entries) : parseInput(draft.text)
+    const read = inputOf(fields, draft)
     setMistake(read.ok ? undefined : read.problem)
     return read.ok ? read.value : undefined
   }
 
-  function switchTo(mode: Draft['mode']): void {
+  function switchMode(): void {
     const input = readInput()
-    if (!input) return
-    setDraft(
-      mode === 'form'
-        ? { mode, entries: toEntries(fields, input) }
-        : { mode, text: stringifyExact(input, 2) },
-    )
+    if (input) setDraft(inOtherMode(fields, draft, input))
   }
 
   async function run(): Promise<void> {
@@ -71,11 +68,15 @@ export function Playground({ tool }: { tool: Tool }): ReactNode {
         tone="quiet"
         message={t('This tool is switched off.')}
         hint={t('Nothing can call it until you switch it on.')}
-      />
+      >
+        <Button small onClick={() => void act('tools.setEnabled', { tool: tool.id, enabled: true })}>
+          {t('Switch it on')}
+        </Button>
+      </Notice>
     )
   return (
     <>
-      {' '}
+      {down && <ServerDown server={down} />}
       {tool.change && <ToolChangesNotice server={tool.server} />}
       <Form onSubmit={() => void run()}>
         <Section
@@ -85,7 +86,7 @@ export function Playground({ tool }: { tool: Tool }): ReactNode {
               label={t('Input as')}
               choices={choicesFrom(modes)}
               value={draft.mode}
-              onChange={switchTo}
+              onChange={switchMode}
             />
           }
         >
@@ -101,10 +102,18 @@ export function Playground({ tool }: { tool: Tool }): ReactNode {
               <SchemaForm
                 fields={fields}
                 entries={draft.entries}
-                onChange={(entries) => setDraft({ mode: 'form', entries })}
+                onChange={(entries) => setDraft({ ...draft, entries })}
               />
             )}
-            {draft.mode === 'form' && fields.length === 0 && (
+            {unseen.length > 0 && (
+              <Prose
+                className="block text-xs text-muted"
+                text={t('Also sent, and shown only as JSON: {list}', {
+                  list: listOf(unseen.map((key) => `\`${key}\``)),
+                })}
+              />
+            )}
+            {draft.mode === 'form' && fields.length + unseen.length === 0 && (
               <p className="text-muted">{t('It takes no input.')}</p>
             )}
           </div>
@@ -114,8 +123,48 @@ export function Playground({ tool }: { tool: Tool }): ReactNode {
           {t('Run')}
         </Button>
       </Form>
-      <TaskProgress task={task} label={t('Running')} />
+      {/* A server that needs sign-in has said so above, with the same button. */}
+      {!(down && task.problem?.code === 'needs-auth') && (
+        <TaskProgress task={task} label={t('Running')}>
+          {!down && (
+            <Button small onClick={() => void run()}>
+              {t('Retry')}
+            </Button>
+          )}
+        </TaskProgress>
+      )}
       {task.value && <ResultView result={task.value} />}
     </>
   )
+}
+
+/** Why the tool cannot be called now, and what would bring its server back. */
+function ServerDown({ server }: { server: ServerStatus }): ReactNode {
+  const { id, name, connection } = server
+  const steps = (
+    <>
+      <NextStep server={server} />
+      <Button small onClick={() => goTo('servers', id)}>
+        {t('Show in Servers')}
+      </Button>
+    </>
+  )
+  switch (connection.state) {
+    case 'unavailable':
+      return <ProblemNotice problem={connection.cause}>{steps}</ProblemNotice>
+    case 'needs-auth':
+      return (
+        <Notice tone="bad" message={t('`{name}` needs sign-in.', { name })} hint={sayReason(connection)}>
+          {steps}
+        </Notice>
+      )
+    case 'disabled':
+      return (
+        <Notice tone="quiet" message={t('`{name}` is disabled.', { name })} hint={sayReason(connection.hold)}>
+          {steps}
+        </Notice>
+      )
+    default:
+      return <Notice tone="busy" message={t('`{name}` is still starting.', { name })} />
+  }
 }

@@ -1,13 +1,14 @@
 import { Wrench } from 'lucide-react'
-import { memo, type ReactNode, useDeferredValue, useState } from 'react'
+import { memo, type ReactNode, useDeferredValue } from 'react'
 import { useShallow } from 'zustand/react/shallow'
 import type { Tool } from '#shared/tools.ts'
 import { useHost } from '../host/mirror.ts'
 import { useLanguage } from '../i18n/language.ts'
 import { formatNumber, listOf, t } from '../i18n/translate.ts'
-import { goTo, useSelected } from '../shell/navigation.ts'
+import { goTo } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { filterChoices, Select } from '../widgets/fields.tsx'
+import { useFilters } from '../widgets/filters.ts'
 import { Empty, NoMatches } from '../widgets/loaded.tsx'
 import { Notice, ProblemNotice } from '../widgets/notice.tsx'
 import { Screen } from '../widgets/screen.tsx'
@@ -16,6 +17,7 @@ import { type Column, Table } from '../widgets/table.tsx'
 import { AudienceBadges, audiences, isOfferedToModel, ToolSwitch } from './audience.tsx'
 import { ToolChangesNotice } from './changes.tsx'
 import { ToolDetail } from './tool-detail.tsx'
+import { useSelectedTool } from './use-selected-tool.ts'
 import { useToolSearch } from './use-tool-search.ts'
 
 const noFilters = { query: '', server: '', audience: '' }
@@ -37,8 +39,13 @@ export function ToolsScreen(): ReactNode {
 
 const ToolList = memo(function ToolList({ tools }: { tools: readonly Tool[] }): ReactNode {
   useLanguage()
-  const selected = useSelected('tools', tools)
-  const [filters, setFilters] = useState(noFilters)
+  const selected = useSelectedTool(tools)
+  const detail = selected && <ToolDetail key={selected.id} tool={selected} />
+  const servers = filterChoices(
+    t('All servers'),
+    tools.map(({ server }) => server),
+  )
+  const [filters, setFilters] = useFilters('tools', noFilters, { server: servers })
   const { found, problem } = useToolSearch(tools, filters.query)
   const audience = audiences.find(({ value }) => value === filters.audience)
   const rows = found.filter(
@@ -47,7 +54,12 @@ const ToolList = memo(function ToolList({ tools }: { tools: readonly Tool[] }): 
 
   if (tools.length === 0) {
     return (
-      <Screen title={t('Tools')} summary={t('What a model can call.')} notices={<Discovering />}>
+      <Screen
+        title={t('Tools')}
+        summary={t('What a model can call.')}
+        notices={<Discovering />}
+        detail={detail}
+      >
         <Empty
           icon={Wrench}
           title={t('No tools yet')}
@@ -72,10 +84,7 @@ const ToolList = memo(function ToolList({ tools }: { tools: readonly Tool[] }): 
           <Select
             aria-label={t('Server')}
             className="max-w-44"
-            choices={filterChoices(
-              t('All servers'),
-              tools.map(({ server }) => server),
-            )}
+            choices={servers}
             value={filters.server}
             onChange={(server) => setFilters({ ...filters, server })}
           />
@@ -97,7 +106,7 @@ const ToolList = memo(function ToolList({ tools }: { tools: readonly Tool[] }): 
           <ProblemNotice problem={problem} />
         </>
       }
-      detail={selected && <ToolDetail key={selected.id} tool={selected} />}
+      detail={detail}
     >
       {rows.length === 0 ? (
         <NoMatches onClear={() => setFilters(noFilters)} />

@@ -24,3 +24,8 @@ export function needsReview({ enabled, trusted, changes, gates }: PluginStatus):
 export function isRefused({ gates, losesTo }: PluginStatus): boolean {
   return !gates.source.open && !losesTo
 }
+
+/** It may run, and lacks a value that it requires. */
+export function needsSetup({ enabled, trusted, losesTo, options }: PluginStatus): boolean {
+  return enabled && trusted && !losesTo && options.some(({ required, isSet }) => required && !isSet)
+}

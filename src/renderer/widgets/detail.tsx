@@ -3,7 +3,7 @@ import { Tabs } from 'radix-ui'
 import { type ReactNode, useState } from 'react'
 import { visible } from '#shared/text.ts'
 import { type Label, t } from '../i18n/translate.ts'
-import { select } from '../shell/navigation.ts'
+import { select, showTab, useNavigation } from '../shell/navigation.ts'
 import { IconButton } from './button.tsx'
 import { Scroller } from './scroller.tsx'
 import { focusCurrentRow } from './table-focus.ts'
@@ -52,12 +52,13 @@ export function DetailBody({ children }: { children: ReactNode }): ReactNode {
 /** Takes each panel by its title. One that was typed in stays mounted behind the others, and so keeps its input. */
 export function DetailTabs({ tabs }: { tabs: Partial<Record<Label, ReactNode>> }): ReactNode {
   const titles = Object.keys(tabs) as [Label, ...Label[]]
-  const [current, setCurrent] = useState(titles[0])
+  const wanted = useNavigation(({ tab }) => tab)
+  const current = titles.find((title) => title === wanted) ?? titles[0]
   const [typedIn, setTypedIn] = useState<Partial<Record<Label, true>>>({})
   return (
     <Tabs.Root
       value={current}
-      onValueChange={(title) => setCurrent(title as Label)}
+      onValueChange={(title) => showTab(title as Label)}
       className="flex min-h-0 flex-1 flex-col"
     >
       <Tabs.List className="mx-5 flex flex-wrap gap-x-4 border-b">

@@ -7,6 +7,7 @@ import { visible } from '#shared/text.ts'
 import { t } from '../i18n/translate.ts'
 import { IconButton } from './button.tsx'
 import { Form } from './form.tsx'
+import { focusScreen } from './table-focus.ts'
 import { Prose } from './text.tsx'
 
 export interface Closable {
@@ -25,6 +26,14 @@ export function showDialog(render: (close: () => void) => ReactNode): void {
 
 export function isDialogOpen(): boolean {
   return useDialogs.getState().stack.length > 0
+}
+
+export function useIsDialogOpen(): boolean {
+  return useDialogs(({ stack }) => stack.length > 0)
+}
+
+export function closeDialogs(): void {
+  useDialogs.setState({ stack: [] })
 }
 
 export function Dialogs(): ReactNode {
@@ -67,6 +76,8 @@ export function Modal({ onClose, className, sticky, describedBy, children }: Mod
 function returnFocus(event: Event, opener: Element | null): void {
   event.preventDefault()
   if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus()
+  // The opener may have gone with what the dialog changed.
+  if (document.activeElement === document.body) focusScreen()
 }
 
 /** Never a button or a switch, where a key that was meant for the screen behind would make a decision. */

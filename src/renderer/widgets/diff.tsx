@@ -9,14 +9,7 @@ const lineStyles: Record<string, string> = { '+': 'bg-good/12', '-': 'bg-bad/12'
 
 export function Diff({ text }: { text: string }): ReactNode {
   const [length, setLength] = useState(pageLength)
-  const all = text.replace(/\n$/, '').split('\n')
-  // The lines before the first hunk only repeat the file's name.
-  const lines = all.slice(
-    Math.max(
-      all.findIndex((line) => line.startsWith('@@')),
-      0,
-    ),
-  )
+  const lines = withoutFileNames(text.replace(/\n$/, '').split('\n'))
   return (
     <>
       <pre className="rounded-lg border bg-sunken py-1.5 text-xs wrap-anywhere whitespace-pre-wrap">
@@ -33,4 +26,12 @@ export function Diff({ text }: { text: string }): ReactNode {
       )}
     </>
   )
+}
+
+/** A patch begins by repeating the file's name. A note before that, as on a change of mode, stays. */
+function withoutFileNames(lines: string[]): string[] {
+  const hunk = lines.findIndex((line) => /^@@ -\d/.test(line))
+  if (!lines[hunk - 1]?.startsWith('+++ ')) return lines
+  const notes = lines.slice(0, hunk - 2)
+  return [...(notes.at(-1)?.startsWith('===') ? [] : notes), ...lines.slice(hunk)]
 }

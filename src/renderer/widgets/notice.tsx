@@ -3,6 +3,7 @@ import { Ban, CircleCheck, Info, LoaderCircle, type LucideIcon, TriangleAlert } 
 import type { ReactNode } from 'react'
 import type { Problem } from '#shared/errors.ts'
 import { sayProblem } from '../i18n/translate.ts'
+import { NextSteps } from './next-steps.tsx'
 import { Prose } from './text.tsx'
 import { type Tone, toneText } from './tone.ts'
 
@@ -50,6 +51,7 @@ export function ProblemNotice({
     problem && (
       <Notice tone="bad" {...sayProblem(problem)}>
         {children}
+        <NextSteps problem={problem} />
       </Notice>
     )
   )

@@ -1,5 +1,7 @@
-import { type ReactNode, useEffect } from 'react'
+import { isValidElement, type ReactNode, useEffect } from 'react'
+import { useNavigation } from '../shell/navigation.ts'
 import { isDialogOpen } from './dialog.tsx'
+import { focusScreen } from './table-focus.ts'
 
 interface ScreenProps {
   title: string
@@ -20,11 +22,16 @@ export function Screen({
   detail,
   children,
 }: ScreenProps): ReactNode {
+  const visit = useNavigation(({ visits }) => visits)
+  const detailKey = isValidElement(detail) ? detail.key : undefined
   // What had the focus went with the last screen, or is far away in the sidebar.
   useEffect(() => {
-    if (!isDialogOpen())
-      (document.querySelector<HTMLElement>('[data-detail]') ?? document.querySelector('h1'))?.focus()
-  }, [])
+    if (!isDialogOpen()) focusScreen()
+  }, [visit])
+  // Or it went with the last details, as when their row is removed or gets another id.
+  useEffect(() => {
+    if (!isDialogOpen() && document.activeElement === document.body) focusScreen()
+  }, [detailKey])
   return (
     <div className="flex min-h-0 flex-1">
       <div className="@container flex min-w-0 flex-1 flex-col">

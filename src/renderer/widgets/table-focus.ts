@@ -7,3 +7,8 @@ export function focusCurrentRow(): void {
 export function focusDetail(): void {
   document.querySelector<HTMLElement>('[data-detail]')?.focus()
 }
+
+export function focusScreen(): void {
+  const target = document.querySelector<HTMLElement>('[data-detail]') ?? document.querySelector('h1')
+  target?.focus()
+}

@@ -7,9 +7,16 @@ import { sayField, t } from '../i18n/translate.ts'
 import { Button } from './button.tsx'
 import { ProblemNotice } from './notice.tsx'
 
+interface TaskProgressProps {
+  task: TaskStatus
+  label: string
+  /** The buttons to offer if it fails. */
+  children?: ReactNode
+}
+
 /** A bar and a way out while a task runs; its cause and fix if it fails. */
-export function TaskProgress({ task, label }: { task: TaskStatus; label: string }): ReactNode {
-  if (!task.running) return <ProblemNotice problem={task.problem} />
+export function TaskProgress({ task, label, children }: TaskProgressProps): ReactNode {
+  if (!task.running) return <ProblemNotice problem={task.problem}>{children}</ProblemNotice>
   const fraction = task.progress?.fraction
   const percent = fraction === undefined ? null : Math.round(Math.min(Math.max(fraction, 0), 1) * 100)
   return (

@@ -1,14 +1,18 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { create } from 'zustand'
-import { t } from '../i18n/translate.ts'
-import { IconButton } from './button.tsx'
+import type { ErrorCode, Problem } from '#shared/errors.ts'
+import { sayProblem, t } from '../i18n/translate.ts'
+import { Button, IconButton } from './button.tsx'
+import { NextSteps } from './next-steps.tsx'
 import { Notice, type NoticeProps } from './notice.tsx'
 
-type Toast = Omit<NoticeProps, 'children'>
+type Toast = NoticeProps
 
 const mostShown = 3
 const lifetimeMs = 5000
+/** Asking the same again would get the same answer. */
+const finalCodes: ErrorCode[] = ['usage', 'not-found', 'ambiguous', 'conflict', 'too-large', 'needs-auth']
 
 const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }))
 
@@ -18,6 +22,20 @@ export function toast(added: Toast): void {
     toasts: [...toasts.filter(({ message }) => message !== added.message), added].slice(-mostShown),
   }))
   if (added.tone === 'good') setTimeout(() => dismiss(added), lifetimeMs)
+}
+
+export function toastProblem(problem: Problem, retry?: () => void): void {
+  const children = (
+    <>
+      <NextSteps problem={problem} />
+      {retry && !finalCodes.includes(problem.code) && (
+        <Button small onClick={retry}>
+          {t('Try again')}
+        </Button>
+      )}
+    </>
+  )
+  toast({ tone: 'bad', ...sayProblem(problem), children })
 }
 
 function dismiss(gone: Toast): void {
@@ -34,7 +52,14 @@ export function Toasts(): ReactNode {
     >
       {toasts.map((shown) => (
         <div key={shown.message} className="relative rounded-lg bg-raised shadow-lg *:first:pr-10">
-          <Notice {...shown} />
+          <Notice {...shown}>
+            {shown.children && (
+              // Taking the next step shows that it has been read.
+              <div role="presentation" className="contents" onClick={() => dismiss(shown)}>
+                {shown.children}
+              </div>
+            )}
+          </Notice>
           <IconButton
             icon={X}
             label={t('Dismiss')}

@@ -1,0 +1,222 @@
+import {
+  Bot,
+  Copy,
+  Download,
+  Import,
+  Languages,
+  LogOut,
+  type LucideIcon,
+  RefreshCw,
+  Store,
+  SunMoon,
+} from 'lucide-react'
+import type { AgentStatus } from '#shared/agents.ts'
+import type { WorkspaceStatus } from '#shared/contract.ts'
+import type { MarketplaceStatus } from '#shared/marketplaces.ts'
+import type { PluginStatus } from '#shared/plugins.ts'
+import type { ProjectStatus, ServerStatus } from '#shared/servers.ts'
+import type { Settings } from '#shared/settings.ts'
+import type { Tool } from '#shared/tools.ts'
+import { exportActivity } from '../activity/entries.ts'
+import { showConnect } from '../agents/connect-dialog.tsx'
+import { act } from '../host/bridge.ts'
+import { type Label, t } from '../i18n/translate.ts'
+import { confirmRemoveSource } from '../marketplace/sources-dialog.tsx'
+import { showFiles } from '../plugins/files-dialog.tsx'
+import { showUpdate } from '../plugins/update-dialog.tsx'
+import { announceCheck, confirmRollback, confirmUninstall, isOurs } from '../plugins/versions.tsx'
+import { chooseProject, showProject } from '../project/project.tsx'
+import { showToolChanges } from '../tools/changes-dialog.tsx'
+import { isRefused } from '../trust/access.ts'
+import { showReview } from '../trust/review-dialog.tsx'
+import { toast } from '../widgets/toasts.tsx'
+import { openDialog } from './dialogs.ts'
+import { goTo, type ScreenId, showTab } from './navigation.ts'
+
+interface Action {
+  label: string
+  keywords: string
+  icon?: LucideIcon
+  run: () => unknown
+}
+
+/** One that does not apply just now is left as a gap. */
+export type Actions = (Action | false | undefined)[]
+
+function action(label: Label, keywords: string, run: Action['run'], icon?: LucideIcon): Action {
+  return { label: t(label), keywords: `${label} ${keywords}`, run, ...(icon && { icon }) }
+}
+
+/** Makes the actions on one row. Each first shows the row, which is where its effect will be seen. */
+function actionsOn(
+  screen: ScreenId,
+  { id, name }: { id: string; name: string },
+): (verb: Label, keywords: string, run?: Action['run']) => Action {
+  return (verb, keywords, run) => ({
+    label: t('{verb}: {name}', { verb: t(verb), name }),
+    keywords: `${verb} ${keywords}`,
+    run: () => {
+      goTo(screen, id)
+      return run?.()
+    },
+  })
+}
+
+export function generalActions({ agents, plugins }: WorkspaceStatus): Actions {
+  const withServers = agents.find(({ importable }) => importable.length > 0)
+  return [
+    action('Add a server', 'new create paste import mcp json url', () => openDialog('add-server')),
+    action('Install a plugin from a git URL or folder', 'add', () => openDialog('install')),
+    action('Manage marketplace sources', 'add remove update repository', () => openDialog('sources'), Store),
+    action('Import servers from an agent', 'migrate move', () => goTo('agents', withServers?.id), Import),
+    action(
+      'Adopt a plugin that an agent installed',
+      'import migrate take over',
+      () => goTo('plugins', plugins.find(({ adoptable }) => adoptable)?.id),
+      Import,
+    ),
+    action(
+      'Connect any other client',
+      'snippet gateway http address url',
+      () => goTo('agents', 'other'),
+      Bot,
+    ),
+    action('Copy the gateway’s token', 'bearer key', copyToken, Copy),
+    action('Export the activity log', 'save download csv json history', exportActivity, Download),
+    action(
+      'Eject from every agent',
+      'uninstall disconnect all leave undo',
+      () => openDialog('eject'),
+      LogOut,
+    ),
+    action('Read the files again', 'reload refresh rescan', () => act('host.refresh', {}), RefreshCw),
+  ]
+}
+
+async function copyToken(): Promise<void> {
+  if ((await act('desktop.copyGatewayToken', {})).ok) toast({ tone: 'good', message: t('Copied.') })
+}
+
+export function projectActions(project: ProjectStatus | undefined): Actions {
+  return [
+    action('Open or review a project', 'folder workspace trust approve', showProject),
+    project && action('Open another project', 'folder workspace switch', chooseProject),
+    project && action('Close project', 'folder workspace', () => act('project.open', { folder: null })),
+    project?.trusted &&
+      action('Stop trusting this project', 'revoke untrust folder', () => act('project.untrust', {})),
+  ]
+}
+
+const switches = {
+  keepRunning: ['Keep running when the window closes', 'tray background'],
+  startAtLogin: ['Start at login', 'autostart startup boot'],
+  notifications: ['Notifications', 'alerts'],
+  logArguments: ['Log the arguments of calls', 'privacy'],
+} as const satisfies Record<Exclude<keyof Settings, 'language' | 'theme'>, [Label, string]>
+
+export function settingActions(current: Settings): Actions {
+  const set = (settings: Partial<Settings>) => () => act('settings.update', { settings })
+  const language = (name: string, keywords: string, value: Settings['language']): Action => ({
+    label: t('{verb}: {name}', { verb: t('Language'), name }),
+    keywords: `language 语言 locale ${keywords}`,
+    icon: Languages,
+    run: set({ language: value }),
+  })
+  return [
+    action('Use the light theme', 'appearance mode', set({ theme: 'light' }), SunMoon),
+    action('Use the dark theme', 'appearance mode', set({ theme: 'dark' }), SunMoon),
+    action('Use the system’s theme', 'appearance mode auto', set({ theme: 'system' }), SunMoon),
+    language('English', '英文 英语', 'en'),
+    language('简体中文', 'chinese', 'zh-CN'),
+    language(t('System'), 'system auto', 'system'),
+    ...(Object.keys(switches) as (keyof typeof switches)[]).map((key) => {
+      const [label, keywords] = switches[key]
+      const verb = current[key] ? 'Turn off' : 'Turn on'
+      return {
+        label: t('{verb}: {name}', { verb: t(verb), name: t(label) }),
+        keywords: `${verb} ${current[key] ? 'disable' : 'enable'} ${label} ${keywords}`,
+        run: () => {
+          goTo('settings')
+          return set({ [key]: !current[key] })()
+        },
+      }
+    }),
+  ]
+}
+
+export function agentActions(agent: AgentStatus): Actions {
+  const on = actionsOn('agents', agent)
+  return [
+    !agent.connected && on('Connect', 'agent add set up', () => showConnect(agent, true)),
+    agent.connected && on('Change tool mode', 'agent connection search', () => showConnect(agent, true)),
+    agent.connected && on('Disconnect', 'agent remove', () => showConnect(agent, false)),
+    agent.importable.length > 0 && on('Import servers', 'from agent migrate'),
+  ]
+}
+
+export function serverActions(status: ServerStatus): Actions {
+  const { id: server, enabled, connection, account, source } = status
+  const on = actionsOn('servers', status)
+  const hold = connection.state === 'disabled' ? connection.hold.kind : undefined
+  return [
+    connection.state === 'needs-auth' &&
+      on('Sign in', 'server login log in authenticate oauth', () => act('servers.signIn', { server })),
+    account && on('Sign out', 'server logout log out'),
+    !hold && on('Restart', 'server reconnect retry', () => act('servers.restart', { server })),
+    hold === 'import' && on('Import', 'server'),
+    hold !== 'import' &&
+      on(enabled ? 'Disable' : 'Enable', enabled ? 'server turn off stop' : 'server turn on start', () =>
+        act('servers.setEnabled', { server, enabled: !enabled }),
+      ),
+    on('Show the log', 'server logs output', () => showTab('Log')),
+    on('Edit settings', 'server configure route mode on demand shared hold', () => showTab('Settings')),
+    on('Set secrets', 'server variables keychain key token', () => showTab('Overview')),
+    on('Browse resources and prompts', 'server', () => showTab('Tools')),
+    !hold && on('Review changes', 'server tools accept', () => showToolChanges(server)),
+    source.kind === 'user' && on('Remove', 'server delete'),
+  ]
+}
+
+export function pluginActions(status: PluginStatus): Actions {
+  const { id: plugin, enabled, trusted, update, previous } = status
+  const [on, inTrust] = [actionsOn('plugins', status), actionsOn('trust', status)]
+  return [
+    inTrust(enabled ? 'Disable' : 'Enable', enabled ? 'plugin turn off' : 'plugin turn on', () =>
+      act('plugins.setEnabled', { plugin, enabled: !enabled }),
+    ),
+    !trusted &&
+      !isRefused(status) &&
+      inTrust('Review and trust', 'plugin grant allow approve', () => showReview(status)),
+    trusted && inTrust('Revoke trust', 'plugin untrust', () => act('plugins.revoke', { plugin })),
+    status.options.length > 0 && on('Set options', 'plugin configure settings secret'),
+    status.fileCount > 0 && on('View files', 'plugin read source', () => showFiles(status)),
+    status.adoptable && on('Adopt', 'plugin import take over'),
+    update && on('Review update', 'plugin upgrade accept skip', () => showUpdate(status, update)),
+    isOurs(status) &&
+      on('Check for update', 'plugin upgrade updates', () =>
+        act('plugins.checkUpdate', { plugin }).then(announceCheck),
+      ),
+    previous && on('Roll back', 'plugin rollback downgrade revert', () => confirmRollback(status, previous)),
+    isOurs(status) && on('Uninstall', 'plugin remove delete', () => confirmUninstall(status)),
+  ]
+}
+
+export function marketplaceActions({ name }: MarketplaceStatus): Actions {
+  const on = actionsOn('marketplace', { id: name, name })
+  return [
+    on('Update source', 'marketplace refresh fetch', async () => {
+      const updated = await act('marketplaces.update', { marketplace: name })
+      if (updated.ok) toast({ tone: 'good', message: t('{name} is up to date.', { name }) })
+    }),
+    on('Remove source', 'marketplace delete', () => confirmRemoveSource(name)),
+  ]
+}
+
+export function toolActions({ id, enabled }: Tool): Actions {
+  const on = actionsOn('tools', { id, name: id })
+  return [
+    on(enabled ? 'Disable' : 'Enable', 'tool', () =>
+      act('tools.setEnabled', { tool: id, enabled: !enabled }),
+    ),
+  ]
+}
