@@ -2,7 +2,7 @@ import { QueryClientProvider } from '@tanstack/react-query'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { mirrorHost, useHost } from './host/mirror.ts'
-import { createQueryClient } from './host/query-client.ts'
+import { queryClient } from './host/query-client.ts'
 import { applyLanguage } from './i18n/language.ts'
 import { App } from './shell/app.tsx'
 import { followLink } from './shell/links.ts'
@@ -23,7 +23,7 @@ void mirrorHost()
 
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>
-    <QueryClientProvider client={createQueryClient()}>
+    <QueryClientProvider client={queryClient}>
       <App />
     </QueryClientProvider>
   </StrictMode>,

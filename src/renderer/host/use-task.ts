@@ -1,4 +1,4 @@
-import { type MutationCache, useMutation, useMutationState, useQueryClient } from '@tanstack/react-query'
+import { useMutationState } from '@tanstack/react-query'
 import { useEffect, useId } from 'react'
 import { createStore, type StoreApi, useStore } from 'zustand'
 import type { CallHooks } from '#shared/bridge.ts'
@@ -6,6 +6,7 @@ import type { CommandName, Input, Output } from '#shared/contract.ts'
 import type { Outcome, Problem } from '#shared/errors.ts'
 import type { Progress } from '#shared/messages.ts'
 import { bridge, type Result } from './bridge.ts'
+import { queryClient } from './query-client.ts'
 
 export interface TaskStatus {
   running: boolean
@@ -31,6 +32,7 @@ interface Run {
   progress: StoreApi<Progress | undefined>
 }
 
+const cache = queryClient.getMutationCache()
 const noProgress = createStore<Progress | undefined>(() => undefined)
 
 /**
@@ -39,50 +41,56 @@ const noProgress = createStore<Progress | undefined>(() => undefined)
  */
 export function useTask<Name extends CommandName>(command: Name, subject?: string): Task<Name> {
   const owner = useId()
-  const key = `${command} ${subject ?? owner}`
-  const cache = useQueryClient().getMutationCache()
-  const { mutateAsync } = useMutation({ mutationKey: [key], mutationFn: outcomeOf })
-  // Read from the cache, since `useMutation` reports only the runs that this component started.
+  const key = keyOf(command, subject ?? owner)
   const [state] = useMutationState({ filters: { mutationKey: [key] } })
   const active = state?.status === 'pending' ? (state.variables as Run) : undefined
   const outcome = state?.data as Result<Name> | undefined
   const progress = useStore(active?.progress ?? noProgress)
 
-  useEffect(() => (subject === undefined ? () => removeRun(cache, key) : undefined), [cache, key, subject])
+  useEffect(() => (subject === undefined ? () => removeRun(key) : undefined), [key, subject])
 
   return {
     running: active !== undefined,
     progress,
     value: outcome?.ok ? outcome.value : undefined,
     problem: outcome && !outcome.ok && outcome.problem.code !== 'cancelled' ? outcome.problem : undefined,
-    cancel: () => cancelRun(cache, key),
-    reset: () => removeRun(cache, key),
-    run(input, onQuestion) {
-      removeRun(cache, key)
-      return mutateAsync(startRun(command, input, onQuestion)) as Promise<Result<Name>>
-    },
+    cancel: () => cancelRun(key),
+    reset: () => removeRun(key),
+    run: (input, onQuestion) => runTask(command, subject ?? owner, input, onQuestion),
   }
 }
 
-function startRun<Name extends CommandName>(
+/** Starts the run that `useTask` shows for this subject, from anywhere. */
+export function runTask<Name extends CommandName>(
   command: Name,
+  subject: string,
   input: Input<Name>,
-  onQuestion: CallHooks['onQuestion'],
-): Run {
+  onQuestion?: CallHooks['onQuestion'],
+): Promise<Result<Name>> {
+  const key = keyOf(command, subject)
   const progress = createStore<Progress | undefined>(() => undefined)
   const onProgress = (next: Progress): void => progress.setState(next, true)
-  return { ...bridge.start(command, input, { onQuestion, onProgress }), progress }
+  removeRun(key)
+  const mutation = cache.build(queryClient, { mutationKey: [key], mutationFn: outcomeOf })
+  return mutation.execute({
+    ...bridge.start(command, input, { onQuestion, onProgress }),
+    progress,
+  }) as Promise<Result<Name>>
+}
+
+function keyOf(command: CommandName, subject: string): string {
+  return `${command} ${subject}`
 }
 
 function outcomeOf(run: Run): Promise<Outcome<unknown>> {
   return run.outcome
 }
 
-function cancelRun(cache: MutationCache, key: string): void {
+function cancelRun(key: string): void {
   cache.find<unknown, Error, Run>({ mutationKey: [key], status: 'pending' })?.state.variables?.cancel()
 }
 
-function removeRun(cache: MutationCache, key: string): void {
+function removeRun(key: string): void {
   const mutation = cache.find({ mutationKey: [key] })
   if (mutation) cache.remove(mutation)
 }

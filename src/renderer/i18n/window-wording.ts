@@ -100,6 +100,7 @@ export const rewordings: Partial<Record<Phrase, Rewording>> = {
   'See `gatehouse plugin list`.': { says: 'It may have been renamed or removed.', step: 'plugins' },
   'See `gatehouse plugin list --available`.': { says: 'Your sources do not offer it.', step: 'marketplace' },
   'See `gatehouse plugin show {id}`.': { says: 'Its options may have changed.', step: 'plugins', on: 'id' },
+  'Read its log, or run its command in a terminal.': { says: 'Its log may say why.' },
   'Run `gatehouse stop` first.': { says: 'Quit the other copy of Gatehouse first.' },
   'Choose another with --port.': { says: 'Close the program that uses it, and start Gatehouse again.' },
   'Check that `git clone` of it works in a terminal without asking anything.': {

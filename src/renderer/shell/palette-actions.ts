@@ -20,6 +20,7 @@ import type { Tool } from '#shared/tools.ts'
 import { exportActivity } from '../activity/entries.ts'
 import { showConnect } from '../agents/connect-dialog.tsx'
 import { act } from '../host/bridge.ts'
+import { runTask } from '../host/use-task.ts'
 import { type Label, t } from '../i18n/translate.ts'
 import { confirmRemoveSource } from '../marketplace/sources-dialog.tsx'
 import { showFiles } from '../plugins/files-dialog.tsx'
@@ -194,18 +195,18 @@ export function pluginActions(status: PluginStatus): Actions {
     update && on('Review update', 'plugin upgrade accept skip', () => showUpdate(status, update)),
     isOurs(status) &&
       on('Check for update', 'plugin upgrade updates', () =>
-        act('plugins.checkUpdate', { plugin }).then(announceCheck),
+        runTask('plugins.checkUpdate', plugin, { plugin }).then(announceCheck),
       ),
     previous && on('Roll back', 'plugin rollback downgrade revert', () => confirmRollback(status, previous)),
     isOurs(status) && on('Uninstall', 'plugin remove delete', () => confirmUninstall(status)),
   ]
 }
 
-export function marketplaceActions({ name }: MarketplaceStatus): Actions {
+export function marketplaceActions({ name, source }: MarketplaceStatus): Actions {
   const on = actionsOn('marketplace', { id: name, name })
   return [
     on('Update source', 'marketplace refresh fetch', async () => {
-      const updated = await act('marketplaces.update', { marketplace: name })
+      const updated = await runTask('marketplaces.update', source, { marketplace: name })
       if (updated.ok) toast({ tone: 'good', message: t('{name} is up to date.', { name }) })
     }),
     on('Remove source', 'marketplace delete', () => confirmRemoveSource(name)),

@@ -10,8 +10,11 @@ import {
   Store,
   Wrench,
 } from 'lucide-react'
+import { groupBy } from '#shared/collections.ts'
 import type { Snapshot } from '#shared/contract.ts'
+import type { PluginStatus } from '#shared/plugins.ts'
 import { t } from '../i18n/translate.ts'
+import { originOf } from '../plugins/provenance.tsx'
 import { goTo, type ScreenId, screens } from './navigation.ts'
 import {
   type Actions,
@@ -39,7 +42,8 @@ const screenKeywords: Record<ScreenId, string> = {
 
 /** Among equally good matches, the earlier one is shown first. */
 export function paletteEntries({ servers, tools, workspace }: Snapshot): PaletteEntry[] {
-  const { plugins, agents, marketplaces, project, settings } = workspace
+  const plugins = toldApart(workspace.plugins)
+  const { agents, marketplaces, project, settings } = workspace
   const actions = (icon: LucideIcon, list: Actions): PaletteEntry[] =>
     list.flatMap((action) => (action ? { icon, group: t('Action'), ...action } : []))
   return [
@@ -69,6 +73,16 @@ export function paletteEntries({ servers, tools, workspace }: Snapshot): Palette
     ),
     ...actions(Wrench, tools.flatMap(toolActions)),
   ]
+}
+
+/** Plugins from different places can share a name. */
+function toldApart(plugins: readonly PluginStatus[]): PluginStatus[] {
+  const byName = groupBy(plugins, ({ name }) => name)
+  return plugins.map((plugin) =>
+    byName.get(plugin.name)?.length === 1
+      ? plugin
+      : { ...plugin, name: `${plugin.name} (${originOf(plugin)})` },
+  )
 }
 
 function rowsOf(
