@@ -7,6 +7,8 @@ import type { Homes } from '../../src/main/storage/homes.ts'
 export interface Keyring {
   address: string
   lock: () => Promise<unknown>
+  /** The object paths of the secrets that it holds. */
+  items: () => Promise<string[]>
 }
 
 /** Starts GNOME Keyring on a bus of its own, and points this process at it for the length of the test. */
@@ -50,6 +52,8 @@ export async function startKeyring({ user }: Homes): Promise<Keyring> {
   onTestFinished(() => void vi.unstubAllEnvs())
   return {
     address,
+    items: async () =>
+      (await send('SearchItems', 'dict:string:string:')).match(/collection\/login\/\d+/g) ?? [],
     lock: () => send('Lock', 'array:objpath:/org/freedesktop/secrets/collection/login'),
   }
 }

@@ -1,5 +1,5 @@
 import { ShieldCheck } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import { ReloadNotices } from '../agents/reload-notices.tsx'
 import { useHost } from '../host/mirror.ts'
 import { t } from '../i18n/translate.ts'
@@ -8,6 +8,7 @@ import { folderName, projectNeedsReview, showProject } from '../project/project.
 import { goTo, useSelected } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { filterChoices, Select } from '../widgets/fields.tsx'
+import { useFilters } from '../widgets/filters.ts'
 import { Empty, NoMatches } from '../widgets/loaded.tsx'
 import { Notice } from '../widgets/notice.tsx'
 import { Screen } from '../widgets/screen.tsx'
@@ -21,7 +22,11 @@ const noFilters = { query: '', origin: '', waiting: false }
 export function TrustScreen(): ReactNode {
   const plugins = useHost(({ workspace }) => workspace.plugins)
   const selected = useSelected('trust', plugins)
-  const [filters, setFilters] = useState(noFilters)
+  const origins = filterChoices(
+    t('All sources'),
+    plugins.map(({ origin }) => originLabel(origin)),
+  )
+  const [filters, setFilters] = useFilters('trust', noFilters, { origin: origins })
   const summary = t('Anything can be read. Only what you allow can run.')
   const matches = matcher(filters.query)
   const rows = plugins
@@ -70,10 +75,7 @@ export function TrustScreen(): ReactNode {
           <Select
             aria-label={t('Source')}
             className="max-w-44"
-            choices={filterChoices(
-              t('All sources'),
-              plugins.map(({ origin }) => originLabel(origin)),
-            )}
+            choices={origins}
             value={filters.origin}
             onChange={(origin) => setFilters({ ...filters, origin })}
           />
