@@ -26,7 +26,11 @@ it("moves a definition out of Grok's config and back, without restarting the ser
     tool_timeout_sec: 9,
     expose_image_base64: true,
   })
-  expect(stored()).toEqual({ version: 1, servers: { ledger: { ...ledger.entry, env: entry.env } } })
+  expect(stored()).toEqual({
+    version: 2,
+    servers: { ledger: { ...ledger.entry, env: entry.env } },
+    sections: { ledger: expect.any(String) },
+  })
   expect(server('ledger')?.mode.routed).toBe(true)
   expect(await call('ledger__echo', { message: 'hi' })).toContain('hi')
 

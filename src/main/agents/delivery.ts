@@ -13,6 +13,7 @@ import type { ViewChecks } from '../trust/view-checks.ts'
 import { planId } from '../trust/view-plan.ts'
 import { viewOf } from '../trust/views.ts'
 import type { Adapter, PluginDeliverer, DeliveredPlugin, Site } from './adapter.ts'
+import { holdsPluginOf, isOwedTo } from './adoptions.ts'
 import { linkDataFolders } from './data-links.ts'
 import { applyEdit } from './edits.ts'
 import { entriesEdit, type EntryPlan, plannedEntries } from './entry-plan.ts'
@@ -51,14 +52,17 @@ export async function deliver(
     const servers = await attempt(() => readServers(round.adapter, site))
     // While its file cannot be read, an agent gets nothing new, but still loses what it may no longer have.
     const connected = servers.ok && modeOf(homes, servers.value, record) !== undefined
-    const plugins = round.plugins.filter(({ name }) =>
-      servers.ok ? connected : Object.hasOwn(record.delivered, name),
+    const plugins = round.plugins.filter((plugin) =>
+      servers.ok
+        ? isDue(plugin, round.adapter, connected, record)
+        : Object.hasOwn(record.delivered, plugin.name),
     )
     const outcome = await attempt(() => exchange(homes, record, { ...round, site, plugins }))
     const listed = await attempt(
       async () => servers.ok && updateEntries(homes, record, { ...round, site }, servers.value),
     )
-    const left = servers.ok && outcome.ok && !connected && !record.moved
+    const isUnused = servers.ok && outcome.ok && !connected && !record.moved
+    const left = isUnused && !(await holdsPluginOf(homes, round.adapter.id))
     Object.assign(record, {
       site: left ? undefined : site,
       problem: outcome.ok ? (listed.ok ? earlier : listed.problem) : outcome.problem,
@@ -73,6 +77,16 @@ export async function deliver(
   const read = await attempt(() => agentStore(homes).read())
   await work((read.ok && read.value.agents[round.adapter.id]) || { delivered: {} })
   return false
+}
+
+/** An agent that is not connected still gets what was adopted from it, until it is disconnected by name. */
+export function isDue(
+  { permit }: DeliveredPlugin,
+  { id }: Adapter,
+  connected: boolean,
+  record: AgentRecord | undefined,
+): boolean {
+  return connected || (record?.site !== undefined && isOwedTo(id, permit.plugin.install?.adopted))
 }
 
 export function entryPlanOf(
@@ -102,7 +116,7 @@ async function updateEntries(
   if (isSameData(plan(seen), seen)) return
   await writeLauncher(homes)
   await applyEdit(homes, entriesEdit(homes, adapter, site, plan))
-  record.changed = 'Its servers have changed.' satisfies Label
+  Object.assign(record, { changed: 'Its servers have changed.' satisfies Label, changedAt: Date.now() })
 }
 
 /** Each step is tried whatever became of the others, since any one of them may be what withdraws a plugin. */

@@ -1,8 +1,11 @@
 import type { AgentBehaviour } from '#shared/plugins.ts'
-import type { Adoption } from '../marketplace/registry.ts'
+import type { Adoption, Reach } from '../marketplace/registry.ts'
 import type { AgentCopy, AgentInstall, Candidate, Plugin } from '../plugins/plugin.ts'
 import type { PluginSources } from '../plugins/sources.ts'
+import type { Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
+import type { Site } from './adapter.ts'
+import type { AgentRecords } from './adoptions.ts'
 
 /** What decides whether an agent loads a plugin that it finds by itself. */
 export interface PluginSurroundings extends Pick<PluginSources, 'homes' | 'project'> {
@@ -11,7 +14,23 @@ export interface PluginSurroundings extends Pick<PluginSources, 'homes' | 'proje
   trustedRoots: ReadonlySet<string>
 }
 
-type InstallPlace = Pick<PluginSources, 'homes' | 'config' | 'project'>
+export type InstallPlace = Pick<PluginSources, 'homes' | 'config'>
+
+/** The values that an agent has for a plugin's options, by key. */
+export interface AgentOptions {
+  values: Record<string, string>
+  secrets: Record<string, string>
+}
+
+/** What an agent gets back. */
+export interface Restoration {
+  /** Absent for an adoption by an earlier release, which kept none. */
+  records?: AgentRecords
+  /** The files that those records are to name, where they are not the agent's own. */
+  copy?: AgentCopy
+  /** Absent where its switches are to be as they were. */
+  switchTo?: boolean
+}
 
 /** How an agent keeps and loads plugins without us. */
 export interface OwnPlugins {
@@ -21,10 +40,29 @@ export interface OwnPlugins {
   behaviour: (plugin: Plugin, surroundings: PluginSurroundings) => Omit<AgentBehaviour, 'agent'> | undefined
   /** Writes its own switch for one of its installs. Absent where it obeys the one that we write anyway. */
   setEnabled?: (homes: Homes, install: AgentInstall, enabled: boolean) => Promise<void>
-  /** Takes an install out of its records, once we have adopted it. */
-  release: (place: InstallPlace, install: AgentInstall) => Promise<void>
-  /** Where the files go when a plugin is handed back. `key` is unique to the plugin. */
+  /** Where it loads one of its installs. Absent where that is always everywhere. */
+  reach?: (homes: Homes, install: AgentInstall, project: PluginSources['project']) => Promise<Reach>
+  /** The site that has an install, where it can have several. */
+  site?: (homes: Homes, adopted: Adoption) => Site
+  /** Its data folder for an install, where that is not the one that Grok uses. */
+  dataFolder?: (homes: Homes, adopted: Adoption) => string
+  options?: {
+    read: (homes: Homes, adopted: Adoption) => Promise<AgentOptions>
+    /** `undefined` clears a value. */
+    write: (homes: Homes, adopted: Adoption, values: Table) => Promise<void>
+  }
+  /** All that `release` would change. */
+  records: (place: InstallPlace, adopted: Adoption) => Promise<AgentRecords>
+  /** Takes an install out of its records, and deletes no file. Like the steps below, it can be repeated. */
+  release: (place: InstallPlace, adopted: Adoption, records: AgentRecords) => Promise<void>
+  /** Readies the install's own files for use, if they are `wanted`. Returns the folder of any that we still hold. */
+  reclaimFiles: (
+    place: InstallPlace,
+    adopted: Adoption,
+    records: AgentRecords,
+    wanted: boolean,
+  ) => Promise<string | undefined>
+  /** Where a copy goes when it is handed back. `key` is unique to the plugin. */
   copyFolder: (place: InstallPlace, adopted: Adoption, key: string) => string
-  /** Puts those files on its records. */
-  restore: (place: InstallPlace, install: AgentInstall, copy: AgentCopy) => Promise<void>
+  restore: (place: InstallPlace, adopted: Adoption, restoration: Restoration) => Promise<void>
 }

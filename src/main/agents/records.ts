@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { problemSchema } from '#shared/errors.ts'
 import { isTable, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
-import { Store } from '../storage/store.ts'
+import { type Migration, Store } from '../storage/store.ts'
 
 /** By the name of the agent's own entry: the id of our server, and the entry as it was. A routed one is kept elsewhere. */
 const movedSchema = z.record(
@@ -22,6 +22,7 @@ const recordSchema = z.object({
   delivered: z.record(z.string(), z.string()).default({}),
   /** What has changed since it was last known to have started. */
   changed: z.string().optional(),
+  changedAt: z.number().optional(),
   /** Why the last delivery failed. */
   problem: problemSchema.optional(),
 })
@@ -29,9 +30,10 @@ export type AgentRecord = z.infer<typeof recordSchema>
 
 const schema = z.object({ agents: z.record(z.string(), recordSchema).default({}) })
 
-/** Version 2 only adds fields, which an earlier release would drop, and with them the entries that were moved. */
+/** Each later version only adds fields, which an earlier release would drop, such as the entries that were moved. */
 export function agentStore(homes: Homes): Store<z.infer<typeof schema>> {
-  return new Store(join(homes.gatehouse, 'agents.json'), schema, [(content) => content])
+  const unchanged: Migration = (content) => content
+  return new Store(join(homes.gatehouse, 'agents.json'), schema, [unchanged, unchanged])
 }
 
 /** The lock on the record also keeps two processes from working on the agents' files at once. */
@@ -40,5 +42,19 @@ export function updateRecord<Result>(
   agent: string,
   change: (record: AgentRecord) => Result | Promise<Result>,
 ): Promise<Result> {
-  return agentStore(homes).update(({ agents }) => change((agents[agent] ??= { delivered: {} })))
+  return agentStore(homes).update(async ({ agents }) => {
+    const record = (agents[agent] ??= { delivered: {} })
+    const given = (): string => JSON.stringify([record.changed, record.each, record.delivered])
+    const before = given()
+    const result = await change(record)
+    if (given() !== before) record.changedAt = record.changed ? Date.now() : undefined
+    return result
+  })
+}
+
+/** A session that began after the last change has loaded it, so the reminder to reload has done its job. */
+export async function noteStart(homes: Homes, agent: string, startedAt: number): Promise<void> {
+  await updateRecord(homes, agent, (record) => {
+    if ((record.changedAt ?? 0) <= startedAt) delete record.changed
+  })
 }

@@ -41,7 +41,8 @@ export class HostFinder {
   /** Resolves with nothing if no host takes us in. `onLine` hears what follows the welcome. */
   async find(onLine: (line: string) => void): Promise<Socket | undefined> {
     const socket = connect(await socketAddress(this.#homes, 'gateway'))
-    socket.write(`${JSON.stringify({ ...this.#address, protocol: pipeProtocol } satisfies Hello)}\n`)
+    const hello: Hello = { ...this.#address, protocol: pipeProtocol, startedAt: performance.timeOrigin }
+    socket.write(`${JSON.stringify(hello)}\n`)
     return new Promise((resolve, reject) => {
       let hear = (line: string): void => {
         hear = onLine

@@ -29,6 +29,13 @@ const noChannel: Peer = {
   request: async (request) => unanswerable(request),
 }
 
+export interface ClientParts {
+  clock: Clock
+  activity: CallParts['activity']
+  /** An agent has a client here that it started at that time. */
+  onAgentStarted: (agent: string, startedAt: number) => void
+}
+
 /** What the gateway keeps for one client between its requests. */
 export class GatewayClient {
   readonly address: Address
@@ -46,10 +53,11 @@ export class GatewayClient {
   readonly #patientUntil = performance.now() + discoveryPatienceMs
   readonly #watches = new Map<string, Promise<() => void>>()
   readonly #onClosed: () => void
+  readonly #onAgentStarted: ClientParts['onAgentStarted']
   #offered: { tools: (Tool[] | string)[]; ready: string }
 
   constructor(
-    { clock, activity }: { clock: Clock; activity: CallParts['activity'] },
+    { clock, activity, onAgentStarted }: ClientParts,
     address: Address,
     servers: CallerServers,
     onClosed: () => void,
@@ -59,6 +67,7 @@ export class GatewayClient {
     servers.peer = this.peer
     this.activity = activity
     this.#onClosed = onClosed
+    this.#onAgentStarted = onAgentStarted
     this.suspendedCalls = new SuspendedCalls(clock)
     this.#offered = this.#offer()
   }
@@ -77,6 +86,9 @@ export class GatewayClient {
     this.servers.name = clientName ?? this.address.agent ?? unnamedClient
     this.servers.start(clientName && agentNamed(clientName))
     this.#offered = this.#offer()
+    // Grok also starts the entries of Claude Code and Cursor, so its name counts for more than the entry's.
+    const agent = clientName?.startsWith('grok') ? 'grok' : this.servers.scope.agent
+    if (agent && this.address.startedAt) this.#onAgentStarted(agent, this.address.startedAt)
   }
 
   /** Waits for servers that are starting, but only while the client is new. */

@@ -2,16 +2,14 @@ import type { Socket } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { GatewayStatus } from '#shared/agents.ts'
 import { toProblem } from '#shared/errors.ts'
-import type { Clock } from '../mcp/clock.ts'
 import { Coalescer } from '../mcp/coalescer.ts'
 import type { Change } from '../mcp/instance-status.ts'
 import type { Instance } from '../mcp/instance.ts'
 import type { Scope } from '../scope/resolve.ts'
 import type { Homes } from '../storage/homes.ts'
-import type { CallParts } from '../tools/call.ts'
 import { type CallerServers, noSuchServer, type Selection } from '../tools/caller-servers.ts'
 import { accessFile } from './access.ts'
-import { GatewayClient } from './client.ts'
+import { type ClientParts, GatewayClient } from './client.ts'
 import { HttpListener } from './http-listener.ts'
 import { admitPipe } from './pipe-hello.ts'
 import { selectionOf } from './selection.ts'
@@ -23,10 +21,8 @@ const noticeMs = 1000
 const lastReadMs = 5000
 const pollMs = 20
 
-interface GatewayParts {
+interface GatewayParts extends ClientParts {
   homes: Homes
-  clock: Clock
-  activity: CallParts['activity']
   refresh: () => Promise<void>
   openScope: (scope: Scope, selection: Selection) => Promise<CallerServers>
 }
@@ -56,6 +52,10 @@ export class Gateway {
   status(): GatewayStatus {
     const { url, problem } = this.#http
     return { url, problem, tokenFile: accessFile(this.#parts.homes) }
+  }
+
+  clientNames(): string[] {
+    return [...new Set([...this.#clients].flatMap(({ servers }) => servers.name ?? []))]
   }
 
   /** When it last had a client, by `performance.now()`. */

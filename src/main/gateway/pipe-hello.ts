@@ -17,6 +17,7 @@ const helloSchema = z.object({
   agent: z.string().optional(),
   folder: z.string().optional(),
   env: z.record(z.string(), z.string()).optional(),
+  startedAt: z.number().optional(),
 })
 
 /** Takes in one `gatehouse connect`. This socket speaks MCP alone, so nothing on it can grant trust. */

@@ -14,6 +14,8 @@ export interface Address {
   agent?: string
   folder?: string
   env?: Record<string, string>
+  /** When the agent started this `connect`, which may have been with an earlier host. */
+  startedAt?: number
 }
 
 /** `connect` says this first, and the host answers with a `Welcome`. All later lines are MCP. */

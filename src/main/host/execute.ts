@@ -26,6 +26,7 @@ function handlersOf(host: Host): Omit<Handlers<''>, keyof EntryPointHandlers> {
     },
     'activity.list': ({ activity }, { limit }) => activity.list(limit),
     'gateway.status': () => host.gateway.status(),
+    'gateway.clients': () => host.gateway.clientNames(),
     ...serverHandlers,
     ...toolHandlers,
     ...marketplaceHandlers,

@@ -1,4 +1,5 @@
 import { attempt, type Problem } from '#shared/errors.ts'
+import { noteStart } from '../agents/records.ts'
 import { writeLauncher } from '../config/launcher.ts'
 import type { Variables } from '../config/variables.ts'
 import { Gateway } from '../gateway/gateway.ts'
@@ -125,6 +126,7 @@ export class Host {
       clock,
       activity: this.activity,
       refresh: () => this.refresh(),
+      onAgentStarted: (agent, startedAt) => this.#noticeStart(agent, startedAt),
       openScope: (scope, selection) => this.openScope(scope, selection),
     })
     this.#live = new LiveWorkspace(first, {
@@ -214,6 +216,11 @@ export class Host {
     this.#recording = this.#recording.then(() =>
       attempt(() => this.services.knownTools.recordBaseline(server, offer)),
     )
+  }
+
+  #noticeStart(agent: string, startedAt: number): void {
+    if (!this.workspace.agents.some(({ adapter, record }) => adapter.id === agent && record?.changed)) return
+    this.#recording = this.#recording.then(() => attempt(() => noteStart(this.homes, agent, startedAt)))
   }
 
   #noticeAccount(instance: Instance): void {

@@ -1,5 +1,5 @@
 import { attempt, type Problem } from '#shared/errors.ts'
-import { deliver } from '../agents/delivery.ts'
+import { deliver, isDue } from '../agents/delivery.ts'
 import { writeViewCatalog } from '../agents/view-marketplace.ts'
 import { FileCache } from '../storage/file-cache.ts'
 import { listFolder } from '../storage/files.ts'
@@ -107,13 +107,16 @@ export async function withdrawViews(
 
 /** Whether some agent has a view that it may no longer have, or lacks a view or an entry that it should have. */
 export function isBehind({ agents }: Workspace): boolean {
-  return agents.some(({ record, plugins, lacksViews, lacksEntries, status }) => {
+  return agents.some(({ adapter, record, plugins, lacksViews, lacksEntries, status }) => {
     const plans = new Map(plugins.map(({ name, plan }) => [name, plan]))
     const delivered = record?.delivered ?? {}
     return (
       lacksViews ||
       lacksEntries ||
-      (status.connected && plugins.some(({ name }) => !Object.hasOwn(delivered, name))) ||
+      plugins.some(
+        (plugin) =>
+          isDue(plugin, adapter, status.connected, record) && !Object.hasOwn(delivered, plugin.name),
+      ) ||
       Object.entries(delivered).some(([name, plan]) => plans.get(name) !== plan)
     )
   })

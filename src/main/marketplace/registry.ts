@@ -22,11 +22,23 @@ const revisionSchema = z.object({
 })
 export type Revision = z.infer<typeof revisionSchema>
 
-/** The agent that had installed a plugin, and its key there. */
-const adoptionSchema = z.object({
+/** Where an agent loads a plugin: in every folder or in none, but for the projects that have a switch of their own. */
+const reachSchema = z.object({ everywhere: z.boolean(), projects: z.record(z.string(), z.boolean()) })
+export type Reach = z.infer<typeof reachSchema>
+
+/** The agent that had installed a plugin, and its key there. Earlier releases stored only the first three. */
+export const adoptionSchema = z.object({
   agent: z.enum(['grok', 'claude']),
   key: z.string(),
   configFolder: z.string().optional(),
+  member: z.string().optional(),
+  /** The name, folder and digest of the agent's own copy. */
+  name: z.string().optional(),
+  root: z.string().optional(),
+  digest: z.string().optional(),
+  reach: reachSchema.optional(),
+  /** While `waiting` the agent runs its own copy. From `leaving`, when its records are being taken, it gets ours. */
+  stage: z.enum(['waiting', 'leaving', 'handed-over']).optional(),
 })
 export type Adoption = z.infer<typeof adoptionSchema>
 

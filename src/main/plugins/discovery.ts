@@ -4,10 +4,10 @@ import { attempt } from '#shared/errors.ts'
 import { slug } from '../manifest/manifest.ts'
 import { folderName, type Install } from '../marketplace/registry.ts'
 import { canonicalOrResolved, isWithin } from '../storage/files.ts'
-import { enablementOf, grokId } from './enablement.ts'
+import { enablementOf, grokId, isWithinReach, limitOf } from './enablement.ts'
 import { fileOptionsOf } from './plugin-files.ts'
 import type { PluginReader } from './plugin-reader.ts'
-import type { Candidate, Plugin } from './plugin.ts'
+import { type Candidate, isSameAgentInstall, type Plugin } from './plugin.ts'
 import { findCandidates, type PluginSources } from './sources.ts'
 
 /** Every plugin that is present, highest source first. Nothing of theirs runs. */
@@ -32,7 +32,24 @@ export async function discoverPlugins(
     if (plugin.stamps) tracker.folders.add(plugin.stamps)
     plugins.set(root, plugin)
   }
-  return settleConflicts([...plugins.values()])
+  return settleConflicts(withAdoptions([...plugins.values()], sources.project))
+}
+
+/** Until an agent has handed a plugin over, its install and our copy are one plugin. */
+function withAdoptions(plugins: Plugin[], project: PluginSources['project']): Plugin[] {
+  const originals = new Set<Plugin>()
+  const joined = plugins.map((plugin) => {
+    const adopted = plugin.install?.adopted
+    if (!adopted?.stage) return plugin
+    const original =
+      adopted.stage !== 'handed-over' && isWithinReach(adopted.reach, project)
+        ? plugins.find(({ agentInstall }) => agentInstall && isSameAgentInstall(agentInstall, adopted))
+        : undefined
+    if (original) originals.add(original)
+    const offHere = plugin.enabled.open ? limitOf(adopted.reach, project) : undefined
+    return original || offHere ? { ...plugin, original, offHere } : plugin
+  })
+  return joined.filter((plugin) => !originals.has(plugin))
 }
 
 async function readCandidate(
@@ -82,8 +99,8 @@ function settleConflicts(plugins: Plugin[]): Plugin[] {
   const contenders = groupBy(plugins, ({ name, files }) => (files.ok ? name : []))
   return plugins.map((plugin) => {
     const namesakes = contenders.get(plugin.name) ?? []
-    const winner = winnerAmong(namesakes)
-    if (!winner || winner === plugin || !plugin.files.ok) return plugin
+    const winner = winnerAmong(namesakes.filter(({ offHere }) => !offHere))
+    if (!winner || winner === plugin || plugin.offHere || !plugin.files.ok) return plugin
     const elsewhere = winnerAmong(namesakes.filter(({ scope }) => scope !== 'project' && scope !== 'cli'))
     return { ...plugin, losesTo: winner, winsElsewhere: plugin.install && elsewhere === plugin }
   })

@@ -26,13 +26,25 @@ export interface AgentInstall {
   userSwitch?: boolean
   /** For Claude Code, where a project's switch outranks the user's. */
   projectSwitch?: { folder: string; enabled: boolean }
+  /** For Claude Code, where only the project at hand has installed it. */
+  isProjects?: boolean
+  /** For Claude Code: the plugin's folder in its marketplace, where Grok runs that in place of the install. */
+  rootInGrok?: string
+}
+
+type InstallName = Pick<AgentInstall, 'agent' | 'key' | 'member' | 'configFolder'>
+
+export function isSameAgentInstall(a: InstallName, b: InstallName): boolean {
+  return a.agent === b.agent && a.key === b.key && a.member === b.member && a.configFolder === b.configFolder
 }
 
 /** A plugin's files, put where another agent keeps its installs. */
-export interface AgentCopy {
+export interface AgentCopy extends Omit<Provenance, 'digest'> {
   root: string
   name: string
   version: string | undefined
+  /** Whether they are another version than the agent had. */
+  isNewer: boolean
 }
 
 /** A folder that one of the sources names, before it has been read. */
@@ -44,6 +56,8 @@ export interface Candidate {
   ownWork?: (root: string) => boolean
   install?: Install
   agentInstall?: AgentInstall
+  /** Set where it is a marketplace's own folder for that install. */
+  inMarketplace?: true
 }
 
 export type PluginFiles = PluginContent & {
@@ -70,6 +84,10 @@ export interface Plugin extends Pick<Candidate, 'scope' | 'origin' | 'install' |
   losesTo?: Plugin
   /** One of our installs that loses its name only to this project or this command line. */
   winsElsewhere?: boolean
+  /** For an adopted plugin that is on, but not in the project at hand: why. */
+  offHere?: Gate
+  /** For an adopted plugin: the agent's own install, for as long as the agent has that too. */
+  original?: Plugin
 }
 
 /** Finds a plugin by id, `name@marketplace`, unique name or root folder. */
@@ -90,12 +108,12 @@ export async function findPlugin(plugins: readonly Plugin[], wanted: string): Pr
       msg('There is no plugin `{wanted}` on this computer.', { wanted }),
       'See `gatehouse plugin list`.',
     )
-  // One install of Claude Code's is found both in its cache and in its marketplace's folder.
+  // In a project that has a plugin of its own, ours for other projects is not the one meant.
+  const [meant = plugin, another] = matches.filter(({ offHere }) => !offHere)
+  // Claude Code may have one plugin in two versions, for the user and for the project.
   const isSameInstall = ({ agentInstall }: Plugin): boolean =>
-    agentInstall?.agent === 'claude' &&
-    agentInstall.key === plugin.agentInstall?.key &&
-    agentInstall.configFolder === plugin.agentInstall.configFolder
-  if (matches.length === 1 || matches.every(isSameInstall)) return plugin
+    Boolean(agentInstall && plugin.agentInstall && isSameAgentInstall(agentInstall, plugin.agentInstall))
+  if (matches.length === 1 || (!another && !meant.offHere) || matches.every(isSameInstall)) return meant
   const ids = matches.map(({ id }) => id).join(', ')
   throw new GatehouseError(
     'ambiguous',

@@ -57,7 +57,7 @@ export function evaluateGates(plugin: Plugin, record: Outcome<TrustRecord>): Ver
       : []
   const gates = {
     source: sourceGate(plugin),
-    enabled: plugin.enabled,
+    enabled: plugin.offHere ?? plugin.enabled,
     trust: trustGate(plugin, record, changes),
   }
   const parts = files.ok ? files.value.parts : []
@@ -71,9 +71,13 @@ export function evaluateGates(plugin: Plugin, record: Outcome<TrustRecord>): Ver
     changes,
   }
   const holdsName = gates.source.open || plugin.winsElsewhere
-  if (!files.ok || !holdsName || !gates.enabled.open || !gates.trust.open) return verdict
+  if (!files.ok || !holdsName || !plugin.enabled.open || !gates.trust.open) return verdict
   const permit = new Permit(verdict, files.value, grant)
-  return { ...verdict, viewPermit: permit, permit: gates.source.open ? permit : undefined }
+  return {
+    ...verdict,
+    viewPermit: permit,
+    permit: gates.source.open && gates.enabled.open ? permit : undefined,
+  }
 }
 
 function sourceGate({ files, losesTo }: Plugin): Gate {

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect } from 'react'
 import type { AgentStatus } from '#shared/agents.ts'
 import { useHost } from '../host/mirror.ts'
 import { t } from '../i18n/translate.ts'
@@ -6,6 +6,7 @@ import { useSelected } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { Screen } from '../widgets/screen.tsx'
 import { Status } from '../widgets/status.tsx'
+import { focusDetail } from '../widgets/table-focus.ts'
 import { type Column, Note, Table } from '../widgets/table.tsx'
 import { AgentDetail } from './agent-detail.tsx'
 import { ConnectButton } from './connect-dialog.tsx'
@@ -52,6 +53,11 @@ export function AgentsScreen(): ReactNode {
   const found = agents.filter(({ detected }) => detected).length
   const connected = agents.filter((agent) => agent.connected).length
 
+  // Choosing an agent in the palette replaces the panel, and with it whatever had the focus.
+  useEffect(() => {
+    if (selected?.id && document.activeElement === document.body) focusDetail()
+  }, [selected?.id])
+
   return (
     <Screen
       title={t('Agents')}
@@ -84,7 +90,9 @@ function StateCell({ agent }: { agent: AgentStatus }): ReactNode {
   return (
     <>
       <Status {...lookOf(agent)} />
-      {warnings > 0 ? (
+      {agent.reload && !agent.connected ? (
+        <Note text={t('Reload it to finish')} />
+      ) : warnings > 0 ? (
         <Note text={t('{count} [warning|warnings]', { count: warnings })} />
       ) : (
         importable > 0 && <Note text={t('{count} [server|servers] to import', { count: importable })} />

@@ -48,7 +48,7 @@ export function ConnectButton({
 }
 
 function ConnectDialog({
-  agent: { id, name, takesPlugins, hasRules, connected, movable, moved, tools: current },
+  agent: { id, name, takesPlugins, hasRules, connected, movable, moved, modes, tools: current },
   connect,
   onClose,
 }: { agent: AgentStatus; connect: boolean } & Closable): ReactNode {
@@ -100,7 +100,7 @@ function ConnectDialog({
         <Section title={t('How it finds tools')}>
           <Segments
             label={t('How it finds tools')}
-            choices={choicesFrom(toolModes)}
+            choices={choicesFrom(toolModes).filter(({ value }) => modes.includes(value))}
             value={tools}
             onChange={setTools}
           />

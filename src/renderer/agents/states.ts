@@ -4,7 +4,7 @@ import type { Look } from '../widgets/status.tsx'
 
 export function lookOf({ detected, connected, reload, problem }: AgentStatus): Look {
   if (problem) return { tone: 'bad', icon: Ban, label: 'Has a problem' }
-  if (reload) return { tone: 'warn', icon: RotateCw, label: 'Needs a reload' }
+  if (connected && reload) return { tone: 'warn', icon: RotateCw, label: 'Needs a reload' }
   if (connected) return { tone: 'good', icon: CircleCheck, label: 'Connected' }
   return detected
     ? { tone: 'quiet', icon: Unplug, label: 'Not connected' }

@@ -1,10 +1,12 @@
 import type { Command } from 'commander'
 import { attempt, describeProblem, GatehouseError, unwrap } from '#shared/errors.ts'
+import { inEnglish } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { updateChanged } from '../../host/workflows/switch-revision.ts'
 import { describePendingUpdate, nextStep, pluginJson } from '../plugin-text.ts'
 import type { Session } from '../session.ts'
-import { confirm, readSecret, tell } from '../terminal.ts'
+import { confirm, isInteractive, readSecret, tell } from '../terminal.ts'
+import { describeTrust, requireConsent } from './plugin-trust.ts'
 
 interface UpdateOptions {
   yes?: boolean
@@ -16,15 +18,21 @@ async function update(
   session: Session,
   plugin: string,
   { yes, digest }: UpdateOptions,
+  named: boolean,
 ): Promise<PluginStatus> {
   const before = await session.local('plugins.show', { plugin })
   // Consent that is given in advance is for the version that was last shown, whatever has been published since.
   const takesStaged = yes === true && before.update !== undefined
-  const status = takesStaged ? before : await session.change('plugins.checkUpdate', { plugin })
+  const evenIfSkipped = digest !== undefined || (named && yes)
+  const status = takesStaged ? before : await session.change('plugins.checkUpdate', { plugin, evenIfSkipped })
   const { id, update: pending } = status
   if (digest !== undefined && digest !== (pending?.digest ?? status.digest)) throw updateChanged(status.name)
   if (!pending) {
-    session.say(`\`${id}\` is up to date.`)
+    session.say(
+      status.skipped
+        ? `The newest version of \`${id}\` is the one that you skipped. See it with \`gatehouse plugin update ${id} --digest ${status.skipped}\`.`
+        : `\`${id}\` is up to date.`,
+    )
     return status
   }
   const shown = { plugin: id, digest: pending.digest }
@@ -48,6 +56,31 @@ async function mentionNewer(session: Session, plugin: string, digest: string): P
   if (!newer.ok) session.say(`Could not look for a newer version. ${describeProblem(newer.problem)}`)
   else if (newer.value)
     session.say(`A newer version exists. See it with \`gatehouse plugin update ${plugin}\`.`)
+}
+
+interface AdoptOptions {
+  yes?: boolean
+  digest?: string
+}
+
+/** Where nobody can consent, a plugin that is running is only copied, and `plugin trust` then hands it over. */
+async function adopt(session: Session, wanted: string, { yes, digest }: AdoptOptions): Promise<void> {
+  if (digest !== undefined && !yes)
+    throw new GatehouseError('usage', 'A digest is for a consent, so add --yes.')
+  const { plugin, agent, needsReview, notes } = await session.local('adoption.preview', { plugin: wanted })
+  const isReviewed = yes === true || (needsReview && isInteractive())
+  session.say([...(isReviewed ? describeTrust(plugin, plugin.except) : []), ...notes.map(inEnglish)])
+  if (isReviewed) await requireConsent(yes, `Trust and adopt \`${plugin.id}\`?`, 'Nothing was adopted.')
+  const consent = isReviewed ? (digest ?? plugin.digest) : undefined
+  const status = await session.change('plugins.adopt', { plugin: plugin.id, digest: consent })
+  const next =
+    status.outlook.length > 0
+      ? `${agent} runs its own copy until you review this one with \`gatehouse plugin trust ${status.id}\`.`
+      : nextStep(status)
+  session.done(
+    pluginJson(status),
+    `Adopted \`${status.id}\`${status.version ? ` at ${status.version}` : ''}. ${next}`,
+  )
 }
 
 export function addInstallVerbs(plugin: Command, session: Session): void {
@@ -78,9 +111,9 @@ export function addInstallVerbs(plugin: Command, session: Session): void {
   plugin
     .command('adopt <plugin>')
     .description("move a plugin that Grok or Claude Code installed into Gatehouse's store")
-    .action(async (wanted: string) =>
-      report('Adopted', await session.change('plugins.adopt', { plugin: wanted })),
-    )
+    .option('-y, --yes', 'trust it as its review shows, so that it is handed over at once')
+    .option('--digest <digest>', 'with --yes, refuse unless the files have this digest, from `plugin show`')
+    .action((wanted: string, options: AdoptOptions) => adopt(session, wanted, options))
 
   plugin
     .command('uninstall <plugin>')
@@ -95,7 +128,7 @@ export function addInstallVerbs(plugin: Command, session: Session): void {
     .description('stage the newest version, and show what would change')
     .option('-y, --yes', 'accept it; where a version is staged already, that one')
     .option('--digest <digest>', 'refuse any version but the one that was shown with this digest')
-    .option('--skip', 'discard the staged version instead')
+    .option('--skip', 'discard the staged version, and do not offer it again')
     .action(async (wanted: string | undefined, options: UpdateOptions) => {
       const { skip, digest } = options
       if (digest !== undefined && wanted === undefined)
@@ -107,7 +140,9 @@ export function addInstallVerbs(plugin: Command, session: Session): void {
       const results: PluginStatus[] = []
       for (const id of wanted === undefined ? ours : [wanted]) {
         const outcome = await attempt(() =>
-          skip ? session.change('plugins.skipUpdate', { plugin: id }) : update(session, id, options),
+          skip
+            ? session.change('plugins.skipUpdate', { plugin: id })
+            : update(session, id, options, wanted !== undefined),
         )
         if (outcome.ok || wanted !== undefined) results.push(unwrap(outcome))
         else session.partlyFailed(id, outcome.problem)

@@ -25,7 +25,7 @@ function componentsNamed({ name, components }: PluginStatus, wanted: Exception):
 }
 
 /** What trusting with these exceptions would let run, and which of the switches that are off it would turn on. */
-function describeTrust(plugin: PluginStatus, except: readonly Exception[]): string[] {
+export function describeTrust(plugin: PluginStatus, except: readonly Exception[]): string[] {
   const off = new Set(except.flatMap((each) => componentsNamed(plugin, each)).map(({ id }) => id))
   const scriptsOff = except.some(({ kind }) => kind === 'scripts')
   const backOn = plugin.except.filter(

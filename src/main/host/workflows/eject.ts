@@ -1,68 +1,115 @@
 import { join } from 'node:path'
-import { attempt, descriptionOf, GatehouseError } from '#shared/errors.ts'
-import { joined, msg } from '#shared/i18n/translatable.ts'
-import { isServerEntry, readServers } from '../../agents/entry.ts'
+import type { Output } from '#shared/contract.ts'
+import { attempt, descriptionOf, GatehouseError, unwrap } from '#shared/errors.ts'
+import { joined, msg, type Translatable } from '#shared/i18n/translatable.ts'
+import { handoverKeys } from '../../agents/adoptions.ts'
+import { exchange } from '../../agents/delivery.ts'
+import { readServers } from '../../agents/entry.ts'
 import { readGrokConfig } from '../../config/grok-config.ts'
-import { routedEntry, routeStore, unroute } from '../../config/routed-servers.ts'
-import { isWithin } from '../../storage/files.ts'
+import { launcherFile } from '../../config/launcher.ts'
+import { readRouted, routedEntry, routeStore, unroute } from '../../config/routed-servers.ts'
+import { registry } from '../../marketplace/registry.ts'
+import { isTable } from '../../storage/documents.ts'
+import { isWithin, readText } from '../../storage/files.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { readTrustedRoots, setRootTrusted } from '../../trust/trusted-roots.ts'
+import { ViewChecks } from '../../trust/view-checks.ts'
 import type { Uses } from '../call.ts'
 import type { AgentState } from '../workspace/agent-state.ts'
 import { serverOwner } from '../workspace/secret-owners.ts'
-import { handBack } from './hand-back.ts'
+import { handBack, handBackUnrecorded } from './hand-back.ts'
 
-/** Takes Gatehouse out of every agent's files. One step that fails stops no other, and all can be run again. */
-export async function eject(context: Uses<'homes' | 'workspace' | 'keychain' | 'run'>): Promise<string[]> {
-  const { homes, run } = context
-  const { agents, plugins } = context.workspace
-  const routed = await attempt(() => routedNames(homes))
-  const steps = [
-    ...agents
-      .filter(({ status, record }) => status.connected || record?.site)
-      .map(({ adapter }) => async () => {
-        await run('agents.disconnect', { agent: adapter.id })
-        return `Disconnected ${adapter.name}. ${adapter.reload}`
-      }),
-    ...agents.map((agent) => () => refuseLeftovers(homes, agent)),
-    ...(routed.ok ? routed.value : []).map((name) => () => returnServer(context, name)),
-    ...plugins
-      .filter(({ plugin }) => plugin.install?.adopted)
-      .map(
-        ({ plugin }) =>
-          () =>
-            handBack(context, plugin.id),
-      ),
-  ]
-  const done: string[] = []
-  const failures = routed.ok ? [] : [descriptionOf(routed.problem)]
-  for (const step of steps) {
-    const outcome = await attempt<string | string[]>(step)
-    if (outcome.ok) done.push(...[outcome.value].flat())
-    else failures.push(descriptionOf(outcome.problem))
+type EjectParts = Uses<'homes' | 'workspace' | 'keychain' | 'run'>
+
+/** What was done, and what could not be. */
+class Report {
+  readonly done: Translatable[] = []
+  readonly left: Translatable[] = []
+
+  /** One step that fails stops no other. `subject` says what is left then, where its error does not. */
+  async try(step: () => Promise<Translatable | void>, subject?: Translatable): Promise<void> {
+    const outcome = await attempt(step)
+    if (!outcome.ok) this.left.push(joined([subject ?? [], descriptionOf(outcome.problem)].flat(), ' '))
+    else if (outcome.value) this.done.push(outcome.value)
   }
-  if (failures.length > 0) {
-    throw new GatehouseError('refused', joined([...done, ...failures], '\n'), 'Mend that, and eject again.')
-  }
+}
+
+/** Takes Gatehouse out of every agent's files, or fails with what is left in them. It can be run again. */
+export async function eject(context: EjectParts): Promise<Output<'adoption.eject'>> {
+  const { homes } = context
+  const report = new Report()
+  // Before the views are withdrawn, so that an agent is never without a plugin of its own.
+  await report.try(() => returnPlugins(context, report))
+  for (const agent of context.workspace.agents) await report.try(() => disconnect(context, agent))
+  await report.try(() => returnServers(context, report))
+  for (const agent of context.workspace.agents) await report.try(() => refuseLeftovers(homes, agent))
+  if (report.left.length > 0)
+    throw new GatehouseError(
+      'refused',
+      joined([...report.done, ...report.left], '\n'),
+      'Mend that, and eject again.',
+    )
   // Last, since a plugin is handed back switched on only while it is trusted.
-  done.push(...(await withdrawTrust(homes)))
-  return done
+  return [...report.done, ...(await withdrawTrust(homes))]
+}
+
+async function returnPlugins(context: EjectParts, report: Report): Promise<void> {
+  const { homes } = context
+  const keys = await handoverKeys(homes)
+  const read = await attempt(() => registry(homes).read())
+  if (!read.ok && keys.length > 0) {
+    const list = keys.map((key) => key.replace(/-\w+$/, '')).join(', ')
+    report.left.push(msg('These adopted plugins were not handed back: {list}.', { list }))
+  }
+  const { installs } = unwrap(read)
+  for (const { id, name } of installs.filter(({ adopted }) => adopted))
+    await report.try(() => handBack(context, id), msg('The plugin `{name}` was not handed back.', { name }))
+  for (const key of keys.filter((each) => !installs.some((install) => install.key === each)))
+    await report.try(() => handBackUnrecorded(context, key))
+}
+
+async function disconnect(
+  { homes, run }: EjectParts,
+  { adapter, site, status, record }: AgentState,
+): Promise<Translatable | undefined> {
+  if (status.connected || record?.site) {
+    await run('agents.disconnect', { agent: adapter.id })
+    return msg('Disconnected {name}. {reload}', { name: adapter.name, reload: msg(adapter.reload) })
+  }
+  // It may have views all the same, if our record of it was lost.
+  if (await mentions(adapter.deliverer?.files(site) ?? [], homes.gatehouse))
+    await exchange(homes, { delivered: {} }, { adapter, site, plugins: [], checks: new ViewChecks(homes) })
+  return undefined
 }
 
 /** Read from the files, since the workspace omits a server whose name the present project has taken. */
-async function routedNames(homes: Homes): Promise<string[]> {
-  const { servers: routes } = await routeStore(homes).read()
-  const { mcp_servers: entries } = await readGrokConfig(homes)
-  return Object.keys(routes).filter((name) => routedEntry(name, entries[name], routes))
+async function returnServers(context: EjectParts, report: Report): Promise<void> {
+  const { servers: routes } = await routeStore(context.homes).read()
+  const { mcp_servers: entries } = await readGrokConfig(context.homes)
+  for (const name of Object.keys(routes))
+    if (routedEntry(name, entries[name], routes)) await report.try(() => returnServer(context, name))
+}
+
+async function returnServer({ homes, keychain }: EjectParts, name: string): Promise<Translatable> {
+  const hasToolList = (await readRouted(homes, name))?.enabled_tools !== undefined
+  await unroute(homes, name)
+  const list = Object.keys((await keychain.index())[serverOwner(name)] ?? {}).join(', ')
+  const lines = [
+    msg('Handed the server `{name}` back to Grok.', { name }),
+    ...(list ? [msg("Grok cannot read the keychain: export {list} in your shell's profile.", { list })] : []),
+    ...(hasToolList ? [msg('Grok ignores its `enabled_tools`, and gets all of its tools.')] : []),
+  ]
+  return joined(lines, ' ')
 }
 
 /** Such entries stay if our record of them is lost, since it held what they replaced. */
-async function refuseLeftovers(homes: Homes, { adapter, site }: AgentState): Promise<string[]> {
+async function refuseLeftovers(homes: Homes, { adapter, site }: AgentState): Promise<void> {
   const read = await attempt(() => readServers(adapter, site))
-  const left = Object.entries(read.ok ? read.value : {}).flatMap(([name, entry]) =>
-    isServerEntry(homes, adapter, entry) ? name : [],
+  if (!read.ok && !(await mentions([site.file], launcherFile(homes)))) return
+  const left = Object.entries(unwrap(read)).flatMap(([name, entry]) =>
+    isTable(entry) && entry.command === launcherFile(homes) ? name : [],
   )
-  if (left.length === 0) return []
+  if (left.length === 0) return
   throw new GatehouseError(
     'refused',
     msg('In {file}, these entries still run Gatehouse: {list}.', { file: site.file, list: left.join(', ') }),
@@ -72,19 +119,21 @@ async function refuseLeftovers(homes: Homes, { adapter, site }: AgentState): Pro
   )
 }
 
-async function returnServer({ homes, keychain }: Uses<'homes' | 'keychain'>, name: string): Promise<string> {
-  await unroute(homes, name)
-  const secrets = Object.keys((await keychain.index())[serverOwner(name)] ?? {})
-  const advice = ` Grok cannot read the keychain: export ${secrets.join(', ')} in your shell's profile.`
-  return `Handed the server \`${name}\` back to Grok.${secrets.length > 0 ? advice : ''}`
+/** By the text alone, which can be searched even where it does not parse. */
+async function mentions(files: readonly string[], path: string): Promise<boolean> {
+  const spellings = [path, JSON.stringify(path).slice(1, -1)]
+  const texts = await Promise.all(files.map((file) => attempt(() => readText(file))))
+  return texts.some((text) => text.ok && spellings.some((each) => text.value?.includes(each)))
 }
 
-async function withdrawTrust(homes: Homes): Promise<string[]> {
+async function withdrawTrust(homes: Homes): Promise<Translatable[]> {
   const ours = [...(await readTrustedRoots(homes))].filter((root) => isWithin(homes.gatehouse, root))
   for (const root of ours) await setRootTrusted(homes, root, false)
   return ours.length > 0
     ? [
-        "Took Gatehouse's plugins out of trusted-plugins. They stay installed, and need a review to run again.",
+        msg(
+          "Took Gatehouse's plugins out of trusted-plugins. They stay installed, and need a review to run again.",
+        ),
       ]
     : []
 }

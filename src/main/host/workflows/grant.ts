@@ -11,14 +11,17 @@ import { checkChanges, findSwitch, onlyOff } from '../../trust/exceptions.ts'
 import { changeSwitches, clearRevocation, saveGrant } from '../../trust/grants.ts'
 import { decide } from '../../trust/switches.ts'
 import type { NextStep, Uses } from '../call.ts'
+import { handOver, type HandoverParts } from './hand-over.ts'
 import { findPluginState, statusAfterChange } from './plugin-lookup.ts'
 
-/** Trusts the files that were reviewed, which `digest` names, and no others. */
+/** Trusts the files that were reviewed, which `digest` names, and no others. An adoption that waited for this goes on. */
 export async function grant(
-  { homes, workspace }: Uses<'homes' | 'workspace'>,
+  context: HandoverParts,
   { plugin: wanted, digest, except, switches = [] }: Input<'plugins.trust'>,
 ): Promise<NextStep<PluginStatus>> {
-  const { plugin, status } = await findPluginState(workspace, wanted)
+  const { homes, workspace } = context
+  const state = await findPluginState(workspace, wanted)
+  const { plugin, status } = state
   const { id, name, root } = plugin
   // A consent rests on the files themselves, never on a cache.
   const files = await attempt(() => readPluginFiles(root, fileOptionsOf(plugin)))
@@ -47,6 +50,7 @@ export async function grant(
   // The switches go first, so that nothing runs for a moment that was meant to stay off.
   await applySwitches(homes, plugin, parts, [...reset, ...switches])
   await (contentDigest ? saveGrant(homes, root, contentDigest) : clearRevocation(homes, root))
+  if (plugin.install) await handOver(context, state, plugin.install)
   return statusAfterChange(id)
 }
 

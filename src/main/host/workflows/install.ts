@@ -15,6 +15,7 @@ import { statusAfterChange } from './plugin-lookup.ts'
 
 export type Order = StageRequest &
   Pick<Install, 'marketplace' | 'upstream' | 'adopted'> & {
+    enabled?: boolean
     /** Set where no marketplace vouches for it, so that policy has to judge the source itself. */
     direct?: Source
   }
@@ -69,7 +70,7 @@ export function addToStore(
   order: Order,
   task: Task,
 ): Promise<{ id: string; dependencies: Dependency[] }> {
-  const { marketplace, upstream, adopted } = order
+  const { marketplace, upstream, adopted, enabled = false } = order
   return stage(context, order, task, ({ revision, dependencies, moveIntoStore }) =>
     registry(context.homes).update(async ({ installs }) => {
       const { name } = revision
@@ -89,7 +90,7 @@ export function addToStore(
         marketplace,
         upstream,
         adopted,
-        enabled: false,
+        enabled,
         current: revision,
       })
       return { id, dependencies }

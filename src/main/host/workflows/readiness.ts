@@ -9,6 +9,7 @@ import type { PluginFiles } from '../../plugins/plugin.ts'
 import { isTable } from '../../storage/documents.ts'
 import type { Uses } from '../call.ts'
 import type { AgentState } from '../workspace/agent-state.ts'
+import { isForAnother } from '../workspace/deliveries.ts'
 import type { PluginState } from '../workspace/plugin-state.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { installId } from './install.ts'
@@ -47,6 +48,12 @@ async function readinessIn(agent: AgentState, state: PluginState, workspace: Wor
   if (!plugin.files.ok && loadsItself) return answer('some', msg('It may load, but cannot be checked.'))
   if (!plugin.files.ok || !(gates.source.open || plugin.winsElsewhere || loadsItself))
     return answer('none', msg('None of it will work. {cause}', { cause: reasonOf(gates.source) }))
+
+  if (isForAnother(agent.adapter, plugin) && !loadsItself)
+    return answer(
+      'none',
+      msg('It was adopted for some projects only, and this agent cannot keep it to those.'),
+    )
 
   const files = plugin.files.value
   const parts = files.parts.filter(({ component }) => component.kind !== 'scripts')
@@ -123,9 +130,9 @@ function otherGaps(agent: string, { plugin }: PluginState, files: PluginFiles): 
   ]
 }
 
-function gateSteps({ gates }: PluginState): Translatable[] {
+function gateSteps({ plugin, gates }: PluginState): Translatable[] {
   return [
-    ...(gates.enabled.open ? [] : [msg('Enable it.')]),
+    ...(plugin.enabled.open ? [] : [msg('Enable it.')]),
     ...(gates.trust.open ? [] : [msg('Review and trust it.')]),
   ]
 }
@@ -174,7 +181,7 @@ function dependencySteps(
 
 function deliverySteps({ status }: AgentState, { plugin, viewPermit }: PluginState): Translatable[] {
   const { name, connected, delivered } = status
-  if (!connected) return [msg('Connect {name}.', { name })]
+  if (!connected && !delivered.includes(plugin.id)) return [msg('Connect {name}.', { name })]
   const isMissing = plugin.install && viewPermit && !delivered.includes(plugin.id)
   return isMissing ? [msg('{name} does not have it yet: see why under Agents.', { name })] : []
 }

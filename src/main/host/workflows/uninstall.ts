@@ -1,4 +1,6 @@
 import type { Input } from '#shared/contract.ts'
+import { attempt } from '#shared/errors.ts'
+import { handoverStore, settleHandover } from '../../agents/adoptions.ts'
 import { hookPlanFile } from '../../connect/hook-plan.ts'
 import { revisionsOf, rootOf, sweepStore } from '../../marketplace/registry.ts'
 import { optionStore } from '../../plugins/options.ts'
@@ -14,6 +16,8 @@ export async function uninstall(
   { plugin: wanted }: Input<'plugins.uninstall'>,
 ): Promise<NextStep<void>> {
   const { plugin, install } = await findInstall(workspace, wanted)
+  // Or an eject would take the lack of a record for a loss, and give the plugin back to its agent.
+  if (install.adopted) await attempt(() => settleHandover(homes, install.key))
   const revisions = await changeInstall(homes, install, (record, all) =>
     all.splice(all.indexOf(record), 1).flatMap(revisionsOf),
   )
@@ -21,6 +25,7 @@ export async function uninstall(
     for (const revision of revisions) await removeGrant(homes, rootOf(homes, revision))
     await forgetSwitches(homes, plugin)
     await sweepStore(homes)
+    await removeTree(handoverStore(homes, install.key).file)
     await removeTree(hookPlanFile(homes.gatehouse, plugin.key))
     await optionStore(homes).update(({ plugins }) => delete plugins[plugin.key])
     for (const owner of Object.keys(await keychain.index())) {

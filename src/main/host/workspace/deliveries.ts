@@ -23,7 +23,7 @@ interface Sources {
 
 /** What is the same for every agent. */
 export interface Offer {
-  /** Our installs that are switched on and trusted. One that loses its name cannot be delivered. */
+  /** Our installs that are switched on, trusted and, if adopted, handed over. One that loses its name cannot be delivered. */
   installs: PluginState[]
   /** By name. */
   foundByGrok: Map<string, Plugin[]>
@@ -32,9 +32,21 @@ export interface Offer {
 /** Only our installs are delivered. Any other plugin stays with the agent or the project that has it. */
 export function offerOf(states: readonly PluginState[]): Offer {
   return {
-    installs: states.filter(({ plugin, gates }) => plugin.install && gates.enabled.open && gates.trust.open),
+    installs: states.filter(
+      ({ plugin: { install }, gates }) =>
+        install?.enabled && install.adopted?.stage !== 'waiting' && gates.trust.open,
+    ),
     foundByGrok: groupBy(states.map(({ plugin }) => plugin).filter(isFoundByGrok), ({ name }) => name),
   }
+}
+
+function isForSomeProjects({ install }: Plugin): boolean {
+  return install?.adopted?.reach?.everywhere === false
+}
+
+/** Only the agent that had a plugin for some projects can keep it to those. */
+export function isForAnother({ id }: Adapter, plugin: Plugin): boolean {
+  return isForSomeProjects(plugin) && plugin.install?.adopted?.agent !== id
 }
 
 export function deliveryFor(adapter: Adapter, { config, project, offer }: Sources): Delivery {
@@ -42,6 +54,7 @@ export function deliveryFor(adapter: Adapter, { config, project, offer }: Source
   const { plugins, shadowed, warnings } = delivery
   const holders = new Map<string, Plugin>()
   for (const { plugin, delivered } of adapter.deliverer ? offer.installs : []) {
+    if (isForAnother(adapter, plugin)) continue
     const holder = delivered ? holders.get(delivered.name) : plugin.losesTo
     if (holder)
       warnings.push(
@@ -53,7 +66,8 @@ export function deliveryFor(adapter: Adapter, { config, project, offer }: Source
     if (holder || !delivered) continue
 
     const { name } = delivered
-    const clash = adapter.deliverer?.clash?.(plugin, offer.foundByGrok.get(name) ?? [], { config, project })
+    const namesakes = isForSomeProjects(plugin) ? [] : (offer.foundByGrok.get(name) ?? [])
+    const clash = adapter.deliverer?.clash?.(plugin, namesakes, { config, project })
     if (clash) warnings.push(clash.warning)
     if (clash?.effect === 'withheld') continue
     holders.set(name, plugin)

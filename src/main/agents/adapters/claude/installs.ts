@@ -2,21 +2,20 @@ import { join, resolve } from 'node:path'
 import { z } from 'zod'
 import type { Project } from '../../../config/project.ts'
 import type { Variables } from '../../../config/variables.ts'
-import { slug } from '../../../manifest/manifest.ts'
-import type { Adoption } from '../../../marketplace/registry.ts'
 import {
   type ClaudeSettings,
   readClaudeSettings,
   settingsFile,
   settingsSchema,
 } from '../../../plugins/claude-settings.ts'
-import type { AgentCopy, AgentInstall, Candidate } from '../../../plugins/plugin.ts'
-import { readJson } from '../../../storage/documents.ts'
-import { isFolder, isWithin, statIfPresent } from '../../../storage/files.ts'
+import type { AgentInstall, Candidate } from '../../../plugins/plugin.ts'
+import { check, readJson } from '../../../storage/documents.ts'
+import { isFolder, isWithin } from '../../../storage/files.ts'
 import { claudeConfigFolder, claudeFolder, type Homes } from '../../../storage/homes.ts'
 import { editJsonFile } from '../../../storage/json-file.ts'
 import { withOwnLock } from '../../../storage/lock.ts'
 import type { ReadTracker } from '../../../storage/read-tracker.ts'
+import { readConfig, tableIn } from '../../config-file.ts'
 import { ClaudeCatalogs } from './catalogs.ts'
 import { isDelivered } from './delivered.ts'
 
@@ -25,23 +24,34 @@ const recordSchema = z.looseObject({
   projectPath: z.string().optional(),
   gitCommitSha: z.string().optional(),
 })
-type ClaudeRecord = z.infer<typeof recordSchema>
+export type ClaudeRecord = z.infer<typeof recordSchema>
 const installedSchema = z.object({
   plugins: z.record(z.string(), z.union([z.array(recordSchema), recordSchema])).default({}),
 })
 
 type Located = Pick<AgentInstall, 'key' | 'configFolder'>
 
-function folderOf(homes: Homes, { configFolder }: Pick<Located, 'configFolder'>): string {
+export function folderOf(homes: Homes, { configFolder }: Pick<Located, 'configFolder'>): string {
   return configFolder ?? claudeFolder(homes)
 }
 
-function installedFile(folder: string): string {
+export function installedFile(folder: string): string {
   return join(folder, 'plugins', 'installed_plugins.json')
 }
 
-function localSettingsFile(folder: string): string {
+export function localSettingsFile(folder: string): string {
   return join(folder, '.claude', 'settings.local.json')
+}
+
+export function recordsIn(document: unknown, file: string, key: string): ClaudeRecord[] {
+  check(installedSchema, document, file)
+  // As written, since a schema would put its own keys first.
+  return [tableIn(document, 'plugins')[key] ?? []].flat() as ClaudeRecord[]
+}
+
+export async function readRecords(homes: Homes, install: Located): Promise<ClaudeRecord[]> {
+  const file = installedFile(folderOf(homes, install))
+  return recordsIn(await readConfig(file), file, install.key)
 }
 
 interface Sources {
@@ -69,7 +79,7 @@ async function installsIn(
   const catalogs = await ClaudeCatalogs.read(folderOf(homes, { configFolder }), tracker)
   const file = installedFile(folderOf(homes, { configFolder }))
   const installed = (await tracker.read(file, () => readJson(file, installedSchema)))?.plugins ?? {}
-  const switches = await projectSwitches(project, tracker)
+  const switches = await projectSwitches(homes, project, tracker)
   const candidates: Candidate[] = []
   // It loads a plugin of a folder marketplace once that is switched on, whether or not it has a record.
   for (const key of new Set([
@@ -79,13 +89,14 @@ async function installsIn(
   ])) {
     if (isDelivered(homes, claude.extraKnownMarketplaces, key)) continue
     const { declared, liveFolder } = await catalogs.entryOf(nameOf(key), marketplaceOf(key))
+    const records = [installed[key] ?? []].flat().filter((record) => appliesTo(record, project))
     const details = {
       declared,
       configFolder,
       userSwitch: switchIn(claude, key),
       projectSwitch: switches.get(key),
+      isProjects: records.length > 0 && records.every(({ projectPath }) => projectPath !== undefined),
     }
-    const records = [installed[key] ?? []].flat().filter((record) => appliesTo(record, project))
     const inUse = records.length > 0 || (switches.get(key)?.enabled ?? claude.enabledPlugins[key]) === true
     if (liveFolder && inUse) candidates.push(installedByClaude(key, liveFolder, undefined, details))
     else
@@ -102,11 +113,13 @@ function switchIn({ enabledPlugins }: ClaudeSettings, key: string): boolean | un
 
 /** The nearest folder decides, and in it the personal file. */
 async function projectSwitches(
+  homes: Homes,
   project: Project | undefined,
   tracker: ReadTracker,
 ): Promise<Map<string, AgentInstall['projectSwitch']>> {
   const switches = new Map<string, AgentInstall['projectSwitch']>()
-  for (const folder of project?.chain ?? []) {
+  // The settings in the home folder are the user's.
+  for (const folder of project?.chain.filter((each) => each !== homes.user) ?? []) {
     for (const file of [localSettingsFile(folder), settingsFile(join(folder, '.claude'))]) {
       const settings = await tracker.read(file, () => readJson(file, settingsSchema))
       for (const [key, value] of Object.entries(settings?.enabledPlugins ?? {}))
@@ -116,7 +129,7 @@ async function projectSwitches(
   return switches
 }
 
-function appliesTo({ projectPath }: ClaudeRecord, project: Project | undefined): boolean {
+export function appliesTo({ projectPath }: ClaudeRecord, project: Project | undefined): boolean {
   return projectPath === undefined || (project !== undefined && isWithin(projectPath, project.folder))
 }
 
@@ -134,7 +147,7 @@ export async function claudeMarketplacePlugins(
     const path = top && folder && enabled === true && (await pluginIn(resolve(top, folder), key))
     if (path) candidates.push({ path, scope: 'project', origin: 'Project' })
   }
-  const switches = await projectSwitches(project, tracker)
+  const switches = await projectSwitches(homes, project, tracker)
   for (const key of Object.keys(claude.enabledPlugins)) {
     if (isDelivered(homes, claude.extraKnownMarketplaces, key)) continue
     const folder = catalogs.folderOf(marketplaceOf(key))
@@ -148,6 +161,7 @@ export async function claudeMarketplacePlugins(
         projectSwitch: switches.get(key),
       }),
       origin: "Claude Code's marketplace",
+      inMarketplace: true,
     })
   }
   return candidates
@@ -163,11 +177,11 @@ async function pluginIn(marketplace: string, key: string): Promise<string | unde
   return undefined
 }
 
-function nameOf(key: string): string {
+export function nameOf(key: string): string {
   return key.slice(0, key.lastIndexOf('@'))
 }
 
-function marketplaceOf(key: string): string {
+export function marketplaceOf(key: string): string {
   return key.slice(key.lastIndexOf('@') + 1)
 }
 
@@ -175,7 +189,7 @@ function installedByClaude(
   key: string,
   path: string,
   commit: string | undefined,
-  details: Pick<AgentInstall, 'declared' | 'configFolder' | 'userSwitch' | 'projectSwitch'>,
+  details: Pick<AgentInstall, 'declared' | 'configFolder' | 'userSwitch' | 'projectSwitch' | 'isProjects'>,
 ): Candidate {
   const agentInstall: AgentInstall = {
     agent: 'claude',
@@ -187,77 +201,18 @@ function installedByClaude(
   return { path, scope: 'install', origin: 'Installed by Claude Code', agentInstall }
 }
 
-/** Without a value, takes the plugin out of the settings. */
-function setEnabledInClaude(homes: Homes, install: Located, enabled: boolean | undefined): Promise<void> {
-  return edit(settingsFile(folderOf(homes, install)), ['enabledPlugins', install.key], enabled)
-}
-
-/** Goes in the personal file, so that what the project shares stays as it is. */
-async function setEnabledInClaudeProject(
-  { key, projectSwitch }: AgentInstall,
-  enabled: boolean,
-): Promise<void> {
-  if (projectSwitch && projectSwitch.enabled !== enabled)
-    await edit(localSettingsFile(projectSwitch.folder), ['enabledPlugins', key], enabled)
-}
-
 export async function setInstallEnabled(
   homes: Homes,
   install: AgentInstall,
   enabled: boolean,
 ): Promise<void> {
-  await setEnabledInClaude(homes, install, enabled)
-  await setEnabledInClaudeProject(install, enabled)
-}
-
-/** Like Claude Code's own uninstall, leaves the cached copy behind. Other projects keep their installs of it. */
-export async function releaseFromClaude(
-  homes: Homes,
-  install: AgentInstall,
-  project: Project | undefined,
-): Promise<void> {
-  await setEnabledInClaude(homes, install, undefined)
-  await setEnabledInClaudeProject(install, false)
-  await changeRecords(homes, install, (records) => records.filter((record) => !appliesTo(record, project)))
-}
-
-export function claudeCopyFolder(homes: Homes, adopted: Adoption, version: string): string {
-  const { key } = adopted
-  return join(
-    folderOf(homes, adopted),
-    'plugins',
-    'cache',
-    slug(marketplaceOf(key)),
-    slug(nameOf(key)),
-    version,
-  )
-}
-
-export async function restoreToClaude(
-  homes: Homes,
-  adopted: Adoption,
-  { root, version }: AgentCopy,
-): Promise<void> {
-  const file = installedFile(folderOf(homes, adopted))
-  const now = new Date().toISOString()
-  if (!(await statIfPresent(file))) await edit(file, ['version'], 2)
-  await changeRecords(homes, adopted, (records) => [
-    { scope: 'user', installPath: root, version: version ?? 'unknown', installedAt: now, lastUpdated: now },
-    ...records.filter(({ projectPath }) => projectPath !== undefined),
-  ])
-}
-
-function changeRecords(
-  homes: Homes,
-  { key, configFolder }: Located,
-  change: (records: ClaudeRecord[]) => ClaudeRecord[],
-): Promise<void> {
-  const file = installedFile(folderOf(homes, { configFolder }))
-  const rewrite = async (): Promise<void> => {
-    const records = change([(await readJson(file, installedSchema))?.plugins[key] ?? []].flat())
-    await editJsonFile(file, ['plugins', key], records.length > 0 ? records : undefined)
-  }
-  return withOwnLock(file, rewrite)
+  const { key, isProjects, userSwitch, projectSwitch } = install
+  // The user's switch would start a project's install in every other project too.
+  if (!isProjects || !projectSwitch || (userSwitch && !enabled))
+    await edit(settingsFile(folderOf(homes, install)), ['enabledPlugins', key], enabled)
+  // This goes in the personal file, so that what the project shares stays as it is.
+  if (projectSwitch && projectSwitch.enabled !== enabled)
+    await edit(localSettingsFile(projectSwitch.folder), ['enabledPlugins', key], enabled)
 }
 
 function edit(file: string, path: string[], value: unknown): Promise<void> {

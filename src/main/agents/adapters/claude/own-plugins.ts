@@ -1,12 +1,18 @@
+import { join } from 'node:path'
 import { because, msg } from '#shared/i18n/translatable.ts'
 import type { OwnPlugins } from '../../installer.ts'
 import {
   claudeCopyFolder,
-  claudeInstalls,
+  claudeDataFolder,
+  optionsInClaude,
+  reachInClaude,
+  reclaimCache,
+  recordsInClaude,
   releaseFromClaude,
   restoreToClaude,
-  setInstallEnabled,
-} from './installs.ts'
+  setOptionsInClaude,
+} from './adoption.ts'
+import { claudeInstalls, folderOf, setInstallEnabled } from './installs.ts'
 
 export const ownPlugins: OwnPlugins = {
   find: claudeInstalls,
@@ -21,7 +27,16 @@ export const ownPlugins: OwnPlugins = {
     return { loads, ...because(reason) }
   },
   setEnabled: setInstallEnabled,
-  release: ({ homes, project }, install) => releaseFromClaude(homes, install, project),
+  reach: reachInClaude,
+  site: (homes, adopted) => ({
+    folder: folderOf(homes, adopted),
+    file: join(adopted.configFolder ?? homes.user, '.claude.json'),
+  }),
+  dataFolder: claudeDataFolder,
+  options: { read: optionsInClaude, write: setOptionsInClaude },
+  records: ({ homes }, adopted) => recordsInClaude(homes, adopted),
+  release: ({ homes }, adopted, records) => releaseFromClaude(homes, adopted, records),
+  reclaimFiles: ({ homes }, adopted) => reclaimCache(homes, adopted),
   copyFolder: ({ homes }, adopted, key) => claudeCopyFolder(homes, adopted, key),
-  restore: ({ homes }, install, copy) => restoreToClaude(homes, install, copy),
+  restore: ({ homes }, adopted, restoration) => restoreToClaude(homes, adopted, restoration),
 }

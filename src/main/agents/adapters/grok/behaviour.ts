@@ -35,6 +35,12 @@ export function behaviourInGrok(
   if (scope === 'config' && !isWithin(homes.user, root) && !trustedRoots.has(root)) {
     return { loads: false, ...because('It is outside your home, and not in trusted-plugins') }
   }
+  const folder = plugin.agentInstall?.rootInGrok
+  if (folder)
+    return {
+      loads: true,
+      ...because(msg('Runs all of the copy in {folder}, which may be another version', { folder })),
+    }
   const reasons = {
     project: msg('Runs all of it: the project folder is trusted'),
     install: msg('Runs all of it: it trusts whatever is installed'),

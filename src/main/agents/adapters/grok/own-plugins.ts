@@ -2,8 +2,9 @@ import { claudeFolder } from '../../../storage/homes.ts'
 import type { OwnPlugins } from '../../installer.ts'
 import { ClaudeCatalogs } from '../claude/catalogs.ts'
 import { claudeMarketplacePlugins } from '../claude/installs.ts'
+import { grokCopyFolder, reclaimClone, recordsInGrok, releaseFromGrok, restoreToGrok } from './adoption.ts'
 import { behaviourInGrok } from './behaviour.ts'
-import { grokCopyFolder, grokInstalls, releaseFromGrok, restoreToGrok } from './installs.ts'
+import { grokInstalls } from './installs.ts'
 
 export const ownPlugins: OwnPlugins = {
   find: async (sources) => [
@@ -14,7 +15,9 @@ export const ownPlugins: OwnPlugins = {
     ...(await grokInstalls(sources.homes, sources.config, sources.tracker)),
   ],
   behaviour: behaviourInGrok,
-  release: ({ homes, config }, install) => releaseFromGrok(homes, config, install),
-  copyFolder: ({ homes, config }, _adopted, key) => grokCopyFolder(homes, config, key),
-  restore: ({ homes, config }, { origin }, copy) => restoreToGrok(homes, config, origin, copy),
+  records: recordsInGrok,
+  release: releaseFromGrok,
+  reclaimFiles: reclaimClone,
+  copyFolder: (place, _adopted, key) => grokCopyFolder(place, key),
+  restore: restoreToGrok,
 }

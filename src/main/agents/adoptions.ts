@@ -1,0 +1,63 @@
+import { basename, join } from 'node:path'
+import { z } from 'zod'
+import { attempt } from '#shared/errors.ts'
+import { type Adoption, adoptionSchema } from '../marketplace/registry.ts'
+import { isTable, type Table } from '../storage/documents.ts'
+import { listFolder } from '../storage/files.ts'
+import type { Homes } from '../storage/homes.ts'
+import { Store } from '../storage/store.ts'
+
+/** What an agent's files said of one of its installs, whole and as written. */
+const agentRecordsSchema = z.object({
+  /** The entries of its registry, each under a name that tells it from the others. */
+  entries: z.record(z.string(), z.custom<Table>(isTable)),
+  /** By settings file, the plugin's switch there, or `null` for none. */
+  switches: z.record(z.string(), z.json()),
+})
+export type AgentRecords = z.infer<typeof agentRecordsSchema>
+
+const handoverSchema = z.object({
+  name: z.string(),
+  adopted: adoptionSchema,
+  records: agentRecordsSchema,
+  /** Whether the agent was loading it. */
+  wasOn: z.boolean(),
+  /** Set once nothing is owed to the agent, just before the install and this file are deleted. */
+  settled: z.boolean().optional(),
+})
+export type Handover = z.infer<typeof handoverSchema>
+
+const schema = z.object({ handover: handoverSchema.optional() })
+
+/** What was taken from agents is kept apart from `installs.json`, so that losing that file does not lose it. */
+export function adoptedFolder(homes: Homes): string {
+  return join(homes.gatehouse, 'adopted')
+}
+
+/** `key` is the install's. */
+export function handoverStore(homes: Homes, key: string): Store<z.infer<typeof schema>> {
+  return new Store(join(adoptedFolder(homes), `${key}.json`), schema)
+}
+
+export async function handoverKeys(homes: Homes): Promise<string[]> {
+  const names = await listFolder(adoptedFolder(homes))
+  return names.filter((name) => name.endsWith('.json')).map((name) => basename(name, '.json'))
+}
+
+export async function settleHandover(homes: Homes, key: string): Promise<void> {
+  await handoverStore(homes, key).update(({ handover }) => handover && (handover.settled = true))
+}
+
+/** Whether we may hold a plugin of this agent's. A record that cannot be read counts. */
+export async function holdsPluginOf(homes: Homes, agent: string): Promise<boolean> {
+  for (const key of await handoverKeys(homes)) {
+    const read = await attempt(() => handoverStore(homes, key).read())
+    if (!read.ok || read.value.handover?.adopted.agent === agent) return true
+  }
+  return false
+}
+
+/** An agent keeps the plugins that were taken from it, as views, whether or not it is connected. */
+export function isOwedTo(agent: string, adopted: Adoption | undefined): boolean {
+  return adopted?.agent === agent && adopted.stage !== undefined
+}
