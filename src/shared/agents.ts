@@ -28,8 +28,16 @@ export const agentStatusSchema = z.object({
   delivered: z.array(z.string()),
   /** The ids of our servers that it loads by itself, and so is not offered again. */
   direct: z.array(z.string()),
-  /** Servers in its own files. `taken` is set where we have one of that name. */
-  importable: z.array(z.object({ name: z.string(), target: z.string(), taken: z.boolean() })),
+  /** Servers in its own files. `taken` is set where we have one of that name, and `id` adds its project or profile. */
+  importable: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      target: z.string(),
+      taken: z.boolean(),
+      imported: z.boolean(),
+    }),
+  ),
   /** The names of its own entries that could point at the gateway instead, and of those that now do. */
   movable: z.array(z.string()),
   moved: z.array(z.string()),

@@ -2,9 +2,14 @@ import { z } from 'zod'
 import { agent, change, command, done, server } from './command.ts'
 import { problemSchema } from './errors.ts'
 import {
+  editableServerSchema,
+  importPreviewSchema,
   logLineSchema,
+  openedSettingsSchema,
+  pastedServerSchema,
   serverDraftSchema,
   serverModeSchema,
+  serverSettingsSchema,
   serverStatusSchema,
   serverVariablesSchema,
 } from './servers.ts'
@@ -17,21 +22,42 @@ import {
 } from './tools.ts'
 
 export const serverCommands = {
-  'servers.parse': command({ text: z.string() }, z.array(serverDraftSchema)),
+  'servers.parse': command({ text: z.string() }, z.array(pastedServerSchema)),
   /** Names the variables that the secrets written into these drafts would become. */
   'servers.findSecrets': command(
     { drafts: z.array(serverDraftSchema) },
     z.object({ variables: z.array(z.string()), keychainProblem: problemSchema.optional() }),
   ),
-  /** With `keychain`, those secrets go to the keychain, and the config names them. */
+  /** Returns their ids. With `keychain`, those secrets go to the keychain, and the config names them. `replace` may name servers. */
   'servers.add': change(
-    { drafts: z.array(serverDraftSchema), replace: z.boolean().optional(), keychain: z.boolean().optional() },
+    {
+      drafts: z.array(serverDraftSchema),
+      replace: z.union([z.boolean(), z.array(z.string())]).optional(),
+      keychain: z.boolean().optional(),
+    },
+    z.array(z.string()),
+  ),
+  'servers.settings': command({ server }, editableServerSchema),
+  /**
+   * Saves the fields that differ from those `opened`. One that has changed in the file since is a conflict, unless
+   * it is to be overwritten.
+   */
+  'servers.update': change(
+    {
+      server,
+      settings: serverSettingsSchema,
+      opened: openedSettingsSchema.optional(),
+      overwrite: z.boolean().optional(),
+    },
     done,
   ),
-  'servers.settings': command({ server }, serverDraftSchema),
-  'servers.update': change({ server, settings: serverDraftSchema.shape.settings }, done),
   'servers.remove': change({ server }, done),
-  'servers.import': change({ server }, z.object({ name: z.string() })),
+  /** Of one agent's servers, or else of those that the list of servers has from other agents. */
+  'servers.previewImport': command(
+    { agent: agent.optional(), servers: z.array(z.string()).optional() },
+    z.array(importPreviewSchema),
+  ),
+  'servers.import': change({ server, name: z.string().optional() }, z.object({ name: z.string() })),
   'servers.setEnabled': change({ server, enabled: z.boolean() }, done),
   'servers.answerSetup': change({ server, answer: z.string() }, done),
   /** Changes the settings named. Only a server in the user's own config can be routed. */
@@ -57,9 +83,14 @@ export const serverCommands = {
     z.array(promptMessageSchema),
   ),
 
-  /** Returns the names that the servers got. With `move`, the agent's own entries then point at the gateway. */
+  /** Returns the names that the servers got, which `names` may choose. With `move`, the agent's own entries then point at the gateway. */
   'agents.import': change(
-    { agent, servers: z.array(z.string()), move: z.boolean().optional() },
+    {
+      agent,
+      servers: z.array(z.string()),
+      move: z.boolean().optional(),
+      names: z.record(z.string(), z.string()).optional(),
+    },
     z.array(z.string()),
   ),
 }

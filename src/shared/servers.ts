@@ -37,12 +37,20 @@ export type Connection = z.infer<typeof connectionSchema>
 export type ConnectionState = Connection['state']
 
 const serverSourceSchema = z.object({
-  kind: z.enum(['user', 'managed', 'project', 'plugin', 'agent']),
+  /** A `local` server is the user's own, for one project. A `project` one comes with the project's files. */
+  kind: z.enum(['user', 'local', 'managed', 'project', 'plugin', 'agent']),
   label: z.string(),
   file: z.string(),
+  /** The folder of the one project that a `local` server, or an agent's, is for. */
+  project: z.string().optional(),
   pluginId: z.string().optional(),
 })
 export type ServerSource = z.infer<typeof serverSourceSchema>
+
+/** Whether Gatehouse may edit and remove a server that comes from there. */
+export function isOwnSource({ kind }: ServerSource): boolean {
+  return kind === 'user' || kind === 'local'
+}
 
 /** The one question that a server's `setup` table may ask before it can start. */
 const setupQuestionSchema = z.object({
@@ -84,6 +92,8 @@ export const serverStatusSchema = z.object({
   transport: z.enum(['stdio', 'http']).optional(),
   /** Its command line or URL as configured, with secrets masked. */
   target: z.string(),
+  /** Changes with its entry, for a server that can be edited. */
+  revision: z.string().optional(),
   enabled: z.boolean(),
   mode: serverModeSchema,
   /** The names of the agents that load it by themselves, so that nothing is held back from them. */
@@ -134,34 +144,96 @@ export const callbackHosts = ['127.0.0.1', 'localhost'] as const
 export type CallbackHost = (typeof callbackHosts)[number]
 
 /** A server as a person writes it, under the keys of `config.toml`. */
+export const serverSettingsSchema = z.object({
+  command: z.string().optional(),
+  args: z.array(z.string()).optional(),
+  env: stringMap.optional(),
+  cwd: z.string().optional(),
+  url: z.string().optional(),
+  type: z.string().optional(),
+  headers: stringMap.optional(),
+  bearer_token_env_var: z.string().optional(),
+  oauth_client_id: z.string().optional(),
+  oauth_client_secret_env_var: z.string().optional(),
+  oauth_scopes: z.array(z.string()).optional(),
+  oauth: z
+    .object({
+      clientId: z.string().optional(),
+      clientSecretEnvVar: z.string().optional(),
+      scopes: z.array(z.string()).optional(),
+      callbackHost: z.enum(callbackHosts).optional(),
+      callbackPort: z.int().min(1).max(65535).optional(),
+    })
+    .optional(),
+  startup_timeout_sec: z.int().positive().optional(),
+  tool_timeout_sec: z.int().positive().optional(),
+  /** Every other tool is off, also one that the server adds later. */
+  enabled_tools: z.array(z.string()).optional(),
+})
+export type ServerSettings = z.infer<typeof serverSettingsSchema>
+
+/** A server that is about to be added. */
 export const serverDraftSchema = z.object({
   name: z.string(),
-  settings: z.object({
-    command: z.string().optional(),
-    args: z.array(z.string()).optional(),
-    env: stringMap.optional(),
-    cwd: z.string().optional(),
-    url: z.string().optional(),
-    type: z.string().optional(),
-    headers: stringMap.optional(),
-    bearer_token_env_var: z.string().optional(),
-    oauth_client_id: z.string().optional(),
-    oauth_client_secret_env_var: z.string().optional(),
-    oauth_scopes: z.array(z.string()).optional(),
-    oauth: z
-      .object({
-        clientId: z.string().optional(),
-        clientSecretEnvVar: z.string().optional(),
-        scopes: z.array(z.string()).optional(),
-        callbackHost: z.enum(callbackHosts).optional(),
-        callbackPort: z.int().min(1).max(65535).optional(),
-      })
-      .optional(),
-    startup_timeout_sec: z.int().positive().optional(),
-    tool_timeout_sec: z.int().positive().optional(),
-  }),
+  settings: serverSettingsSchema,
+  enabled: z.boolean().optional(),
+  disabledTools: z.array(z.string()).optional(),
+  /** Further keys of Grok's entries, which no form shows. */
+  grokKeys: z.record(z.string(), z.unknown()).optional(),
+  /** Grok would misread it, and so is to reach it through Gatehouse. */
+  routed: z.boolean().optional(),
 })
 export type ServerDraft = z.infer<typeof serverDraftSchema>
+
+/** What a form starts from. A stamp changes with its field, also where that is masked. */
+export const openedSettingsSchema = z.object({ settings: serverSettingsSchema, stamps: stringMap })
+
+export const editableServerSchema = openedSettingsSchema.extend({
+  name: z.string(),
+  /** Why its entry cannot be started. */
+  problem: problemSchema.optional(),
+  /** The keys that a save rewrites or, where they become none, removes. */
+  faults: z.array(z.object({ key: z.string(), becomes: z.string().optional() })),
+})
+export type EditableServer = z.infer<typeof editableServerSchema>
+
+/** What an import makes of one field of an agent's entry. */
+const fieldReportSchema = z.object({
+  key: z.string(),
+  fate: z.enum(['kept', 'translated', 'left-out']),
+  note: reasonSchema.optional(),
+})
+export type FieldReport = z.infer<typeof fieldReportSchema>
+
+const entryReportSchema = z.object({
+  /** Its command line or URL, with secrets masked. */
+  target: z.string(),
+  fields: z.array(fieldReportSchema),
+  notes: z.array(reasonSchema),
+})
+export type EntryReport = z.infer<typeof entryReportSchema>
+
+export const pastedServerSchema = serverDraftSchema.extend(entryReportSchema.shape)
+export type PastedServer = z.infer<typeof pastedServerSchema>
+
+export const importPreviewSchema = entryReportSchema.extend({
+  /** What to call it when asking for its import. */
+  id: z.string(),
+  agent: z.string(),
+  /** Its name in the agent's file. */
+  name: z.string(),
+  project: z.string().optional(),
+  suggestedName: z.string(),
+  /** Another server has the name that it would get, so `suggestedName` is a new one. */
+  clash: z.boolean(),
+  /** We have it already, as `suggestedName`. */
+  imported: z.boolean(),
+  /** Whether the agent's own entry can be pointed at the gateway. */
+  movable: z.boolean(),
+  /** Why it cannot be imported. */
+  problem: problemSchema.optional(),
+})
+export type ImportPreview = z.infer<typeof importPreviewSchema>
 
 /** The variables that a server reads, and where each gets its value. Never the values. */
 export const serverVariablesSchema = z.object({

@@ -11,6 +11,7 @@ import type { Homes } from '../storage/homes.ts'
 import type { Permit } from '../trust/gates.ts'
 import type { ViewChecks } from '../trust/view-checks.ts'
 import type { Edit, Lock } from './config-file.ts'
+import type { Dialect } from './import/dialect.ts'
 import type { OwnPlugins } from './installer.ts'
 
 export interface Computer {
@@ -24,6 +25,27 @@ export interface Site {
   folder: string
   /** The file that lists its servers. */
   file: string
+}
+
+/** One of an agent's lists of servers: its main one, or that of a project or a profile. */
+export interface ServerList {
+  file: string
+  servers: Table
+  project?: string
+  profile?: string
+  /** What the agent asks the user for, to fill in their entries. */
+  inputs?: unknown
+  /** Names the setting outside a server's entry that switches it off. */
+  switchedOffBy?: (name: string) => string | undefined
+}
+
+export interface ListSources {
+  main: ServerList
+  site: Site
+  /** The project that is open. */
+  project: Project | undefined
+  /** Reads a part of a file, as plain data. One that is missing or broken counts as empty. */
+  read: <Part>(file: string, pick: (config: Table) => Part) => Promise<Part>
 }
 
 /** A plugin's view, on its way to an agent. Only a permit can be wrapped in one. */
@@ -92,8 +114,6 @@ export interface Adapter {
   entryExtras?: (variables: readonly string[]) => Table
   /** The keys of its entries, besides the usual ones, that say how to reach a server. A move takes them out. */
   launchKeys?: string[]
-  /** Keys that an import cannot carry, and without which a server would not work. They rule out a move. */
-  unmovableKeys?: string[]
   /** Its permission rules and hook matchers: where they are, and each as text. */
   rules?: {
     files: (site: Site, project: Project | undefined) => string[]
@@ -103,8 +123,10 @@ export interface Adapter {
   lock?: (homes: Homes) => Lock
   /** Why it cannot be offered all tools by id. */
   searchOnly?: Translatable
-  /** One of its servers, under the keys of Grok's config. Absent where its servers are ours already. */
-  translate?: (written: Table, homes: Homes) => Table
+  /** What the entries of its servers mean. Absent where its servers are ours already. */
+  dialect?: Dialect
+  /** All its lists of servers, where it has more than the main one, or says more of that one elsewhere. */
+  serverLists?: (sources: ListSources) => Promise<ServerList[]>
   /** Whether it reads the file that one of our servers comes from. */
   reads?: (source: ServerSource) => boolean
   /** The name that it gives itself to an MCP server. */

@@ -1,64 +1,87 @@
-import { attempt, type Outcome } from '#shared/errors.ts'
-import type { ServerDraft } from '#shared/servers.ts'
+import { attempt, type Outcome, type Problem } from '#shared/errors.ts'
+import type { EntryPlace, Imports } from '../config/import-records.ts'
 import { pointsAtGatehouse } from '../config/launcher.ts'
-import { settingsOf } from '../config/masked-settings.ts'
-import { mask, writtenSecretsOf } from '../config/masking.ts'
 import { plainName, serverId } from '../config/names.ts'
-import { type Endpoint, parseServerDefinition, targetOf } from '../config/server-definition.ts'
-import { checkDraft } from '../config/server-edits.ts'
+import { foldersOf } from '../config/project-servers.ts'
+import type { Project } from '../config/project.ts'
 import type { Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
-import type { Adapter } from './adapter.ts'
-import { tableIn } from './config-file.ts'
+import type { ReadTracker } from '../storage/read-tracker.ts'
+import type { Adapter, ServerList, Site } from './adapter.ts'
+import { readConfig, tableIn } from './config-file.ts'
+import { type ReadEntry, readEntry } from './import/read-entry.ts'
 
-/** A server in an agent's own file. */
-export interface OwnServer {
-  name: string
+/** A server in one of an agent's own files. */
+export interface OwnServer extends EntryPlace {
+  /** Its name, and after that its project or profile if it has one. */
+  id: string
   /** The name that it has, or would get, among ours. */
   importedAs: string
-  enabled: boolean
-  /** A key of its entry that only the agent can act on. */
-  unmovableKey: string | undefined
-  translation: Outcome<{ draft: ServerDraft; endpoint: Endpoint; target: string; disabledTools: string[] }>
+  /** Whether it was imported under that name, which is not its own. */
+  renamed: boolean
+  /** Whether it is in the agent's main list, the one that we write to. */
+  general: boolean
+  /** Whether the agent runs it in the folder that was read. */
+  runsHere: boolean
+  translation: Outcome<ReadEntry>
+}
+
+export interface OwnSources {
+  homes: Homes
+  project: Project | undefined
+  imports: Imports
 }
 
 /** Whether the agent runs this entry where we would run our server `name`. */
 export function isCopyOf(own: OwnServer, name: string): boolean {
-  return own.enabled && (own.name === name || own.importedAs === name)
+  return own.runsHere && (own.importedAs === name || (own.name === name && !own.renamed))
 }
 
+/** `entries` are those of its main list. Another file that cannot be read is among the `problems`. */
 export async function ownServers(
-  homes: Homes,
-  { translate, unmovableKeys = [] }: Adapter,
-  file: string,
-  servers: Table,
+  adapter: Adapter,
+  site: Site,
+  entries: Table,
+  sources: OwnSources & { tracker: ReadTracker },
+): Promise<{ own: OwnServer[]; problems: Problem[] }> {
+  const problems: Problem[] = []
+  const read = async <Part>(file: string, pick: (config: Table) => Part): Promise<Part> => {
+    const excerpt = await sources.tracker.readExcerpt(file, async () => pick(await readConfig(file)))
+    if (excerpt.ok) return excerpt.value
+    if (file !== site.file) problems.push(excerpt.problem)
+    return pick({})
+  }
+  const main = { file: site.file, servers: entries }
+  const lists = (await adapter.serverLists?.({ main, site, project: sources.project, read })) ?? [main]
+  const own = await Promise.all(lists.map((list) => serversOf(list, adapter, sources)))
+  return { own: own.flat(), problems }
+}
+
+export function serversOf(
+  { file, servers, project, profile, inputs, switchedOffBy }: ServerList,
+  { dialect }: Adapter,
+  { homes, imports, project: open }: OwnSources,
 ): Promise<OwnServer[]> {
-  if (!translate) return []
+  if (!dialect) return Promise.resolve([])
   const names = Object.keys(servers).filter((name) => !pointsAtGatehouse(servers[name]))
+  const place = project ?? profile
+  const applies = profile === undefined && (project === undefined || foldersOf(open).includes(project))
   return Promise.all(
     names.map(async (name) => {
-      const written = tableIn(servers, name)
-      const importedAs = importedName(name, names)
-      const translation = await attempt(() => {
-        const translated = translate(written, homes)
-        const { endpoint } = parseServerDefinition(name, translated, file)
-        const draft = { name: importedAs, settings: settingsOf(translated) }
-        checkDraft(draft)
-        const disabledTools = Array.isArray(translated.disabled_tools)
-          ? translated.disabled_tools.map(String)
-          : []
-        return {
-          draft,
-          endpoint,
-          target: mask(targetOf(endpoint), writtenSecretsOf(endpoint)),
-          disabledTools,
-        }
-      })
+      const source = { origin: file, home: homes.user, project, inputs, switchedOffBy: switchedOffBy?.(name) }
+      const translation = await attempt(() => readEntry(name, servers[name], dialect, source))
+      const { enabled, disabled } = tableIn(servers, name)
+      const isOn = translation.ok ? translation.value.draft.enabled !== false : enabled !== false && !disabled
+      const renamed = imports.renamed({ file, project, name })
       return {
+        id: place === undefined ? name : `${name} (${place})`,
+        file,
+        project,
         name,
-        importedAs,
-        enabled: written.enabled !== false && written.disabled !== true,
-        unmovableKey: unmovableKeys.find((key) => Object.hasOwn(written, key)),
+        importedAs: renamed ?? importedName(name, names),
+        renamed: renamed !== undefined,
+        general: place === undefined,
+        runsHere: applies && isOn,
         translation,
       }
     }),

@@ -1,4 +1,4 @@
-import { toProblem } from '#shared/errors.ts'
+import { attempt, toProblem } from '#shared/errors.ts'
 import type { Homes } from '../storage/homes.ts'
 import { authorizedFetch } from './authorized-fetch.ts'
 import { Challenges } from './challenges.ts'
@@ -55,6 +55,22 @@ export class Authorizer {
   async signOut(login: Login): Promise<{ revoked: boolean }> {
     await this.#flows.cancel((key) => key === keyOf(login))
     return signOut(this.#parts, login)
+  }
+
+  /** Signs a server out at `url`, or else at every URL that it has tokens for. Without `revoke`, none is contacted. */
+  async retire(
+    client: Omit<Login, 'url'>,
+    { url, revoke }: { url?: string; revoke: boolean },
+  ): Promise<{ revoked: boolean }> {
+    // A damaged file is reported by itself.
+    const saved = await attempt(() => this.#parts.file.urlsOf(client.name))
+    const only = url !== undefined && URL.canParse(url) ? new URL(url).href : url
+    const logins = (saved.ok ? saved.value : [])
+      .filter((each) => only === undefined || each === only)
+      .map((each) => ({ ...client, url: each }))
+    if (!revoke) for (const login of logins) await this.#parts.file.remove(login)
+    const results = revoke ? await Promise.all(logins.map((login) => this.signOut(login))) : []
+    return { revoked: results.length > 0 && results.every(({ revoked }) => revoked) }
   }
 
   /** Deletes the tokens of a server that is removed, whichever URLs it has had. */

@@ -4,11 +4,11 @@ import { attempt, GatehouseError, type Problem, toProblem } from '#shared/errors
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Account } from '#shared/servers.ts'
 import { describeIssues, isTable, type Table, withoutNulls } from '../storage/documents.ts'
-import { readText, writeAtomically } from '../storage/files.ts'
+import { readText, updateFile } from '../storage/files.ts'
 import { withGrokLock } from '../storage/flock.ts'
 import { sha256 } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
-import { withLock } from '../storage/lock.ts'
+import { withAdvisoryLock } from '../storage/lock.ts'
 import { type Credential, credentialSchema, stampOf, toAccount } from './credential.ts'
 import { isKeyOf, keyOf, type Login } from './login.ts'
 import { quote } from './quote.ts'
@@ -37,6 +37,12 @@ export class CredentialFile {
   async accountOf(login: Login): Promise<(Account & { stamp: string }) | undefined> {
     const credential = await this.read(login)
     return credential && { ...toAccount(credential), stamp: stampOf(credential) }
+  }
+
+  /** The URLs for which a server of this name has tokens. */
+  async urlsOf(name: string): Promise<string[]> {
+    const keys = Object.keys(await this.#current()).filter((key) => isKeyOf(name, key))
+    return keys.map((key) => key.slice(name.length + 1)).filter((url) => URL.canParse(url))
   }
 
   /** Waits for a save in progress, and so also shows that one of ours would get through. */
@@ -68,7 +74,7 @@ export class CredentialFile {
 
   /** Held while one server's refresh token is in use. Each has its own, so a slow one delays no other. */
   withRefreshLock<T>(login: Login, work: () => Promise<T>): Promise<T> {
-    return withLock(`${this.#file}.refresh-${sha256(keyOf(login)).slice(0, 16)}`, work)
+    return withAdvisoryLock(`${this.#file}.refresh-${sha256(keyOf(login)).slice(0, 16)}`, work)
   }
 
   /** What is wrong with the file, including entries of servers that we do not know. */
@@ -90,13 +96,17 @@ export class CredentialFile {
 
   #edit<T>(change: (entries: Table) => T): Promise<T> {
     return withGrokLock(this.#file, this.#grokLockFile, async () => {
-      const entries = await this.#load()
-      const before = JSON.stringify(entries, null, 2)
-      const result = change(entries)
-      const after = JSON.stringify(entries, null, 2)
-      if (after !== before) await writeAtomically(this.#file, after, 0o600)
+      let result: T | undefined
+      const edit = async (text: string | undefined): Promise<string | undefined> => {
+        const entries = await this.#parse(text)
+        const before = JSON.stringify(entries, null, 2)
+        result = change(entries)
+        const after = JSON.stringify(entries, null, 2)
+        return after === before ? text : after
+      }
+      await updateFile(this.#file, edit, 0o600)
       this.#cached = undefined
-      return result
+      return result as T
     })
   }
 
@@ -112,7 +122,11 @@ export class CredentialFile {
   }
 
   async #load(): Promise<Table> {
-    const text = (await readText(this.#file))?.trim() || '{}'
+    return this.#parse(await readText(this.#file))
+  }
+
+  async #parse(saved: string | undefined): Promise<Table> {
+    const text = saved?.trim() || '{}'
     // Grok takes strict JSON only. The parser's message is dropped because it quotes the file.
     const parsed = await attempt((): unknown => JSON.parse(text))
     if (parsed.ok && isTable(parsed.value)) return parsed.value

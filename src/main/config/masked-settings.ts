@@ -1,34 +1,39 @@
 import { GatehouseError } from '#shared/errors.ts'
 import { msg, type Translatable, verbatim } from '#shared/i18n/translatable.ts'
-import { type ServerDraft, serverDraftSchema } from '#shared/servers.ts'
-import { masker, maskText, writtenSecretsOf } from './masking.ts'
-import { type Endpoint, serverEntrySchema } from './server-definition.ts'
+import type { ServerSettings } from '#shared/servers.ts'
+import { definitionMasker, maskText, writtenSecretsOf } from './masking.ts'
 import { mapValues } from './variables.ts'
 
-type Settings = ServerDraft['settings']
+/** `label` is what stands before the text in a command line or a request: a flag, or the name of a variable. */
+type MapText = (text: string, label: string, place: Translatable) => string
 
 /** A server's settings for the form, which must never receive a secret. */
-export function maskSettings(written: unknown, endpoint: Endpoint): Settings {
-  return mapSettings(settingsOf(written), masker(writtenSecretsOf(endpoint)))
+export function maskSettings(settings: ServerSettings): ServerSettings {
+  return mapSettings(settings, maskerFor(settings))
 }
 
-/** Puts back the secrets that the form left untouched. */
-export function unmaskSettings(edited: Settings, written: unknown, endpoint: Endpoint): Settings {
-  const mask = masker(writtenSecretsOf(endpoint))
+/** Puts back the secrets that the form left untouched. One that was only partly deleted is refused. */
+export function unmaskSettings(edited: ServerSettings, saved: ServerSettings): ServerSettings {
+  const mask = maskerFor(saved)
   const keyOf = (masked: string, place: Translatable): string => JSON.stringify([place, masked])
   const originals = new Map<string, { texts: string[]; used: number }>()
-  mapSettings(settingsOf(written), (text, place) => {
-    const key = keyOf(mask(text), place)
-    const alike = originals.get(key) ?? { texts: [], used: 0 }
+  const hiding = new Set<string>()
+  mapSettings(saved, (text, label, place) => {
+    const masked = mask(text, label)
+    const alike = originals.get(keyOf(masked, place)) ?? { texts: [], used: 0 }
     alike.texts.push(text)
-    originals.set(key, alike)
+    originals.set(keyOf(masked, place), alike)
+    if (masked !== text) hiding.add(JSON.stringify(place))
     return text
   })
-  return mapSettings(edited, (text, place) => {
-    if (!text.includes(maskText)) return text
+  const dot = maskText.charAt(0)
+  return mapSettings(edited, (text, _label, place) => {
+    if (!text.includes(dot)) return text
     const alike = originals.get(keyOf(text, place))
     const original = alike?.texts[alike.used++]
     if (original !== undefined) return original
+    // Elsewhere a single dot may be the user's own.
+    if (!hiding.has(JSON.stringify(place)) && !text.includes(dot + dot)) return text
     throw new GatehouseError(
       'usage',
       msg('The {place} was changed, but still holds a hidden value.', { place }),
@@ -37,24 +42,24 @@ export function unmaskSettings(edited: Settings, written: unknown, endpoint: End
   })
 }
 
-export function settingsOf(written: unknown): Settings {
-  const entry = serverEntrySchema.parse(written)
-  return serverDraftSchema.shape.settings.parse({
-    ...entry,
-    url: entry.url ?? entry.urlTemplate ?? entry.url_template,
-  })
-}
-
-export function mapSettings(
-  settings: Settings,
-  map: (text: string, place: Translatable) => string,
-): Settings {
-  const { args, env, url, headers } = settings
+export function mapSettings(settings: ServerSettings, map: MapText): ServerSettings {
+  const { command, args, env, url, headers } = settings
   return {
     ...settings,
-    args: args?.map((arg) => map(arg, msg('argument'))),
-    env: env && mapValues(env, (value, name) => map(value, msg('variable {name}', { name }))),
-    url: url && map(url, verbatim('URL')),
-    headers: headers && mapValues(headers, (value, name) => map(value, msg('header {name}', { name }))),
+    command: command && map(command, '', msg('command')),
+    args: args?.map((arg, at) => map(arg, `${args[at - 1] ?? ''} `, msg('argument'))),
+    env: env && mapValues(env, (value, name) => map(value, `${name}=`, msg('variable {name}', { name }))),
+    url: url && map(url, '', verbatim('URL')),
+    headers:
+      headers && mapValues(headers, (value, name) => map(value, `${name}: `, msg('header {name}', { name }))),
   }
+}
+
+/** An entry that is broken, or has both a command and a URL, may have secrets in either half. */
+function maskerFor(settings: ServerSettings): ReturnType<typeof definitionMasker> {
+  const { command = '', args = [], env = {}, url = '', headers = {} } = settings
+  return definitionMasker([
+    ...writtenSecretsOf({ transport: 'stdio', command, args: [...command.split(' '), ...args], env }),
+    ...writtenSecretsOf({ transport: 'http', url, headers, oauth: {} }),
+  ])
 }

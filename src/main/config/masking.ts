@@ -1,6 +1,6 @@
 import { endOfString } from '#shared/exact-json.ts'
 import { SecretFinder } from './secret-finder.ts'
-import type { Endpoint } from './server-definition.ts'
+import { type Endpoint, targetOf } from './server-definition.ts'
 import { type Variables, variablesIn } from './variables.ts'
 
 export const maskText = '••••••'
@@ -10,6 +10,9 @@ const secretName =
 const quantityWord = /^(max|min|limit|timeout|ttl|count|size|length|budget)$/i
 const randomLooking = /^(?=.*\d)(?=.*[a-z])[\w+=-]{24}[\w+=-]*$/i
 const shortestSecret = 4
+const commonWord = /^(?:[A-Z]?[a-z_-]+|\d{1,6})$/
+const longestWord = 16
+const longestLabel = 80
 /** An AWS key is 40 characters of Base64, and so may begin with a slash. */
 const path = /^(?![A-Za-z\d+/]{40}$)([~.]?\/|[A-Za-z]:[\\/])/
 
@@ -44,16 +47,52 @@ export function mask(text: string, secrets: Iterable<string> = []): string {
 
 /** Prepares the search for `secrets` once, for masking many texts. */
 export function masker(secrets: Iterable<string>): (text: string) => string {
+  const finder = finderOf(secrets)
+  return (text) => patterns.reduce(hidePattern, hideSecrets(text, finder.lengthsIn(text)))
+}
+
+/** For the texts of a server's definition, each of which comes after a `label` such as `--password ` or `KEY=`. */
+export function definitionMasker(secrets: Iterable<string>): (text: string, label?: string) => string {
+  const finder = finderOf(secrets)
+  return (text, label = '') => patterns.reduce(hidePattern, hideSecrets(text, secretsAt(text, label, finder)))
+}
+
+/** A server's command line or URL, to be shown. */
+export function maskedTarget(endpoint: Endpoint): string {
+  return definitionMasker(writtenSecretsOf(endpoint))(targetOf(endpoint))
+}
+
+/**
+ * For each place in a definition's text, the length of the secret that starts there, or 0. A password such as
+ * `postgres` is one only where something says so: elsewhere it is the user, the scheme or the image.
+ */
+export function secretsAt(text: string, label: string, finder: SecretFinder): Int32Array {
+  return finder.lengthsIn(text).map((length, at) => {
+    if (length === 0 || length > longestWord || !commonWord.test(text.slice(at, at + length))) return length
+    const before = label.slice(-longestLabel) + text.slice(Math.max(0, at - longestLabel), at)
+    return announcesSecret(before) ? length : 0
+  })
+}
+
+function announcesSecret(before: string): boolean {
+  const words = before.split(/[\s"'=:]/).filter(Boolean)
+  const last = words.at(-1) ?? ''
+  if (!/[\s"'=:]$/.test(before)) return false
+  const isUrlPassword = before.endsWith(':') && last.startsWith('//') && !/[/@]/.test(last.slice(2))
+  const name = last.split(/[;&?,{]/).at(-1) ?? ''
+  return isUrlPassword || /^(Bearer|Basic|pwd)$/i.test(name) || secretName.test(name)
+}
+
+function finderOf(secrets: Iterable<string>): SecretFinder {
   // The second form is the one in a command line that has been quoted for display.
-  const finder = new SecretFinder([...secrets].flatMap((secret) => [secret, secret.replaceAll("'", `'\\''`)]))
-  return (text) => patterns.reduce(hidePattern, hideSecrets(text, finder))
+  return new SecretFinder([...secrets].flatMap((secret) => [secret, secret.replaceAll("'", `'\\''`)]))
 }
 
 /** Secrets that overlap are hidden together, so that no part of either shows. */
-function hideSecrets(text: string, finder: SecretFinder): string {
+function hideSecrets(text: string, lengths: Int32Array): string {
   let masked = ''
   let end = 0
-  finder.lengthsIn(text).forEach((length, at) => {
+  lengths.forEach((length, at) => {
     if (length === 0) return
     if (at >= end) masked += text.slice(end, at) + maskText
     end = Math.max(end, at + length)
@@ -75,7 +114,7 @@ function hidePattern(text: string, pattern: RegExp): string {
  */
 export function maskForReview(text: string, secrets: readonly string[]): string {
   const words = secrets.filter((secret) => !/[\s;&|$`()<>/\\]/.test(secret))
-  return hideSecrets(text, new SecretFinder(new SecretFinder(words).onceIn(text)))
+  return hideSecrets(text, new SecretFinder(new SecretFinder(words).onceIn(text)).lengthsIn(text))
 }
 
 export function isSecretName(name: string): boolean {

@@ -43,3 +43,10 @@ export function plainName(name: string): string {
     .replace(/_{2,}/g, '_')
     .replace(/^[_-]+|(?<![_-])[_-]+$/g, '')
 }
+
+/** `name`, or the first of `name-2`, `name-3` and so on that is not taken. */
+export function freeName(name: string, isTaken: (name: string) => boolean): string {
+  let free = name
+  for (let number = 2; isTaken(free); number++) free = `${name}-${number}`
+  return free
+}

@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { serverDraftSchema } from '#shared/servers.ts'
+import { serverSettingsSchema } from '#shared/servers.ts'
 import { isTable, withoutNulls } from '../storage/documents.ts'
 
-const { shape } = serverDraftSchema.shape.settings
+const { shape } = serverSettingsSchema
 
 function orAbsent<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T>> {
   return z.preprocess((value) => value ?? undefined, schema).optional()

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg, type Translatable, verbatim } from '#shared/i18n/translatable.ts'
-import { type CallbackHost, serverDraftSchema } from '#shared/servers.ts'
+import { type CallbackHost, serverSettingsSchema } from '#shared/servers.ts'
 import { describeIssues, isTable, type Table } from '../storage/documents.ts'
 import { writtenOAuthShape } from './oauth-settings.ts'
 import { mapValues } from './variables.ts'
@@ -9,11 +9,11 @@ import { mapValues } from './variables.ts'
 const maxServersPerFile = 1000
 const maxListed = 10_000
 
-const textList = z
+export const textList = z
   .array(z.unknown())
   .superRefine(checkTexts)
   .transform((list) => list.map(String))
-const textMap = z
+export const textMap = z
   .record(z.string(), z.unknown())
   .superRefine(checkTexts)
   .transform((map) => mapValues(map, String))
@@ -43,7 +43,7 @@ const setupSchema = z.object({
   variables: z.record(z.string(), z.object({ map: z.record(z.string(), z.string()) })).default({}),
 })
 
-export const serverEntrySchema = serverDraftSchema.shape.settings.extend({
+export const serverEntrySchema = serverSettingsSchema.extend({
   ...writtenOAuthShape,
   args: textList.optional(),
   env: textMap.optional(),
@@ -88,6 +88,8 @@ export interface ServerDefinition {
   startupTimeoutSec?: number
   toolTimeoutSec?: number
   toolTimeouts: Record<string, number>
+  /** Where it is set, every other tool is off. */
+  allowedTools?: string[]
   setup?: z.infer<typeof setupSchema>
 }
 
@@ -128,8 +130,15 @@ export function parseServerDefinition(
     startupTimeoutSec: entry.startup_timeout_sec,
     toolTimeoutSec: entry.tool_timeout_sec,
     toolTimeouts: entry.tool_timeouts ?? {},
+    allowedTools: entry.enabled_tools,
     setup: entry.setup,
   }
+}
+
+/** What an entry starts or connects to, if it can be read. */
+export function endpointIn(written: unknown): Endpoint | undefined {
+  const { data } = serverEntrySchema.safeParse(written)
+  return data && endpointOf(data)
 }
 
 function countOf(list: unknown): number {

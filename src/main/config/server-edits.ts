@@ -1,23 +1,49 @@
 import { GatehouseError } from '#shared/errors.ts'
-import { msg } from '#shared/i18n/translatable.ts'
-import { type ServerDraft, serverDraftSchema } from '#shared/servers.ts'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
+import type { ServerDraft, ServerSettings } from '#shared/servers.ts'
 import { isTable, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
 import { dropIfEmpty, setListed, tableAt, updateTomlFile } from '../storage/toml-file.ts'
 import { configLockFile, updateGrokConfig } from './grok-config.ts'
 import { checkServerName } from './names.ts'
+import { projectServerStore, switchName } from './project-servers.ts'
 import { forgetRoute, readRouted, saveRouted } from './routed-servers.ts'
+import { parseServerDefinition } from './server-definition.ts'
 import { variablesIn } from './variables.ts'
 
-type Settings = ServerDraft['settings']
-
-export function checkDraft({ name, settings }: ServerDraft): void {
-  checkServerName(name)
-  checkSettings(settings)
+/** One of the user's servers: in Grok's config, or with `project` in our list for that folder. */
+export interface ServerPlace {
+  name: string
+  project?: string
 }
 
-function checkSettings({ command, url, headers = {}, ...rest }: Settings): void {
+export type Addition = ServerDraft & ServerPlace
+
+const addressWithoutScheme =
+  /^(?:(?:localhost|\[[\da-f:]+\]|\d{1,3}(?:\.\d{1,3}){3})(?:[:/]|$)|[\w.-]+:\d{2,5}(?:\/|$)|(?:[\w-]+\.)+(?:com|org|net|io|dev|app|ai)\/)/i
+
+export function checkDraft(draft: ServerDraft): void {
+  checkServerName(draft.name)
+  checkSettings(draft.settings)
+  parseServerDefinition(draft.name, entryOf(draft), 'The new server')
+}
+
+export function checkSettings({ command, url, env = {}, headers = {}, ...rest }: ServerSettings): void {
   if (!command && !url) throw new GatehouseError('usage', 'A server needs a command or a URL.')
+  if (command && (addressWithoutScheme.test(command) || /^[a-z]+:\/\//i.test(command)))
+    throw new GatehouseError(
+      'usage',
+      'The command looks like an address.',
+      'Give a remote server as a URL that begins with http:// or https://.',
+    )
+  const badName = Object.keys(env).find((name) => !/^[^\s=\0]+$/.test(name))
+  if (badName !== undefined)
+    throw new GatehouseError(
+      'usage',
+      // What follows the sign may be a secret.
+      msg('`{name}` cannot name a variable.', { name: badName.replace(/=.+/s, '=…') }),
+      'A name holds no `=` and no space. Give the value apart from it.',
+    )
   if (url && variablesIn(url).length === 0 && !(/^https?:\/\//i.test(url) && URL.canParse(url))) {
     throw new GatehouseError('usage', 'The URL is not an http:// or https:// address.')
   }
@@ -38,49 +64,94 @@ function checkSettings({ command, url, headers = {}, ...rest }: Settings): void 
   }
 }
 
-export function addServers(
+/** Why Grok has to reach a server through Gatehouse to run it as it is meant. */
+export function whyRouted({ enabled_tools: allowed, ...settings }: ServerSettings): Translatable | undefined {
+  if (allowed) return msg('Grok will reach it through Gatehouse, since Grok has no list of allowed tools.')
+  // Grok expands a text twice, which undoes the escape.
+  return /\$\$[$A-Za-z_{]/.test(JSON.stringify(settings))
+    ? msg('Grok will reach it through Gatehouse, since Grok would take its `$` for a variable.')
+    : undefined
+}
+
+export function entryOf({ settings, grokKeys, enabled }: Omit<ServerDraft, 'name'>): Table {
+  return withoutBlanks({ ...grokKeys, ...settings, enabled: enabled === false ? false : undefined })
+}
+
+export function nameConflict(names: readonly string[]): GatehouseError {
+  const [name = ''] = names
+  const message =
+    names.length === 1
+      ? msg('There is already a server named `{name}`.', { name })
+      : msg('There are already servers named {list}.', {
+          list: names.map((each) => `\`${each}\``).join(', '),
+        })
+  return new GatehouseError('conflict', message, 'Choose another name.')
+}
+
+/** The switches are written first, so that no server is ever there with a tool on that should be off. */
+export async function addServers(
   homes: Homes,
-  entries: { name: string; settings: Table }[],
-  replace: boolean,
+  additions: readonly Addition[],
+  mayReplace: (name: string) => boolean,
 ): Promise<void> {
-  return updateGrokConfig(homes, (document) => {
-    const servers = tableAt(document, 'mcp_servers')
-    for (const { name, settings } of entries) {
-      if (Object.hasOwn(servers, name) && !replace) {
-        throw new GatehouseError(
-          'conflict',
-          msg('There is already a server named `{name}`.', { name }),
-          'Choose another name.',
-        )
-      }
-      servers[name] = withoutBlanks(settings)
-      setListed(document, 'disabled_mcp_servers', name, false)
-    }
-  })
-}
-
-/** Keys that a draft does not cover stay as they are. */
-export async function updateServer(homes: Homes, name: string, settings: Settings): Promise<void> {
-  checkSettings(settings)
-  const update = (entry: Table): Table => {
-    for (const key of [...serverDraftSchema.shape.settings.keyof().options, 'urlTemplate', 'url_template'])
-      delete entry[key]
-    return Object.assign(entry, withoutBlanks(settings))
+  const put = (servers: Table, addition: Addition): void => {
+    if (Object.hasOwn(servers, addition.name) && !mayReplace(addition.name))
+      throw nameConflict([addition.name])
+    if (addition.project !== undefined) servers[addition.name] = entryOf({ ...addition, enabled: undefined })
+    else if (!addition.routed) servers[addition.name] = entryOf(addition)
   }
-  const routed = await readRouted(homes, name)
-  if (routed) return saveRouted(homes, name, update(routed))
-  return updateGrokConfig(homes, (document) => void update(tableAt(tableAt(document, 'mcp_servers'), name)))
+  await updateGrokConfig(homes, (document) => {
+    for (const addition of additions) {
+      const { name, project, enabled, disabledTools = [] } = addition
+      const listedAs = switchName(name, project)
+      if (project === undefined) put(tableAt(document, 'mcp_servers'), addition)
+      setListed(document, 'disabled_mcp_servers', listedAs, project !== undefined && enabled === false)
+      for (const tool of disabledTools)
+        setListed(tableAt(document, 'disabled_mcp_tools'), listedAs, tool, true)
+    }
+    dropIfEmpty(document, 'mcp_servers')
+  })
+  for (const addition of additions) {
+    const { name, project, routed } = addition
+    if (project !== undefined)
+      await projectServerStore(homes).update(({ projects }) => put((projects[project] ??= {}), addition))
+    else if (routed) await saveRouted(homes, name, entryOf(addition))
+  }
 }
 
-export async function removeServer(homes: Homes, name: string): Promise<void> {
+/** Lets `change` edit the entry as it is on disk now. */
+export async function updateServer(
+  homes: Homes,
+  { name, project }: ServerPlace,
+  change: (entry: Table) => void,
+): Promise<void> {
+  const update = (servers: Table): void => {
+    if (!isTable(servers[name])) servers[name] = {}
+    change(tableAt(servers, name))
+  }
+  if (project !== undefined)
+    return projectServerStore(homes).update(({ projects }) => update((projects[project] ??= {})))
+  const routed = await readRouted(homes, name)
+  if (!routed) return updateGrokConfig(homes, (document) => update(tableAt(document, 'mcp_servers')))
+  change(routed)
+  return saveRouted(homes, name, routed)
+}
+
+export async function removeServer(homes: Homes, { name, project }: ServerPlace): Promise<void> {
+  if (project !== undefined)
+    await projectServerStore(homes).update(({ projects }) => {
+      delete projects[project]?.[name]
+      dropIfEmpty(projects, project)
+    })
+  const listedAs = switchName(name, project)
   await updateGrokConfig(homes, (document) => {
     for (const key of ['mcp_servers', 'disabled_mcp_tools']) {
-      delete tableAt(document, key)[name]
+      delete tableAt(document, key)[listedAs]
       dropIfEmpty(document, key)
     }
-    setListed(document, 'disabled_mcp_servers', name, false)
+    setListed(document, 'disabled_mcp_servers', listedAs, false)
   })
-  await forgetRoute(homes, name)
+  if (project === undefined) await forgetRoute(homes, name)
 }
 
 /** Like Grok, uses the list, which covers a server from any source, and the entry's own flag where it has one. */
@@ -108,14 +179,15 @@ export function setToolEnabled(homes: Homes, server: string, tool: string, enabl
   })
 }
 
+/** Whether a setting says nothing. An empty list of allowed tools says that none is. */
+export function isBlank(key: string, value: unknown): boolean {
+  if (value === undefined || value === null || value === '') return true
+  return typeof value === 'object' && Object.keys(value).length === 0 && key !== 'enabled_tools'
+}
+
 function withoutBlanks(settings: Table): Table {
-  const blank = (value: unknown): boolean =>
-    value === undefined ||
-    value === null ||
-    value === '' ||
-    (typeof value === 'object' && Object.keys(value).length === 0)
   const entries = Object.entries(settings).map(([key, value]): [string, unknown] =>
     key === 'oauth' && isTable(value) ? [key, withoutBlanks(value)] : [key, value],
   )
-  return Object.fromEntries(entries.filter(([, value]) => !blank(value)))
+  return Object.fromEntries(entries.filter(([key, value]) => !isBlank(key, value)))
 }

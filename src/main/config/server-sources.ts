@@ -6,8 +6,10 @@ import { isTable, readJson, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { flag, type GrokConfig, userConfigFile } from './grok-config.ts'
+import type { Imports } from './import-records.ts'
 import { pointsAtGatehouse } from './launcher.ts'
 import { withClaudeCallback } from './oauth-settings.ts'
+import { foldersOf, projectServerStore } from './project-servers.ts'
 import type { Project } from './project.ts'
 import { routedEntry, routeStore } from './routed-servers.ts'
 import { parseServerDefinition, type ServerDefinition, withinServerLimit } from './server-definition.ts'
@@ -35,6 +37,7 @@ interface Sources {
   env: Variables
   config: GrokConfig
   project: Project | undefined
+  imports: Imports
   tracker: ReadTracker
 }
 
@@ -46,13 +49,17 @@ const claudeFileSchema = serversFileSchema.extend({
 
 export async function findServerEntries(sources: Sources): Promise<ServerEntries> {
   const lists = await Promise.all([
+    fromProjectServers(sources),
     fromProjectConfigs(sources),
     fromGrokConfig(sources),
     fromClaude(sources),
     fromCursor(sources),
     fromMcpFiles(sources),
   ])
-  return { abovePlugins: lists.slice(0, 2).flat(), belowPlugins: lists.slice(2).flat() }
+  // An agent's entry that was imported under another name is listed under that one.
+  const isListed = ({ name, source }: ServerEntry): boolean =>
+    source.kind !== 'agent' || sources.imports.renamed({ ...source, name }) === undefined
+  return { abovePlugins: lists.slice(0, 3).flat(), belowPlugins: lists.slice(3).flat().filter(isListed) }
 }
 
 /** Accepts `{mcpServers: {…}}` and the bare map. */
@@ -93,6 +100,19 @@ async function fromGrokConfig({ homes, config, tracker }: Sources): Promise<Serv
   return (await Promise.all(entries)).flat()
 }
 
+async function fromProjectServers({ homes, project, tracker }: Sources): Promise<ServerEntry[]> {
+  const store = projectServerStore(homes)
+  const projects = (await tracker.stored(store))?.projects ?? {}
+  const entries = foldersOf(project).map((folder) =>
+    toEntries(
+      projects[folder],
+      { kind: 'local', label: 'Yours, for this project', file: store.file, project: folder },
+      folder,
+    ),
+  )
+  return (await Promise.all(entries)).flat()
+}
+
 async function fromProjectConfigs({ project }: Sources): Promise<ServerEntry[]> {
   const entries = (project?.configs ?? []).map(({ folder, file, mcp_servers: table }) =>
     toEntries(table, { kind: 'project', label: 'Project', file }, folder),
@@ -119,10 +139,21 @@ async function fromClaude({ homes, env, config, project, tracker }: Sources): Pr
   const file = join(homes.user, '.claude.json')
   const table = await tracker.readExcerpt(file, async () => {
     const document = await readJson(file, claudeFileSchema)
-    return { ...document?.mcpServers, ...(project && document?.projects[project.folder]?.mcpServers) }
+    const folder = foldersOf(project).find((each) => document?.projects[each])
+    return {
+      general: document?.mcpServers,
+      folder,
+      local: folder ? document?.projects[folder]?.mcpServers : {},
+    }
   })
   if (!table.ok) tracker.report(table.problem)
-  return toEntries(table.ok ? table.value : {}, { kind: 'agent', label: 'Claude Code', file }, homes.user)
+  const { general = {}, folder, local = {} } = table.ok ? table.value : {}
+  const source = { kind: 'agent', label: 'Claude Code', file } as const
+  const others = Object.entries(general).filter(([name]) => !Object.hasOwn(local, name))
+  return [
+    ...(await toEntries(local, { ...source, project: folder }, homes.user)),
+    ...(await toEntries(Object.fromEntries(others), source, homes.user)),
+  ]
 }
 
 async function fromCursor({ homes, env, config, project, tracker }: Sources): Promise<ServerEntry[]> {
@@ -133,7 +164,8 @@ async function fromCursor({ homes, env, config, project, tracker }: Sources): Pr
       const found = (await readJson(file, serversFileSchema))?.mcpServers ?? {}
       return withinServerLimit(found, file)
     })
-    return toEntries(table, { kind: 'agent', label: 'Cursor', file }, folder)
+    const source = { kind: 'agent', label: 'Cursor', file } as const
+    return toEntries(table, folder === homes.user ? source : { ...source, project: folder }, folder)
   })
   return (await Promise.all(entries)).flat()
 }

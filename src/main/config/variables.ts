@@ -60,3 +60,8 @@ export function ownVariables(env: NodeJS.ProcessEnv): Record<string, string> {
   const { ELECTRON_RUN_AS_NODE: _ours, ...inherited } = env
   return inherited as Record<string, string>
 }
+
+/** Writes a text so that `expand` gives it back as it is. */
+export function escapeDollars(text: string): string {
+  return text.replaceAll('$', () => '$$')
+}

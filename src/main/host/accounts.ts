@@ -35,7 +35,7 @@ export class Accounts {
     const { connection } = instance
     // A damaged file, or a launch spec that cannot be filled in, is reported elsewhere.
     const read = await attempt(async () => {
-      const login = await this.#findLogin(instance)
+      const login = (await this.#findLogin(instance)) ?? (await this.#loginWhileOff(instance))
       return login && this.#parts.credentials.accountOf(login)
     })
     if (!read.ok || connection !== instance.connection) return
@@ -78,9 +78,6 @@ export class Accounts {
 
   async signOut(instance: Instance): Promise<{ revoked: boolean }> {
     const authorizer = await this.#parts.authorizer()
-    // A server that may not run is not contacted, so its tokens can only be forgotten.
-    if (!instance.launchSpec)
-      return authorizer.forget(instance.spec.identity.name).then(() => ({ revoked: false }))
     const result = await authorizer.signOut(await this.#loginOf(instance))
     if (instance.connection.state === 'ready') instance.restart('Signed out')
     await this.notice(instance)
@@ -99,6 +96,13 @@ export class Accounts {
       'usage',
       msg('`{name}` {how}, so there is nothing to sign in to.', { name: instance.spec.identity.name, how }),
     )
+  }
+
+  /** A server that is switched off has no launch to take its URL from, but its tokens are still there. */
+  async #loginWhileOff({ spec: { identity, plan } }: Instance): Promise<Login | undefined> {
+    if (plan.kind !== 'held' || plan.hold.kind !== 'off' || identity.transport !== 'http') return undefined
+    const [url] = await this.#parts.credentials.urlsOf(identity.name)
+    return url === undefined ? undefined : { name: identity.name, url }
   }
 
   async #findLogin(instance: Instance): Promise<Login | undefined> {

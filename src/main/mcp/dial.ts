@@ -4,7 +4,7 @@ import type { Authorizer } from '../auth/authorizer.ts'
 import type { Fetch } from '../auth/login.ts'
 import type { LaunchSpec } from '../scope/server-spec.ts'
 import { throwIfCancelled } from '../storage/task.ts'
-import { isTimeout } from './diagnosis.ts'
+import { isTimeout, whyUnwritable } from './diagnosis.ts'
 import { type Dialect, firstDialect, nextDialect } from './handshake.ts'
 import { type Launch, type LaunchParts, prepareLaunch, unsetVariables } from './launch.ts'
 import { Link, type LinkEvents, type LinkParts, type Listing } from './link.ts'
@@ -33,7 +33,9 @@ export interface Dialed {
 /** Starts or reaches a server and lists its tools. When it fails, nothing of the attempt is left running. */
 export async function dial(parts: DialParts, dialing: Dialing): Promise<Dialed> {
   const { name, launch: spec, log, events, signal } = dialing
-  const launch = await prepareLaunch(name, spec, parts)
+  const launch = await prepareLaunch(name, spec, parts).catch((error: unknown) => {
+    throw whyUnwritable(name, error) ?? error
+  })
   const { target } = launch
   const login = target.transport === 'http' ? target.login : undefined
   log.conceal(launch.secrets)

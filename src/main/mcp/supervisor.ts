@@ -119,5 +119,6 @@ export class Supervisor {
 
 /** All processes of a server share one log. Two projects may each have a server of the same id. */
 function logName({ identity: { id, source } }: ServerSpec): string {
-  return source.kind === 'project' ? `${id}.${sha256(source.file).slice(0, 8)}` : id
+  const place = source.kind === 'project' ? source.file : source.project
+  return place === undefined ? id : `${id}.${sha256(place).slice(0, 8)}`
 }

@@ -81,6 +81,7 @@ export interface ServerRecord {
     | 'overrides'
     | 'transport'
     | 'target'
+    | 'revision'
     | 'enabled'
     | 'mode'
     | 'setup'
@@ -92,6 +93,8 @@ export interface ServerRecord {
   variables: readonly string[]
   toolRules: {
     disabled: readonly string[]
+    /** Where it is set, every other tool is off too. */
+    allowed?: readonly string[]
     accepted: Accepted
     holdChanges: boolean
   }

@@ -17,7 +17,7 @@ const charactersPerToken = 4
 export function registerTools(
   server: string,
   offered: readonly ServerTool[],
-  { disabled, accepted, holdChanges }: ServerSpec['toolRules'],
+  { disabled, allowed, accepted, holdChanges }: ServerSpec['toolRules'],
 ): Tool[] {
   const ids = toolIds(
     server,
@@ -27,7 +27,7 @@ export function registerTools(
     const { name, title, annotations, description = '', inputSchema, _meta } = tool
     const id = ids.get(name) ?? name
     const { visibility, resourceUri } = isTable(_meta?.ui) ? _meta.ui : {}
-    const enabled = !disabled.includes(name)
+    const enabled = !disabled.includes(name) && (allowed?.includes(name) ?? true)
     const forModel = enabled && (!Array.isArray(visibility) || visibility.includes('model'))
     const appOnly = enabled && !forModel && Array.isArray(visibility) && visibility.includes('app')
     const change = changeOf(tool, accepted)

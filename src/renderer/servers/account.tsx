@@ -1,6 +1,6 @@
-import type { ReactNode } from 'react'
+import { type MouseEvent, type ReactNode, useTransition } from 'react'
 import type { Account, ServerStatus } from '#shared/servers.ts'
-import { bridge, reported } from '../host/bridge.ts'
+import { act, bridge, reported } from '../host/bridge.ts'
 import { useTask } from '../host/use-task.ts'
 import { t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
@@ -13,40 +13,45 @@ export function SignInButton({ server }: { server: ServerStatus }): ReactNode {
   const task = useTask('servers.signIn', server.id)
   const input = { server: server.id }
 
-  function cancel(): void {
-    if (task.running) task.cancel()
+  const waiting = task.running || server.signingIn
+
+  function toggle({ detail: clicks }: MouseEvent): void {
+    // The second click of a double click would land on what the first has turned the button into.
+    if (clicks > 1) return
+    if (!waiting) void task.run(input).then(reported)
+    else if (task.running) task.cancel()
     // A sign-in that began elsewhere can only be ended by joining it.
     else bridge.start('servers.signIn', input).cancel()
   }
 
-  return task.running || server.signingIn ? (
-    <Button small aria-label={t('Cancel sign-in')} onClick={cancel}>
+  return waiting ? (
+    <Button small aria-label={t('Cancel sign-in')} onClick={toggle}>
       {t('Cancel')}
     </Button>
   ) : (
-    <Button small variant="primary" onClick={() => void task.run(input).then(reported)}>
+    <Button small variant="primary" onClick={toggle}>
       {t('Sign in')}
     </Button>
   )
 }
 
+export async function signOut({ id, name }: ServerStatus): Promise<void> {
+  const outcome = await act('servers.signOut', { server: id })
+  if (!outcome.ok) return
+  const hint = outcome.value.revoked
+    ? t('The server revoked the token.')
+    : t('The token is gone from this computer, but the server did not confirm revoking it.')
+  toast({
+    tone: outcome.value.revoked ? 'good' : 'warn',
+    message: t('Signed out of {name}.', { name }),
+    hint,
+  })
+}
+
 export function AccountSection({ server, account }: { server: ServerStatus; account: Account }): ReactNode {
   const now = useNow(30_000)
-  const task = useTask('servers.signOut', server.id)
+  const [busy, start] = useTransition()
   const { scopes, expiresAt, renews } = account
-
-  async function signOut(): Promise<void> {
-    const outcome = reported(await task.run({ server: server.id }))
-    if (!outcome.ok) return
-    const hint = outcome.value.revoked
-      ? t('The server revoked the token.')
-      : t('The token is gone from this computer, but the server did not confirm revoking it.')
-    toast({
-      tone: outcome.value.revoked ? 'good' : 'warn',
-      message: t('Signed out of {name}.', { name: server.name }),
-      hint,
-    })
-  }
 
   return (
     <Section title={t('Account')}>
@@ -59,7 +64,7 @@ export function AccountSection({ server, account }: { server: ServerStatus; acco
           Renewal: renews ? t('Automatic') : t('By signing in again'),
         }}
       />
-      <Button small busy={task.running} onClick={() => void signOut()}>
+      <Button small busy={busy} onClick={() => start(() => signOut(server))}>
         {t('Sign out')}
       </Button>
     </Section>

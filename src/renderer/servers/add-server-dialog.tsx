@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react'
+import { useHost } from '../host/mirror.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
 import { t } from '../i18n/translate.ts'
@@ -12,6 +13,7 @@ import { toFormValues, toSettings } from './form-values.ts'
 import { PastedServers } from './pasted-servers.tsx'
 import { SecretsChoice } from './secrets-choice.tsx'
 import { ServerFields } from './server-fields.tsx'
+import { discardEdits } from './settings.tsx'
 
 const modes = { paste: 'Paste', form: 'Form' } as const
 
@@ -30,10 +32,16 @@ function AddServerDialog({ onClose }: Closable): ReactNode {
   const parsing = useQuery('servers.parse', pasted ? { text: paste.text } : undefined)
   const parsed = pasted ? parsing.latest : undefined
   const found = parsed?.ok ? parsed.value : []
-  const drafts =
-    mode === 'paste'
-      ? found.map((draft, index) => ({ ...draft, name: paste.names[index] ?? draft.name }))
-      : [{ name: form.name.trim(), settings: toSettings(form.values) }]
+  const renamed = found.map((draft, index) => ({ ...draft, name: paste.names[index] ?? draft.name }))
+  const drafts = mode === 'paste' ? renamed : [{ name: form.name.trim(), settings: toSettings(form.values) }]
+  const servers = useHost((state) => state.servers)
+  const taken = drafts
+    .map(({ name }) => name)
+    .filter((name) =>
+      servers.some((each) => each.name === name && ['user', 'managed'].includes(each.source.kind)),
+    )
+  // Only the servers that the error named may be replaced, whatever has been typed since.
+  const [refused, setRefused] = useState<string[]>([])
 
   const search = useQuery('servers.findSecrets', { drafts })
   const secrets =
@@ -41,28 +49,32 @@ function AddServerDialog({ onClose }: Closable): ReactNode {
   // Adding must not outrun the offer of the keychain, nor use what was parsed from earlier text.
   const settled = search.outcome !== undefined && (mode === 'form' || parsing.outcome !== undefined)
 
-  async function submit(replace: boolean): Promise<void> {
+  async function submit(replace: string[]): Promise<void> {
     const useKeychain = keychain && secrets !== undefined && !secrets.keychainProblem
-    if (!(await add.run({ drafts, replace, keychain: useKeychain })).ok) return
+    setRefused(taken)
+    const added = await add.run({ drafts, replace, keychain: useKeychain })
+    if (!added.ok) return
+    added.value.forEach(discardEdits)
     onClose()
-    goTo('servers', drafts[0]?.name)
+    goTo('servers', added.value[0])
   }
 
   return (
     <Dialog
+      size="large"
       title={t('Add a server')}
       description={t(
         'It is saved in Grok’s config and starts at once. A local command runs with your rights.',
       )}
       onClose={onClose}
-      onSubmit={() => void submit(false)}
+      onSubmit={() => void submit([])}
       notice={
         <>
           {secrets && <SecretsChoice found={secrets} keychain={keychain} onChange={setKeychain} />}
           <ProblemNotice problem={add.problem}>
-            {add.problem?.code === 'conflict' && (
-              <Button small onClick={() => void submit(true)}>
-                {t('Replace it')}
+            {add.problem?.code === 'conflict' && refused.length > 0 && (
+              <Button small onClick={() => void submit(refused)}>
+                {refused.length === 1 ? t('Replace it') : t('Replace all {count}', { count: refused.length })}
               </Button>
             )}
           </ProblemNotice>
@@ -86,7 +98,8 @@ function AddServerDialog({ onClose }: Closable): ReactNode {
       {mode === 'paste' ? (
         <PastedServers
           text={paste.text}
-          drafts={drafts}
+          drafts={renamed}
+          taken={taken}
           problem={parsed?.ok === false ? parsed.problem : undefined}
           onText={(text) => setPaste({ text, names: {} })}
           onRename={(index, name) => setPaste({ ...paste, names: { ...paste.names, [index]: name } })}

@@ -1,6 +1,4 @@
-import type { CallbackHost, ServerDraft } from '#shared/servers.ts'
-
-type Settings = ServerDraft['settings']
+import type { CallbackHost, ServerSettings as Settings } from '#shared/servers.ts'
 
 /** A server's settings as a form holds them: all text, and lists that may have blank rows. */
 export interface FormValues {
@@ -20,12 +18,14 @@ export interface FormValues {
   callbackPort: string
   startupTimeout: string
   toolTimeout: string
+  /** Absent where all tools are allowed. */
+  allowedTools: string | undefined
 }
 
 export function toFormValues(settings: Settings): FormValues {
   const { oauth } = settings
   return {
-    transport: settings.url === undefined ? 'stdio' : 'http',
+    transport: settings.command || settings.url === undefined ? 'stdio' : 'http',
     command: settings.command ?? '',
     args: settings.args?.map((arg) => [arg]) ?? [],
     env: Object.entries(settings.env ?? {}),
@@ -41,6 +41,7 @@ export function toFormValues(settings: Settings): FormValues {
     callbackPort: String(oauth?.callbackPort ?? ''),
     startupTimeout: String(settings.startup_timeout_sec ?? ''),
     toolTimeout: String(settings.tool_timeout_sec ?? ''),
+    allowedTools: settings.enabled_tools?.join(' '),
   }
 }
 
@@ -50,6 +51,7 @@ export function toSettings(values: FormValues, original: Settings = {}): Setting
     type: typeOf(values, original),
     startup_timeout_sec: Number(values.startupTimeout) || undefined,
     tool_timeout_sec: Number(values.toolTimeout) || undefined,
+    enabled_tools: values.allowedTools?.split(/[\s,]+/).filter(Boolean),
   }
   if (values.transport === 'stdio') {
     // A blank row is usually one that was never filled in, unless the command had an empty argument already.

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react'
-import type { Hold, ServerStatus } from '#shared/servers.ts'
-import { act, reported } from '../host/bridge.ts'
-import { useTask } from '../host/use-task.ts'
+import { type Hold, isOwnSource, type ServerStatus } from '#shared/servers.ts'
+import { act } from '../host/bridge.ts'
 import { t } from '../i18n/translate.ts'
 import { showProject } from '../project/project.tsx'
-import { goTo } from '../shell/navigation.ts'
+import { goTo, showTab } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { SignInButton } from './account.tsx'
+import { showImport } from './import-dialog.tsx'
 
 interface NextStepProps {
   server: ServerStatus
@@ -18,6 +18,13 @@ export function NextStep({ server }: NextStepProps): ReactNode {
   if (server.signingIn || connection.state === 'needs-auth') return <SignInButton server={server} />
   if (connection.state === 'disabled') return <Release server={server} hold={connection.hold} />
   if (connection.state !== 'unavailable') return null
+  // An entry that cannot be read has no transport, and no retry would change that.
+  if (!server.transport && isOwnSource(server.source))
+    return (
+      <Button small onClick={() => openSettings(server)}>
+        {t('Repair')}
+      </Button>
+    )
   return (
     <Button small onClick={() => void act('servers.restart', { server: server.id })}>
       {connection.retry ? t('Retry now') : t('Retry')}
@@ -25,10 +32,19 @@ export function NextStep({ server }: NextStepProps): ReactNode {
   )
 }
 
+function openSettings({ id }: ServerStatus): void {
+  goTo('servers', id)
+  showTab('Settings')
+}
+
 function Release({ server, hold }: NextStepProps & { hold: Hold }): ReactNode {
   switch (hold.kind) {
     case 'import':
-      return <ImportButton server={server} />
+      return (
+        <Button small onClick={() => showImport({ server: server.id })}>
+          {t('Import')}
+        </Button>
+      )
     case 'plugin':
       return (
         <Button small onClick={() => goTo('trust', server.source.pluginId)}>
@@ -66,13 +82,4 @@ function Release({ server, hold }: NextStepProps & { hold: Hold }): ReactNode {
     case 'policy':
       return null
   }
-}
-
-function ImportButton({ server }: NextStepProps): ReactNode {
-  const task = useTask('servers.import', server.id)
-  return (
-    <Button small busy={task.running} onClick={() => void task.run({ server: server.id }).then(reported)}>
-      {t('Import')}
-    </Button>
-  )
 }

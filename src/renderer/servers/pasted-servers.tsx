@@ -1,23 +1,32 @@
 import type { ReactNode } from 'react'
 import type { Problem } from '#shared/errors.ts'
-import type { ServerDraft } from '#shared/servers.ts'
+import type { PastedServer } from '#shared/servers.ts'
 import { sayProblem, t } from '../i18n/translate.ts'
-import { TextArea, TextInput } from '../widgets/fields.tsx'
+import { TextArea } from '../widgets/fields.tsx'
 import { Notice } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
-import { Code } from '../widgets/text.tsx'
+import { ServerPreview } from './entry-report.tsx'
 
 const example = 'npx -y @modelcontextprotocol/server-filesystem ~/notes'
 
 interface PastedServersProps {
   text: string
-  drafts: ServerDraft[]
+  drafts: PastedServer[]
+  /** Their names that other servers have. */
+  taken: string[]
   problem: Problem | undefined
   onText: (text: string) => void
   onRename: (index: number, name: string) => void
 }
 
-export function PastedServers({ text, drafts, problem, onText, onRename }: PastedServersProps): ReactNode {
+export function PastedServers({
+  text,
+  drafts,
+  taken,
+  problem,
+  onText,
+  onRename,
+}: PastedServersProps): ReactNode {
   return (
     <>
       <TextArea
@@ -30,16 +39,19 @@ export function PastedServers({ text, drafts, problem, onText, onRename }: Paste
       {problem && <Notice tone="warn" {...sayProblem(problem)} />}
       {drafts.length > 0 && (
         <Section title={t('Found {count} [server|servers]', { count: drafts.length })}>
-          {drafts.map(({ name, settings: { url, command, args = [] } }, index) => (
-            <div key={index} className="grid grid-cols-[10rem_minmax(0,1fr)] items-center gap-3">
-              <TextInput
-                aria-label={t('Name of server {number}', { number: index + 1 })}
-                required
-                value={name}
-                onChange={(renamed) => onRename(index, renamed)}
-              />
-              <Code text={url ?? [command, ...args].join(' ')} className="text-muted" />
-            </div>
+          {drafts.map((draft, index) => (
+            <ServerPreview
+              key={index}
+              number={index + 1}
+              name={draft.name}
+              onRename={(renamed) => onRename(index, renamed)}
+              warning={
+                taken.includes(draft.name)
+                  ? t('There is already a server named `{name}`.', { name: draft.name })
+                  : undefined
+              }
+              report={draft}
+            />
           ))}
         </Section>
       )}

@@ -3,7 +3,7 @@ import { type ReactNode, useRef } from 'react'
 import { flushSync } from 'react-dom'
 import { t } from '../i18n/translate.ts'
 import { Button, IconButton } from '../widgets/button.tsx'
-import { TextInput } from '../widgets/fields.tsx'
+import { TextBox } from './text-box.tsx'
 
 interface RowsFieldProps {
   label: string
@@ -19,20 +19,19 @@ export function RowsField({ label, noun, parts, value: rows, onChange }: RowsFie
 
   function add(): void {
     flushSync(() => onChange([...rows, parts.map(() => '')]))
-    fieldset.current?.querySelectorAll('input')[rows.length * parts.length]?.focus()
+    fieldset.current?.querySelectorAll('textarea')[rows.length * parts.length]?.focus()
   }
 
   return (
     <fieldset ref={fieldset} className="min-w-0 space-y-1.5">
       <legend className="mb-1 font-medium">{label}</legend>
       {rows.map((row, index) => (
-        <div key={index} className="flex items-center gap-1.5">
+        <div key={index} className="flex items-start gap-1.5">
           {parts.map((part, column) => (
-            <TextInput
+            <TextBox
               key={part}
               aria-label={t('{part} of {noun} {number}', { part, noun, number: index + 1 })}
               placeholder={part}
-              className="font-mono text-xs"
               value={row[column] ?? ''}
               onChange={(text) => onChange(rows.with(index, row.with(column, text)))}
             />

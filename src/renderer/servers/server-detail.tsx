@@ -1,6 +1,6 @@
 import { RotateCw, Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { ServerStatus } from '#shared/servers.ts'
+import { isOwnSource, type ServerStatus } from '#shared/servers.ts'
 import { act } from '../host/bridge.ts'
 import { t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
@@ -12,22 +12,22 @@ import { Offerings } from './offerings.tsx'
 import { Overview } from './overview.tsx'
 import { Settings } from './settings.tsx'
 
+export function confirmRemove(server: ServerStatus): void {
+  const { id, name, source } = server
+  confirmThen({
+    title: t('Remove {name}?', { name }),
+    consequence: t(
+      'It stops now, and its entry is deleted from `{file}`. To keep its settings, switch it off instead.',
+      { file: source.file },
+    ),
+    verb: t('Remove'),
+    command: 'servers.remove',
+    input: { server: id },
+  })
+}
+
 export function ServerDetail({ server }: { server: ServerStatus }): ReactNode {
   const { id, name, transport, source, connection } = server
-
-  function remove(): void {
-    confirmThen({
-      title: t('Remove {name}?', { name }),
-      consequence: t(
-        'It stops now, and its entry is deleted from `{file}`. To keep its settings, switch it off instead.',
-        { file: source.file },
-      ),
-      verb: t('Remove'),
-      command: 'servers.remove',
-      input: { server: id },
-    })
-  }
-
   return (
     <Detail
       title={name}
@@ -39,8 +39,8 @@ export function ServerDetail({ server }: { server: ServerStatus }): ReactNode {
               {transport === 'http' ? t('Reconnect') : t('Restart')}
             </Button>
           )}
-          {source.kind === 'user' && (
-            <Button variant="danger" icon={Trash2} className="ml-auto" onClick={remove}>
+          {isOwnSource(source) && (
+            <Button variant="danger" icon={Trash2} className="ml-auto" onClick={() => confirmRemove(server)}>
               {t('Remove…')}
             </Button>
           )}

@@ -103,6 +103,22 @@ export function ServerFields({ values, onChange }: ServerFieldsProps): ReactNode
           <TextField label={t('Start timeout (s)')} type="number" min={1} {...bind('startupTimeout')} />
           <TextField label={t('Call timeout (s)')} type="number" min={1} {...bind('toolTimeout')} />
         </div>
+        <label className="flex items-center gap-2">
+          <input
+            type="checkbox"
+            checked={values.allowedTools !== undefined}
+            onChange={({ target }) => onChange({ ...values, allowedTools: target.checked ? '' : undefined })}
+          />
+          {t('Allow only the tools that I list')}
+        </label>
+        {values.allowedTools !== undefined && (
+          <TextField
+            label={t('Allowed tools')}
+            help={t('Separated by spaces.')}
+            value={values.allowedTools}
+            onChange={(allowedTools) => onChange({ ...values, allowedTools })}
+          />
+        )}
       </Disclosure>
     </div>
   )

@@ -1,5 +1,5 @@
 import { Plus, Server } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import type { ServerStatus } from '#shared/servers.ts'
 import { visible } from '#shared/text.ts'
 import { act } from '../host/bridge.ts'
@@ -9,6 +9,7 @@ import { openDialog } from '../shell/dialogs.ts'
 import { goTo, useSelected } from '../shell/navigation.ts'
 import { Welcome } from '../shell/welcome.tsx'
 import { Button } from '../widgets/button.tsx'
+import { useFilters } from '../widgets/filters.ts'
 import { Empty, NoMatches } from '../widgets/loaded.tsx'
 import { Screen } from '../widgets/screen.tsx'
 import { matcher, SearchBox } from '../widgets/search-box.tsx'
@@ -20,6 +21,8 @@ import { ServerDetail } from './server-detail.tsx'
 import { sourceLabel } from './source.ts'
 import { StateCell } from './state-cell.tsx'
 import { summarise } from './states.ts'
+
+const noFilters = { query: '' }
 
 const columns: Column<ServerStatus>[] = [
   { title: 'State', className: 'w-36 pr-2 @4xl:w-48', cell: (server) => <StateCell server={server} /> },
@@ -56,7 +59,8 @@ const columns: Column<ServerStatus>[] = [
 export function ServersScreen(): ReactNode {
   const servers = useHost((state) => state.servers)
   const selected = useSelected('servers', servers)
-  const [query, setQuery] = useState('')
+  const [{ query }, setFilters] = useFilters('servers', noFilters)
+  const setQuery = (text: string): void => setFilters({ query: text })
   const matches = matcher(query)
   // By name and not by state, so that a row never moves away from under the pointer.
   const rows = servers

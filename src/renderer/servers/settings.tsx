@@ -1,20 +1,37 @@
-import { type ReactNode, useState } from 'react'
-import type { ServerDraft, ServerStatus } from '#shared/servers.ts'
+import type { ReactNode } from 'react'
+import { type EditableServer, isOwnSource, type ServerStatus } from '#shared/servers.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
-import { t } from '../i18n/translate.ts'
+import { sayProblem, sentences, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
+import { discardDraft, useDraft } from '../widgets/draft.ts'
 import { Form } from '../widgets/form.tsx'
 import { Loaded } from '../widgets/loaded.tsx'
 import { Notice, ProblemNotice } from '../widgets/notice.tsx'
 import { toast } from '../widgets/toasts.tsx'
-import { toFormValues, toSettings } from './form-values.ts'
+import { type FormValues, toFormValues, toSettings } from './form-values.ts'
 import { ServerFields } from './server-fields.tsx'
 import { sourceLabel } from './source.ts'
 
-export function Settings({ server: { id, source } }: { server: ServerStatus }): ReactNode {
-  const editable = source.kind === 'user'
-  const query = useQuery('servers.settings', editable ? { server: id } : undefined)
+/** What was typed, and what the file said when the typing began. */
+interface Edits {
+  opened: EditableServer
+  values: FormValues
+}
+
+function draftKey(id: string, project = ''): string {
+  return `server settings ${id} ${project}`
+}
+
+/** So that a server which is added under the name of an earlier one starts with a clean form. */
+export function discardEdits(id: string): void {
+  discardDraft(draftKey(id))
+}
+
+export function Settings({ server }: { server: ServerStatus }): ReactNode {
+  const { id, source, revision } = server
+  const editable = isOwnSource(source)
+  const query = useQuery('servers.settings', editable ? { server: id } : undefined, revision)
   if (!editable) {
     return (
       <Notice
@@ -26,43 +43,89 @@ export function Settings({ server: { id, source } }: { server: ServerStatus }): 
   }
   return (
     <Loaded query={query}>
-      {(draft) => <SettingsForm server={id} draft={draft} onSaved={query.reload} />}
+      {(saved) => <SettingsForm server={server} saved={saved} onSaved={query.reload} />}
     </Loaded>
   )
 }
 
 interface SettingsFormProps {
-  server: string
-  draft: ServerDraft
+  server: ServerStatus
+  saved: EditableServer
   onSaved: () => void
 }
 
-function SettingsForm({ server, draft, onSaved }: SettingsFormProps): ReactNode {
-  const [saved] = useState(() => toFormValues(draft.settings))
-  const [values, setValues] = useState(saved)
+/** It follows the file until something is typed. */
+function SettingsForm({ server, saved, onSaved }: SettingsFormProps): ReactNode {
+  const [edits, setEdits] = useDraft<Edits>(draftKey(server.id, server.source.project))
+  const { opened, values } = edits ?? { opened: saved, values: toFormValues(saved.settings) }
   const task = useTask('servers.update')
+  const conflict = task.problem?.code === 'conflict'
 
-  async function save(): Promise<void> {
-    if (!(await task.run({ server, settings: toSettings(values, draft.settings) })).ok) return
-    toast({ tone: 'good', message: t('Saved the settings of {name}.', { name: draft.name }) })
+  async function save(overwrite = false): Promise<void> {
+    // Both sides pass through the form, so that they differ only by what was typed.
+    const before = { ...opened, settings: toSettings(toFormValues(opened.settings), opened.settings) }
+    const input = { server: server.id, settings: toSettings(values, opened.settings), opened: before }
+    if (!(await task.run({ ...input, overwrite })).ok) return
+    toast({ tone: 'good', message: t('Saved the settings of {name}.', { name: saved.name }) })
+    setEdits(undefined)
     onSaved()
+  }
+
+  function revert(): void {
+    setEdits(undefined)
+    task.reset()
   }
 
   return (
     <Form onSubmit={() => void save()}>
-      <ServerFields values={values} onChange={setValues} />
+      <Repair saved={saved} />
+      <ServerFields values={values} onChange={(typed) => setEdits({ opened, values: typed })} />
       <p className="text-xs text-muted">
         {t('Secrets show as dots. One that you leave as it is keeps its value.')}
       </p>
-      <ProblemNotice problem={task.problem} />
+      {!conflict && JSON.stringify(opened.stamps) !== JSON.stringify(saved.stamps) && (
+        <Notice
+          tone="quiet"
+          message={t('Its entry has changed in the file since you began.')}
+          hint={t('Saving writes only the fields that you changed.')}
+        />
+      )}
+      <ProblemNotice problem={task.problem}>
+        {conflict && (
+          <>
+            <Button small onClick={() => void save(true)}>
+              {t('Save mine')}
+            </Button>
+            <Button small onClick={revert}>
+              {t('Take the file’s')}
+            </Button>
+          </>
+        )}
+      </ProblemNotice>
       <div className="flex gap-2">
-        <Button type="submit" variant="primary" disabled={values === saved} busy={task.running}>
+        <Button
+          type="submit"
+          variant="primary"
+          disabled={!edits && saved.faults.length === 0}
+          busy={task.running}
+        >
           {t('Save')}
         </Button>
-        <Button disabled={values === saved} onClick={() => setValues(saved)}>
+        <Button disabled={!edits} onClick={revert}>
           {t('Revert')}
         </Button>
       </div>
     </Form>
   )
+}
+
+function Repair({ saved: { problem, faults } }: { saved: EditableServer }): ReactNode {
+  if (!problem) return null
+  const repairs = faults.map(({ key, becomes }) => {
+    if (becomes === undefined) return t('Saving removes `{key}`.', { key })
+    return becomes === key
+      ? t('Saving corrects the form of `{key}`.', { key })
+      : t('Saving renames `{key}` to `{becomes}`.', { key, becomes })
+  })
+  return <Notice tone="warn" message={sayProblem(problem).message} hint={sentences(...repairs)} />
 }

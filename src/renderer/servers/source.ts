@@ -5,6 +5,8 @@ export function sourceLabel({ kind, label }: ServerSource): string {
   switch (kind) {
     case 'user':
       return label === 'Grok config' ? t('Grok config') : label
+    case 'local':
+      return t('Yours, for this project')
     case 'managed':
       return t('Managed config')
     case 'project':

@@ -9,12 +9,13 @@ import { useTask } from '../host/use-task.ts'
 import { say, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
 import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
-import { TextField } from '../widgets/fields.tsx'
+import { Field } from '../widgets/fields.tsx'
 import { Failed } from '../widgets/loaded.tsx'
 import { ProblemNotice } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
 import { type Look, Status } from '../widgets/status.tsx'
 import { Code, Prose } from '../widgets/text.tsx'
+import { TextBox } from './text-box.tsx'
 
 const sourceLooks: Record<ServerVariables['variables'][number]['source'], Look> = {
   keychain: { tone: 'quiet', icon: KeyRound, label: 'In the keychain' },
@@ -25,7 +26,7 @@ const sourceLooks: Record<ServerVariables['variables'][number]['source'], Look> 
 export function Variables({ server }: { server: ServerStatus }): ReactNode {
   const { outcome, latest, reload } = useQuery(
     'servers.variables',
-    { server: server.id },
+    server.transport && { server: server.id },
     server.timeline.at(-1)?.at,
   )
   const known = outcome ?? latest
@@ -109,14 +110,11 @@ function SecretDialog({ server, name, onSaved, onClose }: SecretDialogProps): Re
         </>
       }
     >
-      <TextField
-        label={t('Value')}
-        type="password"
-        autoComplete="off"
-        required
-        value={value}
-        onChange={setValue}
-      />
+      <Field label={t('Value')} required>
+        {(control) => (
+          <TextBox {...control} className="[-webkit-text-security:disc]" value={value} onChange={setValue} />
+        )}
+      </Field>
     </Dialog>
   )
 }

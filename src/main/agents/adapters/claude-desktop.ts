@@ -2,6 +2,8 @@ import { join } from 'node:path'
 import { isFolder } from '../../storage/files.ts'
 import type { Adapter, Computer } from '../adapter.ts'
 import { appData } from '../app-data.ts'
+import { commonFields, noWorkingFolder } from '../import/dialect.ts'
+import { noVariables } from '../import/variable-syntax.ts'
 
 /** Windows gives an app that came as an MSIX package a roaming folder of its own. */
 async function packagedFolder({ homes, env, platform }: Computer): Promise<string | undefined> {
@@ -18,6 +20,10 @@ export const claudeDesktop: Adapter = {
     return { folder, file: join(folder, 'claude_desktop_config.json') }
   },
   serversKey: 'mcpServers',
-  translate: (written) => written,
+  dialect: {
+    fields: { ...commonFields, cwd: noWorkingFolder },
+    variables: noVariables,
+    relativeTo: 'nothing',
+  },
   reload: 'Quit Claude Desktop and open it again.',
 }

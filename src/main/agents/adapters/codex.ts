@@ -1,6 +1,5 @@
 import { join, resolve } from 'node:path'
 import { gatewayName } from '../../config/launcher.ts'
-import { mapValues } from '../../config/variables.ts'
 import { listCommands } from '../../manifest/commands.ts'
 import { handlerTypeOf, type Hook, isForeignHook } from '../../manifest/hooks.ts'
 import { rootSkill } from '../../manifest/load-table.ts'
@@ -14,10 +13,10 @@ import { tableAt } from '../../storage/toml-file.ts'
 import { copyView } from '../../trust/views.ts'
 import type { Adapter, PluginDeliverer, DeliveredPlugin, Site } from '../adapter.ts'
 import { projectsWhere, readConfig, tableIn } from '../config-file.ts'
-import { refuseAllowList, wholeSeconds } from '../dialects.ts'
-import { hookMatchers, stringsIn } from '../rules.ts'
+import { hookMatchers } from '../rules.ts'
 import { keepOnly, keyOf, nameTaken } from '../view-marketplace.ts'
 import { commandSkills } from './codex-commands.ts'
+import { dialect } from './codex-dialect.ts'
 
 function copies({ folder }: Site): string {
   return join(folder, 'plugins', 'cache', gatewayName)
@@ -120,31 +119,11 @@ export const codex: Adapter = {
     ...(variables.length > 0 && { env_vars: variables }),
   }),
   launchKeys: ['bearer_token_env_var', 'http_headers', 'env_http_headers', 'scopes'],
-  unmovableKeys: ['bearer_token', 'http_headers_helper', 'oauth_resource', 'auth'],
   rules: {
     files: ({ folder, file }) => [file, join(folder, 'hooks.json')],
     texts: hookMatchers,
   },
-  translate: (written) => {
-    refuseAllowList(written, 'enabled_tools')
-    return {
-      ...written,
-      env: {
-        ...Object.fromEntries(stringsIn(written.env_vars).map((variable) => [variable, `\${${variable}:-}`])),
-        ...tableIn(written, 'env'),
-      },
-      headers: {
-        ...tableIn(written, 'http_headers'),
-        ...mapValues(tableIn(written, 'env_http_headers'), (variable) => `\${${String(variable)}}`),
-      },
-      oauth: undefined,
-      oauth_client_id: tableIn(written, 'oauth').client_id,
-      oauth_scopes: written.scopes,
-      startup_timeout_sec:
-        wholeSeconds(written.startup_timeout_sec, 1) ?? wholeSeconds(written.startup_timeout_ms, 1000),
-      tool_timeout_sec: wholeSeconds(written.tool_timeout_sec, 1),
-    }
-  },
+  dialect,
   clientName: 'codex-mcp-client',
   folderTrust: {
     folders: (config) => projectsWhere(config, ({ trust_level: level }) => level === 'trusted'),

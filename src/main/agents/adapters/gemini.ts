@@ -1,7 +1,28 @@
 import { join, resolve } from 'node:path'
+import type { Table } from '../../storage/documents.ts'
 import type { Adapter } from '../adapter.ts'
 import { tableIn } from '../config-file.ts'
-import { refuseAllowList, wholeSeconds } from '../dialects.ts'
+import {
+  agentsApproval,
+  allowedTools,
+  clientId,
+  commonFields,
+  cwd,
+  disabledTools,
+  onlyAgentCanUse,
+  scopes,
+  timeout,
+  url,
+} from '../import/dialect.ts'
+import { shellVariables } from '../import/variable-syntax.ts'
+
+const switchesFile = 'mcp-server-enablement.json'
+
+/** Which of the lists in its `mcp` settings keeps a server from starting. */
+export function excludedBy({ allowed, excluded }: Table, name: string): string | undefined {
+  if (Array.isArray(excluded) && excluded.includes(name)) return 'mcp.excluded'
+  return Array.isArray(allowed) && allowed.length > 0 && !allowed.includes(name) ? 'mcp.allowed' : undefined
+}
 
 export const gemini: Adapter = {
   id: 'gemini',
@@ -12,19 +33,34 @@ export const gemini: Adapter = {
   },
   serversKey: 'mcpServers',
   launchKeys: ['httpUrl'],
-  unmovableKeys: ['authProviderType', 'targetAudience', 'targetServiceAccount'],
-  translate: (written) => {
-    refuseAllowList(written, 'includeTools')
-    const { clientId, scopes } = tableIn(written, 'oauth')
-    return {
-      ...written,
-      url: written.httpUrl ?? written.url,
-      oauth: undefined,
-      oauth_client_id: clientId,
-      oauth_scopes: scopes,
-      tool_timeout_sec: wholeSeconds(written.timeout, 1000),
-      disabled_tools: written.excludeTools,
-    }
+  dialect: {
+    fields: {
+      ...commonFields,
+      cwd,
+      httpUrl: url,
+      timeout: timeout('tool_timeout_sec', 'ms'),
+      includeTools: allowedTools,
+      excludeTools: disabledTools,
+      trust: agentsApproval,
+      'oauth.clientId': clientId,
+      'oauth.scopes': scopes,
+      'oauth.clientSecret': onlyAgentCanUse,
+      authProviderType: onlyAgentCanUse,
+      targetAudience: onlyAgentCanUse,
+      targetServiceAccount: onlyAgentCanUse,
+    },
+    variables: shellVariables,
+    prefersUrl: true,
+    relativeTo: 'caller',
+  },
+  async serverLists({ main, site, read }) {
+    const lists = await read(main.file, (config) => tableIn(config, 'mcp'))
+    // `gemini mcp disable` writes this file, with names in lower case.
+    const switches = await read(join(site.folder, switchesFile), (config) => config)
+    const switchedOffBy = (name: string): string | undefined =>
+      excludedBy(lists, name) ??
+      (tableIn(switches, name.trim().toLowerCase()).enabled === false ? switchesFile : undefined)
+    return [{ ...main, switchedOffBy }]
   },
   reload: 'Restart Gemini CLI.',
 }

@@ -4,6 +4,14 @@ import type { Input } from '#shared/contract.ts'
 import { describeProblem } from '#shared/errors.ts'
 import type { Session } from '../session.ts'
 import { table, tell } from '../terminal.ts'
+import {
+  asOption,
+  type ImportOptions,
+  previewOption,
+  reportImport,
+  settleNames,
+  showPreviews,
+} from './mcp-import.ts'
 
 async function listAgents(session: Session): Promise<AgentStatus[]> {
   await session.local('host.refresh', {})
@@ -42,31 +50,38 @@ async function change(session: Session, input: Input<'agents.preview'>, dryRun =
   if (status.problem) process.exitCode = 1
 }
 
-async function importServers(session: Session, agent: string, names: string[], move: boolean): Promise<void> {
+async function importServers(
+  session: Session,
+  agent: string,
+  names: string[],
+  options: ImportOptions & { move?: boolean },
+): Promise<void> {
+  const { move = false, dryRun } = options
   const find = async (): Promise<AgentStatus | undefined> =>
     (await listAgents(session)).find(({ id }) => id === agent)
-  const { importable = [], movable = [], warnings = [] } = (await find()) ?? {}
-  const free = move ? movable : importable.filter(({ taken }) => !taken).map(({ name }) => name)
+  const { movable = [], importable = [], warnings = [] } = (await find()) ?? {}
+  // Grok's servers are ours already, so there is nothing to preview.
+  const routes = move && importable.length === 0
+  const servers = names.length > 0 ? names : undefined
+  const previews = routes ? [] : await session.local('servers.previewImport', { agent, servers })
+  if (dryRun) return showPreviews(session, previews, options)
+  const unmovable = previews.filter((preview) => move && !servers && !preview.problem && !preview.movable)
+  const { chosen, left } = await settleNames(
+    previews.filter((preview) => (servers || !preview.problem) && !unmovable.includes(preview)),
+    { ...options, named: servers !== undefined, again: move },
+  )
   const imported = await session.change('agents.import', {
     agent,
-    servers: names.length > 0 ? names : free,
+    servers: routes ? (servers ?? movable) : chosen.map(({ id }) => id),
+    names: Object.fromEntries(chosen.map(({ id, suggestedName }) => [id, suggestedName])),
     move,
   })
-  const left = importable
-    .filter(({ name }) => !free.includes(name))
-    .map(
-      ({ name, taken }) =>
-        `Left \`${name}\`: ${taken ? 'there is already a server of that name' : 'only the agent can sign in to it'}.`,
-    )
-  session.done(
-    imported.map((name) => ({ name })),
-    [
-      ...(imported.length > 0
-        ? imported.map((name) => `${move ? 'Moved' : 'Imported'} \`${name}\`.`)
-        : ['There is nothing to import.']),
-      ...(names.length > 0 ? [] : [...left, ...warnings]),
-    ],
-  )
+  const verb = move ? 'Moved' : 'Imported'
+  reportImport(session, routes ? imported.map((suggestedName) => ({ suggestedName })) : chosen, verb, [
+    ...left,
+    ...unmovable.map(({ id }) => `Left \`${id}\`: it cannot be moved. Without --move, a copy is imported.`),
+    ...(servers ? [] : warnings),
+  ])
   const status = imported.length > 0 ? await find() : undefined
   if (status?.problem) session.partlyFailed(status.name, status.problem)
   else if (status) tell(move ? notes(status) : copyNote(status))
@@ -119,8 +134,10 @@ export function addAgentVerbs(program: Command, session: Session): void {
     .command('import <agent> [names...]')
     .description("copy servers from an agent's file; without names, all that are new")
     .option('--move', "then point the agent's own entries at the gateway, under their names")
-    .action((id: string, names: string[], { move = false }: { move?: boolean }) =>
-      importServers(session, id, names, move),
+    .addOption(asOption())
+    .addOption(previewOption())
+    .action((id: string, names: string[], options: ImportOptions & { move?: boolean }) =>
+      importServers(session, id, names, options),
     )
 
   agent

@@ -1,11 +1,12 @@
 import { type Command, Option } from 'commander'
 import { GatehouseError } from '#shared/errors.ts'
 import { type CallbackHost, callbackHosts, type ServerDraft } from '#shared/servers.ts'
-import { parsePairs } from '../../config/command-line.ts'
+import { parsePairs } from '../../config/pairs.ts'
 import { checkDraft } from '../../config/server-edits.ts'
 import { collect, count } from '../options.ts'
 import type { Session } from '../session.ts'
 import { confirm, tell } from '../terminal.ts'
+import { addImportVerb } from './mcp-import.ts'
 import { copyWarnings, serverJson } from './mcp-state.ts'
 
 interface AddOptions {
@@ -159,24 +160,7 @@ export function addServerConfigVerbs(mcp: Command, session: Session): void {
       })
   }
 
-  mcp
-    .command('import [names...]')
-    .description("copy servers from Claude Code's or Cursor's files; without names, all of them")
-    .action(async (names: string[]) => {
-      const { servers } = await session.local('host.snapshot', {})
-      const imported: { name: string }[] = []
-      for (const server of names.length > 0
-        ? names
-        : servers.filter(({ source }) => source.kind === 'agent').map(({ id }) => id)) {
-        imported.push(await session.change('servers.import', { server }))
-      }
-      session.done(
-        imported,
-        imported.length > 0
-          ? imported.map(({ name }) => `Imported \`${name}\`.`)
-          : 'There is nothing to import.',
-      )
-    })
+  addImportVerb(mcp, session)
 
   mcp
     .command('setup <name> <choice>')

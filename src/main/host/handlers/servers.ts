@@ -1,12 +1,19 @@
 import { GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
-import { maskSettings } from '../../config/masked-settings.ts'
+import { serverId } from '../../config/names.ts'
 import { extractSecrets } from '../../config/secret-extraction.ts'
 import { saveSetupAnswer } from '../../config/server-setup.ts'
-import { parseServerSnippet } from '../../config/server-snippet.ts'
 import { findServer } from '../../tools/caller-servers.ts'
 import type { Handlers } from '../call.ts'
-import { addServer, changeServer, dropServer, importServer, switchServer } from '../workflows/edit-servers.ts'
+import {
+  changeServer,
+  dropServer,
+  openSettings,
+  saveServers,
+  switchServer,
+} from '../workflows/edit-servers.ts'
+import { importListed, previewImport, readPasted } from '../workflows/import-servers.ts'
+import { retireTokens } from '../workflows/retire-tokens.ts'
 import { setServerSecret, variablesOf } from '../workflows/server-secrets.ts'
 import { setMode } from '../workflows/set-mode.ts'
 import { acceptTools, toolChanges } from '../workflows/tool-review.ts'
@@ -14,7 +21,7 @@ import { acceptTools, toolChanges } from '../workflows/tool-review.ts'
 const requestTimeoutMs = 60_000
 
 export const serverHandlers: Handlers<'servers.'> = {
-  'servers.parse': (_context, { text }) => parseServerSnippet(text),
+  'servers.parse': readPasted,
   'servers.findSecrets': async ({ keychain }, { drafts }) => {
     const variables = drafts.flatMap((draft) => Object.keys(extractSecrets(draft).secrets))
     return {
@@ -22,20 +29,21 @@ export const serverHandlers: Handlers<'servers.'> = {
       keychainProblem: variables.length > 0 ? await keychain.problem() : undefined,
     }
   },
-  'servers.add': addServer,
+  'servers.add': async (context, { drafts, ...options }) => {
+    await saveServers(context, drafts, options)
+    return drafts.map(({ name }) => serverId(name))
+  },
   'servers.update': changeServer,
   'servers.remove': dropServer,
-  'servers.import': importServer,
+  'servers.previewImport': previewImport,
+  'servers.import': importListed,
   'servers.setEnabled': switchServer,
   'servers.setMode': setMode,
   'servers.toolChanges': toolChanges,
   'servers.acceptTools': acceptTools,
   'servers.variables': variablesOf,
   'servers.setSecret': setServerSecret,
-  'servers.settings': ({ workspace }, { server }) => {
-    const { name, written, definition } = findServer(workspace.servers, server).claim
-    return { name, settings: maskSettings(written, unwrap(definition).endpoint) }
-  },
+  'servers.settings': openSettings,
   'servers.answerSetup': async ({ homes, workspace }, { server, answer }) => {
     const { name, definition } = findServer(workspace.servers, server).claim
     const field = unwrap(definition).setup?.fields[0]
@@ -70,7 +78,14 @@ export const serverHandlers: Handlers<'servers.'> = {
     await accounts.signIn(instance, openBrowser, signal)
     return feed.statusOf(instance)
   },
-  'servers.signOut': ({ servers, accounts }, { server }) => accounts.signOut(servers.find(server)),
+  'servers.signOut': async (context, { server }) => {
+    const { servers, accounts, workspace } = context
+    const instance = servers.find(server)
+    if (instance.launchSpec) return accounts.signOut(instance)
+    const result = await retireTokens(context, findServer(workspace.servers, server), 'all')
+    await accounts.notice(instance)
+    return result
+  },
   'servers.log': ({ servers }, { server, lines }) => servers.find(server).log.read(lines),
 
   'servers.resources': ({ servers }, { server }, call) =>

@@ -3,6 +3,7 @@ import { callTool, readableResult } from '../../tools/call.ts'
 import { findServer } from '../../tools/caller-servers.ts'
 import { resolveTool } from '../../tools/resolve.ts'
 import type { Handlers } from '../call.ts'
+import { allowTool } from '../workflows/edit-servers.ts'
 
 export const toolHandlers: Handlers<'tools.'> = {
   'tools.discover': async ({ servers, feed }) => {
@@ -13,7 +14,9 @@ export const toolHandlers: Handlers<'tools.'> = {
     servers.tools.search(audience, query, limit).map(({ tool, score }) => ({ id: tool.id, score })),
   'tools.setEnabled': async ({ homes, workspace, servers }, { tool: wanted, enabled }) => {
     const { tool, instance } = await resolveTool(servers.tools, 'user', wanted)
-    const { switchNames } = findServer(workspace.servers, instance.spec.identity.id)
+    const server = findServer(workspace.servers, instance.spec.identity.id)
+    const { switchNames } = server
+    if (enabled) await allowTool({ homes }, server, tool.name)
     for (const name of enabled ? switchNames : switchNames.slice(0, 1))
       await setToolEnabled(homes, name, tool.name, enabled)
     return { id: tool.id }

@@ -7,6 +7,7 @@ import { exchange } from '../../agents/delivery.ts'
 import { applyEdit } from '../../agents/edits.ts'
 import { checkMode, entriesEdit, plannedEntries, restoredEntries } from '../../agents/entry-plan.ts'
 import { readServers } from '../../agents/entry.ts'
+import type { OwnServer } from '../../agents/own-servers.ts'
 import { previewEdits } from '../../agents/preview.ts'
 import { type AgentRecord, type MovedEntries, updateRecord } from '../../agents/records.ts'
 import { writeLauncher } from '../../config/launcher.ts'
@@ -47,7 +48,10 @@ export async function previewAgent(
   })
   const views = planned.ok ? planned.value : []
   if (!connect) return previewEdits(homes, [...views, disconnection(homes, state, record)])
-  const moving = adapter.translate ? movesOf(state, current, move) : {}
+  const moving = movesOf(
+    state.own.filter(({ id }) => move.includes(id)),
+    current,
+  )
   return previewEdits(homes, [connection(homes, state, tools ?? status.tools ?? 'search', moving), ...views])
 }
 
@@ -100,8 +104,7 @@ export async function disconnectAgent(
 }
 
 /** What has to be on record before these entries of the agent's are pointed at the gateway. */
-export function movesOf({ own }: AgentState, current: Table, names: readonly string[]): MovedEntries {
-  const moving = own.filter(({ name }) => names.includes(name))
+export function movesOf(moving: readonly OwnServer[], current: Table): MovedEntries {
   return Object.fromEntries(
     moving.map(({ name, importedAs }) => [
       name,

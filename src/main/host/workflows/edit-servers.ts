@@ -1,122 +1,216 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Input } from '#shared/contract.ts'
-import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
+import { type EditableServer, isOwnSource, type ServerSettings } from '#shared/servers.ts'
+import { readSettings, repair } from '../../config/entry-settings.ts'
+import { forgetImports } from '../../config/import-records.ts'
 import { gatewayName, pointsAtGatehouse } from '../../config/launcher.ts'
-import { settingsOf, unmaskSettings } from '../../config/masked-settings.ts'
-import { plainName, serverId } from '../../config/names.ts'
-import { route } from '../../config/routed-servers.ts'
+import { maskSettings, unmaskSettings } from '../../config/masked-settings.ts'
+import { serverId } from '../../config/names.ts'
+import { readRouted, route } from '../../config/routed-servers.ts'
 import { extractSecrets } from '../../config/secret-extraction.ts'
 import {
+  type Addition,
   addServers,
   checkDraft,
+  checkSettings,
   enableInProject,
+  nameConflict,
   removeServer,
   setServerEnabled,
   updateServer,
 } from '../../config/server-edits.ts'
 import { modeStore } from '../../config/server-modes.ts'
+import {
+  applyChanges,
+  changesBetween,
+  type Fields,
+  fieldsOf,
+  stampsOf,
+  withChanges,
+} from '../../config/settings-changes.ts'
+import { setListed } from '../../storage/toml-file.ts'
 import { findServer } from '../../tools/caller-servers.ts'
 import { afterEffect, type NextStep, type Uses } from '../call.ts'
-import type { Claim } from '../workspace/holds.ts'
-import { serverOwner } from '../workspace/secret-owners.ts'
+import { localOwner } from '../workspace/secret-owners.ts'
+import type { ConfiguredServer } from '../workspace/server-specs.ts'
 import type { Workspace } from '../workspace/workspace.ts'
+import { retireTokens, type TokenContext } from './retire-tokens.ts'
 
-export async function addServer(
-  { homes, workspace, keychain }: Uses<'homes' | 'workspace' | 'keychain'>,
-  { drafts, replace = false, keychain: keepSecrets }: Input<'servers.add'>,
+export type EditContext = Uses<'homes' | 'workspace'> & TokenContext
+
+/** Adds all of these servers, or none. Only those that `replace` covers may take the place of another. */
+export async function saveServers(
+  context: EditContext,
+  drafts: readonly Addition[],
+  { replace = false, keychain: keepSecrets }: Omit<Input<'servers.add'>, 'drafts'> = {},
 ): Promise<void> {
+  const { homes, workspace, keychain } = context
+  const mayReplace = (name: string): boolean => (Array.isArray(replace) ? replace.includes(name) : replace)
   drafts.forEach(checkDraft)
-  const additions = drafts.map((draft) => (keepSecrets ? extractSecrets(draft) : { draft, secrets: {} }))
-  const taken = drafts.find(({ name }) => workspace.config.serverFiles.has(name))
-  if (taken && !replace)
+  await checkNames(context, drafts, mayReplace)
+  const extracted = drafts.map((draft) => (keepSecrets ? extractSecrets(draft) : { draft, secrets: {} }))
+  for (const { draft, secrets } of extracted) {
+    for (const [name, value] of Object.entries(secrets))
+      await keychain.set(localOwner(draft.name, draft.project), name, value)
+  }
+  const kept = await keychain.index()
+  const additions: Addition[] = []
+  for (const { draft } of extracted) {
+    // Grok cannot read the keychain, and has no list of allowed tools.
+    const needsUs = Boolean(kept[localOwner(draft.name, undefined)] ?? draft.settings.enabled_tools)
+    const wasRouted = draft.project === undefined && (await readRouted(homes, draft.name)) !== undefined
+    additions.push({ ...draft, routed: draft.routed || needsUs || wasRouted })
+  }
+  await addServers(homes, additions, mayReplace)
+  for (const { name, project, settings } of drafts) {
+    const replaced = workspace.servers.find(
+      ({ claim }) => claim.name === name && claim.source.kind === 'user',
+    )
+    if (replaced && project === undefined) await retireIfMoved(context, replaced, settings)
+  }
+}
+
+async function checkNames(
+  { homes, workspace }: EditContext,
+  drafts: readonly Addition[],
+  mayReplace: (name: string) => boolean,
+): Promise<void> {
+  const twice = drafts.find(({ name, project }, at) =>
+    drafts.slice(0, at).some((other) => other.name === name && other.project === project),
+  )
+  if (twice)
     throw new GatehouseError(
-      'conflict',
-      msg('There is already a server named `{name}`.', { name: taken.name }),
+      'usage',
+      msg('Two of these servers would be named `{name}`.', { name: twice.name }),
       'Choose another name.',
     )
-  const routed = workspace.servers.filter(({ claim }) => claim.routed).map(({ claim }) => claim.name)
+  const taken = drafts.filter(
+    ({ name, project }) => workspace.imports.has(name, project) && !mayReplace(name),
+  )
+  if (taken.length > 0) throw nameConflict(taken.map(({ name }) => name))
   if (
     drafts.some(({ name }) => name === gatewayName) &&
     pointsAtGatehouse(workspace.config.mcp_servers[gatewayName]) &&
-    !routed.includes(gatewayName)
+    !(await readRouted(homes, gatewayName))
   )
     throw new GatehouseError(
       'conflict',
       msg('Grok reaches Gatehouse under the name `{gatewayName}`.', { gatewayName }),
       'Choose another name.',
     )
-  for (const { draft, secrets } of additions) {
-    for (const [name, value] of Object.entries(secrets))
-      await keychain.set(serverOwner(draft.name), name, value)
-  }
-  await addServers(
-    homes,
-    additions.map(({ draft }) => draft),
-    replace,
-  )
-  // Grok cannot read the keychain.
-  const kept = await keychain.index()
-  for (const { name } of drafts)
-    if (routed.includes(name) || kept[serverOwner(name)]) await route(homes, name)
 }
 
+export function openSettings(
+  { workspace }: Uses<'workspace'>,
+  { server }: Input<'servers.settings'>,
+): EditableServer {
+  const { name, written, definition } = findServer(workspace.servers, server).claim
+  const { settings, faults } = readSettings(written)
+  const problem = definition.ok ? undefined : definition.problem
+  return { name, settings: maskSettings(settings), stamps: stampsOf(settings), faults, problem }
+}
+
+/** Writes only the fields that the form has changed, so that what was saved in the file meanwhile stays. */
 export async function changeServer(
-  { homes, workspace }: Uses<'homes' | 'workspace'>,
-  { server, settings }: Input<'servers.update'>,
+  context: EditContext,
+  { server: wanted, settings, opened, overwrite }: Input<'servers.update'>,
 ): Promise<void> {
-  const { name, written, definition } = ownClaim(workspace, server)
-  await updateServer(
-    homes,
-    name,
-    definition.ok ? unmaskSettings(settings, written, definition.value.endpoint) : settings,
+  const { homes, workspace } = context
+  const server = ownServer(workspace, wanted)
+  const { name, source, written } = server.claim
+  const saved = readSettings(written).settings
+  const edits = changesBetween(opened?.settings ?? maskSettings(saved), settings)
+  if (opened && !overwrite) checkConflicts(edits, opened.stamps, saved)
+  const unmasked = fieldsOf(unmaskSettings(withChanges({}, edits), saved))
+  const changes: Fields = new Map([...edits.keys()].map((field) => [field, unmasked.get(field)]))
+  const next = withChanges(saved, changes)
+  checkSettings(next)
+  await updateServer(homes, { name, project: source.project }, (entry) => {
+    repair(entry)
+    applyChanges(entry, changes)
+  })
+  // Grok has no list of allowed tools.
+  if (changes.get('enabled_tools') && source.kind === 'user') await route(homes, name)
+  await retireIfMoved(context, server, next)
+}
+
+function checkConflicts(edits: Fields, opened: Record<string, string>, saved: ServerSettings): void {
+  const [stamps, fields] = [stampsOf(saved), fieldsOf(saved)]
+  const conflicts = [...edits].flatMap(([field, value]) =>
+    opened[field] === stamps[field] || isDeepStrictEqual(value, fields.get(field)) ? [] : field,
   )
+  // No edit of a local server fits one that has become remote, nor the other way round.
+  if ('command' in opened !== 'command' in stamps) conflicts.push('command')
+  if (conflicts.length === 0) return
+  const list = [...new Set(conflicts)].map((field) => `\`${field}\``).join(', ')
+  throw new GatehouseError(
+    'conflict',
+    msg('{list} changed in the file while you were editing, so nothing was saved.', { list }),
+  )
+}
+
+/** A token is for one URL. */
+async function retireIfMoved(
+  context: TokenContext,
+  before: ConfiguredServer,
+  after: ServerSettings,
+): Promise<void> {
+  const { url } = readSettings(before.claim.written).settings
+  const normal = (text = ''): string => (URL.canParse(text) ? new URL(text).href : text)
+  if (url !== undefined && (after.command || normal(after.url) !== normal(url)))
+    await retireTokens(context, before, 'present')
 }
 
 export async function dropServer(
-  {
-    homes,
-    workspace,
-    keychain,
-    knownTools,
-    descriptions,
-    authorizer,
-  }: Uses<'homes' | 'workspace' | 'keychain' | 'knownTools' | 'descriptions' | 'authorizer'>,
-  { server }: Input<'servers.remove'>,
+  context: EditContext & Uses<'knownTools' | 'descriptions'>,
+  { server: wanted }: Input<'servers.remove'>,
 ): Promise<NextStep<void>> {
-  const { name } = ownClaim(workspace, server)
-  const key = serverOwner(name)
-  await removeServer(homes, name)
+  const { homes, workspace, keychain, knownTools, descriptions, authorizer } = context
+  const server = ownServer(workspace, wanted)
+  const { key, claim } = server
+  const {
+    name,
+    source: { project },
+  } = claim
+  await removeServer(homes, { name, project })
   return afterEffect(async () => {
     await knownTools.forget({ key, name })
     await descriptions.forget(key)
+    await forgetImports(homes, name, project)
     await modeStore(homes).update((modes) => {
       delete modes.servers[key]
-      delete modes.byId[serverId(name)]
+      if (project === undefined) delete modes.byId[serverId(name)]
     })
-    await (await authorizer()).forget(name)
+    // Tokens go by name, and another project may have a server of this one.
+    await retireTokens(context, server, project === undefined ? 'all' : 'present')
+    if (project === undefined) await (await authorizer()).forget(name)
     await keychain.remove(key)
   })
 }
 
-/** Copies another agent's server into Grok's config. That agent's own file is left as it is. */
-export async function importServer(
-  context: Uses<'homes' | 'workspace' | 'keychain'>,
-  { server }: Input<'servers.import'>,
-): Promise<{ name: string }> {
-  const { homes, workspace } = context
-  const { name: original, source, written, definition, folder } = findServer(workspace.servers, server).claim
-  if (source.kind !== 'agent')
+/** Puts a tool on a server's list of allowed ones, where it has such a list. */
+export async function allowTool(
+  { homes }: Uses<'homes'>,
+  { claim, toolRules: { allowed } }: ConfiguredServer,
+  tool: string,
+): Promise<void> {
+  if (!allowed || allowed.includes(tool)) return
+  const { name, source } = claim
+  if (!isOwnSource(source))
     throw new GatehouseError(
-      'usage',
-      msg('`{original}` comes from {label}, and needs no import.', { original, label: source.label }),
+      'refused',
+      msg('`{tool}` is not among the `enabled_tools` of `{name}` in {file}.', {
+        tool,
+        name,
+        file: source.file,
+      }),
+      'Switch it on there.',
     )
-  const local = unwrap(definition).endpoint.transport === 'stdio' && folder !== homes.user
-  const draft = {
-    name: plainName(original) || 'server',
-    settings: { ...(local && { cwd: folder }), ...settingsOf(written) },
-  }
-  await addServer(context, { drafts: [draft] })
-  return { name: draft.name }
+  await updateServer(homes, { name, project: source.project }, (entry) =>
+    setListed(entry, 'enabled_tools', tool, true),
+  )
 }
 
 export async function switchServer(
@@ -145,9 +239,10 @@ export async function switchServer(
   for (const each of switchNames) await setServerEnabled(homes, each, true)
 }
 
-function ownClaim(workspace: Workspace, server: string): Claim {
-  const { claim } = findServer(workspace.servers, server)
-  if (claim.source.kind === 'user') return claim
+function ownServer(workspace: Workspace, wanted: string): ConfiguredServer {
+  const server = findServer(workspace.servers, wanted)
+  const { claim } = server
+  if (isOwnSource(claim.source)) return server
   const hint = claim.owner ? 'Disable it, or uninstall the plugin.' : 'Disable it, or edit that file.'
   throw new GatehouseError(
     'refused',

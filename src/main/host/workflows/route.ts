@@ -41,6 +41,12 @@ export async function setRouted(
         }),
       )
     }
+    if (definition.ok && definition.value.allowedTools)
+      throw new GatehouseError(
+        'refused',
+        msg('`{name}` is limited to its `enabled_tools`, and Grok would offer all of its tools.', { name }),
+        'Clear that list in its settings first.',
+      )
     await unroute(homes, name)
   }
 }

@@ -4,8 +4,10 @@ import type { Adapter } from '../../agents/adapter.ts'
 import type { OfferedServer } from '../../agents/entry-plan.ts'
 import { flagOf, isServerEntry } from '../../agents/entry.ts'
 import { isCopyOf, type OwnServer } from '../../agents/own-servers.ts'
+import type { Imports } from '../../config/import-records.ts'
 import { pointsAtGatehouse } from '../../config/launcher.ts'
 import { serverId } from '../../config/names.ts'
+import { endpointIn } from '../../config/server-definition.ts'
 import type { Table } from '../../storage/documents.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { Permit } from '../../trust/gates.ts'
@@ -58,18 +60,45 @@ export function movableEntries(
       server.claim.source.kind === 'agent' ? [] : [[server.claim.name, server]],
     ),
   )
-  if (!adapter.translate)
+  if (!adapter.dialect)
     return [...ours].flatMap(([name, { claim }]) =>
       claim.source.kind === 'user' && !claim.routed ? name : [],
     )
-  return own.flatMap(({ name, importedAs, translation, unmovableKey }) => {
-    if (!translation.ok || unmovableKey) return []
+  return own.flatMap(({ name, importedAs, general, translation }) => {
+    if (!general || !translation.ok || translation.value.essentialKey) return []
     const definition = ours.get(importedAs)?.claim.definition
     return !definition ||
       (definition.ok && isDeepStrictEqual(definition.value.endpoint, translation.value.endpoint))
       ? name
       : []
   })
+}
+
+interface OurServers {
+  servers: readonly ConfiguredServer[]
+  imports: Imports
+}
+
+/** Whether our server `name` is this entry: by our record, or since it starts the same. */
+export function isImported({ servers, imports }: OurServers, own: OwnServer, name: string): boolean {
+  if (!imports.has(name, own.project)) return false
+  if (imports.renamed(own) === name) return true
+  const written =
+    own.project === undefined
+      ? servers.find(({ claim }) => claim.name === name && !claim.source.project)?.claim.written
+      : imports.localEntry(name, own.project)
+  return own.translation.ok && isDeepStrictEqual(endpointIn(written), own.translation.value.endpoint)
+}
+
+/** Whether a server that is imported for `project`, or for all, would meet another of that name. */
+export function isNameTaken(
+  { servers, imports }: OurServers,
+  name: string,
+  project: string | undefined,
+): boolean {
+  const holdsName = ({ claim }: ConfiguredServer): boolean =>
+    claim.name === name && claim.source.kind !== 'agent' && claim.source.kind !== 'local'
+  return imports.has(name, project) || (project === undefined && servers.some(holdsName))
 }
 
 /** An entry of ours that the agent would start, and that then gives it no tools. */

@@ -11,6 +11,7 @@ import { type OwnServer, ownServers } from '../../agents/own-servers.ts'
 import { type AgentRecord, agentStore, type MovedEntries } from '../../agents/records.ts'
 import { serversInRules } from '../../agents/rules.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
+import type { Imports } from '../../config/import-records.ts'
 import type { Variables } from '../../config/variables.ts'
 import { statIfPresent } from '../../storage/files.ts'
 import { isSameData } from '../../storage/hash.ts'
@@ -19,6 +20,8 @@ import type { ReadTracker } from '../../storage/read-tracker.ts'
 import { isBuiltFor } from '../../trust/views.ts'
 import {
   entryWarnings,
+  isImported,
+  isNameTaken,
   loadedByItself,
   movableEntries,
   offeredServers,
@@ -51,6 +54,7 @@ interface Sources {
   env: Variables
   config: GrokConfig
   project: OpenProject | undefined
+  imports: Imports
   tracker: ReadTracker
   plugins: readonly PluginState[]
   servers: readonly ConfiguredServer[]
@@ -90,7 +94,7 @@ async function loadAgent(
   const entries = read.ok ? read.value : {}
   const mode = modeOf(homes, entries, record)
   const connected = read.ok ? mode !== undefined : record?.site !== undefined
-  const own = await ownServers(homes, adapter, site.file, entries)
+  const { own, problems: unread } = await ownServers(adapter, site, entries, sources)
 
   const delivery = deliveryFor(adapter, sources)
   const { plugins } = delivery
@@ -100,7 +104,9 @@ async function loadAgent(
   const loaded = registered.ok ? registered.value.filter((plugin) => !delivery.shadowed.includes(plugin)) : []
   const present = loaded.filter((plugin) => built.has(plugin))
   const permits = new Set(loaded.map(({ permit }) => permit))
-  const has = { adapter, entries, own, permits: new Set(plugins.map(({ permit }) => permit)) }
+  // Its entries serve every folder, so they must not follow what it has for this one.
+  const general = own.filter((server) => server.general)
+  const has = { adapter, entries, own: general, permits: new Set(plugins.map(({ permit }) => permit)) }
   const offer = (moved: MovedEntries): Entries => ({
     servers: offeredServers(
       homes,
@@ -129,12 +135,15 @@ async function loadAgent(
     takesPlugins: deliverer !== undefined,
     delivered: present.map(({ permit }) => permit.plugin.id),
     hasRules: adapter.rules !== undefined,
-    direct: loadedByItself(servers, { ...has, permits }),
+    direct: loadedByItself(servers, { ...has, own, permits }),
     movable: movableEntries(everywhere, has),
     moved: Object.keys(record?.moved ?? {}),
-    importable: own.flatMap(({ name: original, importedAs, translation }) => {
-      const taken = servers.some(({ claim }) => claim.name === importedAs && claim.source.kind !== 'agent')
-      return translation.ok ? { name: original, target: translation.value.target, taken } : []
+    importable: own.flatMap((server) => {
+      const { importedAs, translation } = server
+      if (!translation.ok) return []
+      const taken = isNameTaken(sources, importedAs, server.project)
+      const imported = isImported(sources, server, importedAs)
+      return { id: server.id, name: server.name, target: translation.value.target, taken, imported }
     }),
     reload: reload && inEnglish(reload),
     translatableReload: reload,
@@ -143,7 +152,8 @@ async function loadAgent(
       ...entryWarnings(homes, everywhere, has),
       ...(inRules?.size ? ruleWarnings(everywhere, has, inRules) : []),
       ...(problem ? [] : switchedOff(name, record, delivery, loaded)),
-      ...own.flatMap(({ name: original, translation }) =>
+      ...unread.map(descriptionOf),
+      ...own.flatMap(({ id: original, translation }) =>
         translation.ok
           ? []
           : msg('`{original}` cannot be imported. {cause}', {

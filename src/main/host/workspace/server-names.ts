@@ -1,5 +1,6 @@
 import { groupBy } from '#shared/collections.ts'
 import { serverId } from '../../config/names.ts'
+import { switchName } from '../../config/project-servers.ts'
 import type { Claim } from './holds.ts'
 import { serverOwner } from './secret-owners.ts'
 
@@ -59,6 +60,7 @@ function qualifiedName({ name, owner }: Claim): string {
 
 /** As in Grok, the bare name covers every server that has it. So it is written only where that means one. */
 function switchNamesOf(claim: Claim, nameIsShared: boolean): string[] {
+  if (claim.source.kind === 'local') return [switchName(claim.name, claim.source.project)]
   if (!claim.owner) return [claim.name]
   return nameIsShared ? [qualifiedName(claim), claim.name] : [claim.name, qualifiedName(claim)]
 }

@@ -1,7 +1,13 @@
 import { because, msg } from '#shared/i18n/translatable.ts'
-import type { Hold, ProjectStatus, ServerMode, SetupQuestion } from '#shared/servers.ts'
+import {
+  type Hold,
+  isOwnSource,
+  type ProjectStatus,
+  type ServerMode,
+  type SetupQuestion,
+} from '#shared/servers.ts'
 import { flag, type GrokConfig } from '../../config/grok-config.ts'
-import { mask, writtenSecretsOf } from '../../config/masking.ts'
+import { maskedTarget } from '../../config/masking.ts'
 import { serverRefusal } from '../../config/policy/servers.ts'
 import type { Policy } from '../../config/policy/sources.ts'
 import {
@@ -13,6 +19,7 @@ import {
 } from '../../config/server-definition.ts'
 import type { ServerModes } from '../../config/server-modes.ts'
 import { applySetup, type Preferences } from '../../config/server-setup.ts'
+import { stampOf } from '../../config/settings-changes.ts'
 import { expand, type Variables, variablesIn } from '../../config/variables.ts'
 import { optionEnvironmentName, optionVariable } from '../../plugins/options.ts'
 import type { Accepted, LaunchTemplate, ServerRecord } from '../../scope/server-spec.ts'
@@ -47,9 +54,11 @@ export function configureServer(named: NamedClaim, rules: Rules): ConfiguredServ
   const { disabled_mcp_servers: offServers, disabled_mcp_tools: offTools } = rules.config
   const enabled =
     !switchNames.some((each) => offServers.includes(each)) && (!definition.ok || definition.value.enabled)
-  const base = { id, name, source, overrides, enabled, mode: modeOf(named, rules.modes) }
+  const revision = isOwnSource(source) ? stampOf(claim.written) : undefined
+  const base = { id, name, source, overrides, revision, enabled, mode: modeOf(named, rules.modes) }
   const toolRules = {
     disabled: switchNames.flatMap((each) => (Object.hasOwn(offTools, each) && offTools[each]) || []),
+    allowed: definition.ok ? definition.value.allowedTools : undefined,
     accepted: rules.acceptedTools.get(key) ?? {},
     holdChanges: base.mode.holdChanges,
   }
@@ -72,7 +81,7 @@ export function configureServer(named: NamedClaim, rules: Rules): ConfiguredServ
   }
 
   const { endpoint, question } = applySetup(name, definition.value, rules.preferences)
-  const target = mask(targetOf(endpoint), writtenSecretsOf(endpoint))
+  const target = maskedTarget(endpoint)
   const identity = { ...base, transport: endpoint.transport, target, setup: question }
   const variables = variablesIn(describeEndpoint(endpoint)).filter(
     (variable) => !(owner && isPluginVariable(variable)),

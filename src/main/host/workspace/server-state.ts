@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { because, msg } from '#shared/i18n/translatable.ts'
 import type { ProjectStatus } from '#shared/servers.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
+import type { Imports } from '../../config/import-records.ts'
 import { withClaudeCallback } from '../../config/oauth-settings.ts'
 import type { Policy } from '../../config/policy/sources.ts'
 import { modeStore } from '../../config/server-modes.ts'
@@ -30,6 +31,7 @@ interface Sources {
   plugins: readonly PluginState[]
   secrets: SecretIndex
   knownTools: KnownTools
+  imports: Imports
   tracker: ReadTracker
 }
 
@@ -72,7 +74,9 @@ export async function loadServers(sources: Sources): Promise<ServerState> {
     ),
   }
   const servers = named.map((each) => configureServer(each, rules))
-  const general = claims.filter(({ source, owner }) => source.kind !== 'project' && !isOfOneFolder(owner))
+  const general = claims.filter(
+    ({ source, owner }) => source.kind !== 'project' && source.project === undefined && !isOfOneFolder(owner),
+  )
   return {
     servers,
     everywhere:

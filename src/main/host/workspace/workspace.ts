@@ -4,6 +4,7 @@ import { msg } from '#shared/i18n/translatable.ts'
 import { type CredentialFile, credentialsFile } from '../../auth/credential-file.ts'
 import type { Keychain } from '../../auth/keychain.ts'
 import { configLayers, emptyConfig, flag, type GrokConfig, readGrokConfig } from '../../config/grok-config.ts'
+import { type Imports, readImports } from '../../config/import-records.ts'
 import { type Policy, readPolicy } from '../../config/policy/sources.ts'
 import { type SystemFolders, systemFolders } from '../../config/policy/system-folders.ts'
 import { defaultSettings, settingsStore } from '../../config/settings.ts'
@@ -38,6 +39,7 @@ export interface Workspace {
   marketplaces: Marketplace[]
   plugins: PluginState[]
   servers: ConfiguredServer[]
+  imports: Imports
   agents: AgentState[]
   status: WorkspaceStatus
   /** What it was read from: single files and folders, parts of files, and the folders of plugins. */
@@ -91,7 +93,8 @@ export class WorkspaceLoader {
     const { config, configProblem } = await this.#readConfig(system, tracker)
     const policy = await readPolicy(homes, system, tracker)
     const { project, missing } = await openProject(homes, folder, tracker)
-    const sources = { homes, env, config, project, tracker }
+    const imports = await readImports(homes, config, tracker)
+    const sources = { homes, env, config, project, imports, tracker }
 
     const secrets = (await tracker.read(keychain.indexFile, () => keychain.index())) ?? {}
     for (const problem of (await tracker.read(credentialsFile(homes), () => credentials.problems())) ?? [])
@@ -143,6 +146,7 @@ export class WorkspaceLoader {
       marketplaces,
       plugins: shown,
       servers: servers.map((server) => withBypasses(server, agents)),
+      imports,
       agents,
       status,
       paths: tracker.paths,

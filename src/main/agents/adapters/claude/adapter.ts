@@ -2,20 +2,20 @@ import { basename, join, resolve } from 'node:path'
 import { attempt, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { gatewayName } from '../../../config/launcher.ts'
-import { withClaudeCallback } from '../../../config/oauth-settings.ts'
 import { describePlugin } from '../../../plugins/plugin.ts'
 import type { Table } from '../../../storage/documents.ts'
 import { listFolder } from '../../../storage/files.ts'
 import { viewsFolder } from '../../../storage/homes.ts'
 import { setAt } from '../../../storage/json-file.ts'
 import { withLock } from '../../../storage/lock.ts'
-import { isRunning } from '../../../storage/scratch.ts'
 import { tableAt } from '../../../storage/toml-file.ts'
+import { isRunning } from '../../../storage/work-files.ts'
 import type { Adapter, PluginDeliverer, Site } from '../../adapter.ts'
 import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
 import { hookMatchers, stringsIn } from '../../rules.ts'
 import { keepOnly, keyOf, nameTaken } from '../../view-marketplace.ts'
 import { ownPlugins } from './own-plugins.ts'
+import { dialect, serverLists } from './servers.ts'
 
 function filesOf({ folder }: Site): { settings: string; known: string; installed: string } {
   return {
@@ -105,7 +105,6 @@ export const claude: Adapter = {
   }),
   serversKey: 'mcpServers',
   entryExtras: () => ({ type: 'stdio' }),
-  unmovableKeys: ['headersHelper'],
   rules: {
     files: (site, project) => [
       filesOf(site).settings,
@@ -117,7 +116,8 @@ export const claude: Adapter = {
   },
   // It saves this file all the time, under a lock folder named as ours are.
   lock: () => withLock,
-  translate: withClaudeCallback,
+  dialect,
+  serverLists,
   reads: ({ kind, file }) => kind === 'project' && basename(file) === '.mcp.json',
   clientName: 'claude-code',
   folderTrust: {

@@ -82,7 +82,7 @@ export const grok: Adapter = {
     texts: (config) => stringsIn(config.permission),
   },
   searchOnly: msg("it puts the entry's name before each id, and then drops names that hold `__` twice"),
-  reads: ({ kind }) => kind !== 'plugin',
+  reads: ({ kind }) => kind !== 'plugin' && kind !== 'local',
   reload: 'Start a new session in Grok. The hooks of plugins run there only after `/reload-plugins`.',
   deliverer,
   hookCaller: { prefix: 'GROK_', runsBesideFile: true },

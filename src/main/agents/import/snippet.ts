@@ -1,0 +1,167 @@
+import { GatehouseError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
+import type { ServerSettings } from '#shared/servers.ts'
+import { freeName, plainName } from '../../config/names.ts'
+import { isTable, parseJson, parseToml, type Table } from '../../storage/documents.ts'
+import { codex } from '../adapters/codex.ts'
+import { excludedBy } from '../adapters/gemini.ts'
+import { type PastedEntry, readCommandLines } from './command-line.ts'
+import type { Dialect } from './dialect.ts'
+import { anyAgent, anyAgentInJson } from './pasted-dialects.ts'
+import { type ReadEntry, readEntry } from './read-entry.ts'
+
+const origin = msg('The pasted text')
+const longestSnippet = 100_000
+const wrapper = /^(?:[\w.]+\.)?(?:mcpServers|mcp_servers|servers|context_servers|mcp)$/
+const addressKeys = ['command', 'url', 'serverUrl', 'httpUrl', 'baseUrl', 'urlTemplate', 'url_template']
+const codexKeys = /^(env_vars|http_headers|env_http_headers|startup_timeout_ms|disabled_tools)$/
+
+/** Reads whatever a server's README says to paste: JSON, TOML, a URL or a command line. No two get one name. */
+export function readSnippet(pasted: string, home: string): (ReadEntry & { name: string })[] {
+  if (pasted.length > longestSnippet) {
+    throw new GatehouseError(
+      'too-large',
+      msg('{origin} is longer than {limit} characters.', {
+        origin,
+        limit: longestSnippet.toLocaleString('en'),
+      }),
+    )
+  }
+  const { entries, document = {} } = findEntries(codeIn(pasted), home)
+  if (entries.length === 0)
+    throw new GatehouseError(
+      'usage',
+      msg('{origin} describes no server.', { origin }),
+      'It needs a `command` or a `url`.',
+    )
+  const inputs = document.inputs ?? (isTable(document.mcp) ? document.mcp.inputs : undefined)
+  const names = new Set<string>()
+  return entries.map(({ name: key, written, dialect }) => {
+    const { name: label, ...unnamed } = isTable(written) ? written : {}
+    const given = key || (typeof label === 'string' ? label : '')
+    const source = { origin, home, inputs, switchedOffBy: switchedOffIn(document, key) }
+    const entry = readEntry(given || 'server', key ? written : unnamed, dialect, source)
+    checkHeaders(entry.draft.settings)
+    const name = freeName(plainName(given) || suggestName(entry.draft.settings), (each) => names.has(each))
+    names.add(name)
+    return { ...entry, name }
+  })
+}
+
+/** No agent runs a command to fill in a header, though READMEs written for a shell may say so. */
+function checkHeaders({ headers = {} }: ServerSettings): void {
+  if (!Object.values(headers).some((value) => value.includes('$('))) return
+  throw new GatehouseError(
+    'usage',
+    'A header holds `$(…)`, which only a shell can fill in.',
+    'Write the value out, or name a variable that holds it.',
+  )
+}
+
+/** Takes off what comes along from a web page: invisible marks, a fence, and the sentences around it. */
+function codeIn(pasted: string): string {
+  const text = pasted.replace(/[\u200B\uFEFF]/g, '').replace(/\r\n?/g, '\n')
+  const parts = text.split(/^[ \t]*(?:```|~~~).*$/m)
+  if (parts.length > 3)
+    throw new GatehouseError('usage', 'The pasted text holds several blocks of code.', 'Paste one at a time.')
+  const code = (parts.length === 3 ? (parts[1] ?? '') : parts.join('')).trim()
+  return /^`([^`]+)`$/.exec(code)?.[1] ?? code
+}
+
+function findEntries(text: string, home: string): { entries: PastedEntry[]; document?: Table } {
+  const code = text.replace(/^(\s*(\/\/.*|#.*|\/\*[^]*?\*\/))*\s*/, '')
+  if (/^(\{|\[\s*\{)/.test(code)) return inDocument(parseJson(asJson(text), origin), () => anyAgentInJson)
+  if (/^"[^"\n]*"\s*:/.test(code))
+    return inDocument(parseJson(`{${asJson(text)}\n}`, origin), () => anyAgentInJson)
+  if (/^(\[|[\w.-]+\s+=|(command|url)\s*=)/.test(code))
+    return inDocument(parseToml(text, origin), tomlDialect)
+  if (/^[a-z][\w+.-]*:\/\/\S+$/i.test(code)) return inDocument({ url: code }, () => anyAgent)
+  if (/^(- )?[\w-]+:(\s|$)/.test(code))
+    throw new GatehouseError(
+      'usage',
+      'The pasted text looks like YAML, which Gatehouse does not read.',
+      'Paste the JSON for another agent, or use the form.',
+    )
+  return { entries: code === '' ? [] : readCommandLines(code, home) }
+}
+
+/** Web pages indent with no-break spaces, and a line that begins with `#` often names the file. */
+function asJson(text: string): string {
+  return text.replace(/^[ \t\u00A0]*#.*|^[ \t\u00A0]+/gm, (lead) => ' '.repeat(lead.length)).replace(/,$/, '')
+}
+
+/** Codex and Grok share a layout, but Codex expands no variables. */
+function tomlDialect(entry: unknown): Dialect {
+  const isCodex = isTable(entry) && Object.keys(entry).some((key) => codexKeys.test(key))
+  return (isCodex && codex.dialect) || anyAgent
+}
+
+function inDocument(
+  document: unknown,
+  dialectOf: (entry: unknown) => Dialect,
+): ReturnType<typeof findEntries> {
+  return {
+    entries: serversIn(document, '').map(([name, written]) => ({
+      name,
+      written,
+      dialect: dialectOf(written),
+    })),
+    document: isTable(document) ? document : undefined,
+  }
+}
+
+function serversIn(value: unknown, name: string): [string, unknown][] {
+  if (Array.isArray(value)) return value.flatMap((item) => serversIn(item, ''))
+  if (!isTable(value)) return []
+  if (isServer(value)) return [[name, value]]
+  const lists = Object.keys(value).filter((key) => wrapper.test(key) && typeof value[key] === 'object')
+  if (lists.length === 0) return Object.entries(value).flatMap(([key, item]) => serversIn(item, key))
+  return lists.flatMap((key) => {
+    const list = value[key]
+    if (!isTable(list) || (key === 'mcp' && !isServer(list))) return serversIn(list, '')
+    // Every table in a list of servers is one, so that a misspelt entry is reported and not passed over.
+    return isServer(list) ? [[key, list]] : Object.entries(list).filter(([, entry]) => isTable(entry))
+  })
+}
+
+function isServer(entry: Table): boolean {
+  const { command, transport } = entry
+  if (isTable(command) && typeof command.path === 'string') return true
+  return [entry, isTable(transport) ? transport : {}].some((table) =>
+    addressKeys.some((key) => table[key] !== undefined && !isTable(table[key])),
+  )
+}
+
+/** Gemini CLI and Grok keep such lists beside their servers. */
+function switchedOffIn({ mcp, disabled_mcp_servers: disabled }: Table, name: string): string | undefined {
+  if (Array.isArray(disabled) && disabled.includes(name)) return 'disabled_mcp_servers'
+  return isTable(mcp) ? excludedBy(mcp, name) : undefined
+}
+
+const launchers =
+  /^(npx|bunx|uvx|uv|pipx|pnpm|yarn|dlx|node|deno|bun|python3?|docker|podman|run|tool|exec|cmd|\/c)$/
+const filler = /^(mcp|server|api|www|index|main|dist|build|src)$/i
+
+function suggestName({ url, command = '', args = [] }: ServerSettings): string {
+  if (url) {
+    const labels = URL.canParse(url) ? new URL(url).hostname.split('.') : []
+    return (
+      plainName(labels.findLast((label, index) => index < labels.length - 1 && /^[a-z]/.test(label)) ?? '') ||
+      'server'
+    )
+  }
+  const words = [command, ...args]
+  const program = words.find(
+    (word, index) => !/^-|=/.test(word) && !launchers.test(word) && !/^-[ev]$/.test(words[index - 1] ?? ''),
+  )
+  const names = (program ?? '')
+    .replace(/(?<=.)[@:][\w.^~-]+$|\.\w+$/, '')
+    .split(/[\\/]/)
+    .map((part) =>
+      plainName(part)
+        .split(/[-_]/)
+        .filter((word) => !filler.test(word))
+        .join('-'),
+    )
+  return names.findLast(Boolean) ?? 'server'
+}
