@@ -21,6 +21,7 @@ const agents = [
   { agent: 'claude-desktop', text: '{"mcpServers":{}}' },
   { agent: 'cursor', text: json('mcpServers') },
   { agent: 'vscode', text: json('servers') },
+  { agent: 'vscode-insiders', text: json('servers') },
   { agent: 'gemini', text: json('mcpServers') },
 ]
 const savedAs = {
@@ -140,13 +141,13 @@ it('imports each server under a name of its own, in whatever script it was named
 })
 
 it.each([
-  ['codex', '[mcp_servers.db]\ncommand = "db"\nenabled_tools = ["read"]\n', 'enabled_tools'],
-  ['gemini', { mcpServers: { db: { command: 'db', includeTools: ['read'] } } }, 'includeTools'],
-])('does not import a server with more tools than %s allows it', async (agent, text, key) => {
-  const { run, save, status } = await world()
+  ['codex', '[mcp_servers.db]\ncommand = "db"\nenabled_tools = ["read"]\n'],
+  ['gemini', { mcpServers: { db: { command: 'db', includeTools: ['read'] } } }],
+])('imports a server with no more tools than %s allows it', async (agent, text) => {
+  const { run, save, host } = await world()
   save(agent, text)
-  await expect(run('agents.import', { agent, servers: ['db'] })).rejects.toThrow(key)
-  expect(status(agent)).toMatchObject({ importable: [], warnings: [expect.stringContaining(key)] })
+  await run('agents.import', { agent, servers: ['db'] })
+  expect(host.workspace.servers).toMatchObject([{ toolRules: { allowed: ['read'] } }])
 })
 
 it('writes a command that works with no environment at all, and offers no server that the agent has itself', async () => {

@@ -3,9 +3,9 @@ import { createServer } from 'node:net'
 import { networkInterfaces } from 'node:os'
 import { parse } from 'smol-toml'
 import { describe, expect, it, onTestFinished } from 'vitest'
+import { readSnippet } from '#main/agents/import/snippet.ts'
 import { withClaudeCallback } from '#main/config/oauth-settings.ts'
 import { approvedPart, parseServerDefinition } from '#main/config/server-definition.ts'
-import { parseServerSnippet } from '#main/config/server-snippet.ts'
 import { fingerprint } from '#main/storage/hash.ts'
 import { trustedProject } from '../scopes/projects.ts'
 import { createSandbox, startHost, type TestHost } from '../support/host.ts'
@@ -119,7 +119,9 @@ describe('the host of the redirect URI', () => {
     [`gatehouse mcp add x ${url} --oauth-client-id a`, undefined],
     [`gatehouse mcp add x ${url} --oauth-callback-host localhost`, 'localhost'],
   ])('pasted as %s is %s', (text, expected) => {
-    expect(parseServerSnippet(text).map(({ settings }) => settings.oauth?.callbackHost)).toEqual([expected])
+    expect(readSnippet(text, '/home').map(({ draft }) => draft.settings.oauth?.callbackHost)).toEqual([
+      expected,
+    ])
   })
 
   it.each(['evil.example', 'localhost.evil.example', '0.0.0.0'])('cannot be %s', (callbackHost) => {

@@ -1,80 +1,7 @@
 import { describe, expect, it } from 'vitest'
+import { maskSettings } from '#main/config/masked-settings.ts'
 import { extractSecrets } from '#main/config/secret-extraction.ts'
-import { parseServerSnippet } from '#main/config/server-snippet.ts'
 import { createSandbox, startHost } from '../support/host.ts'
-
-describe('pasting from a README', () => {
-  const entry = '{ "command": "npx", "args": ["-y", "@acme/tide-mcp"], "env": { "PORT": 80 } }'
-
-  it.each([
-    ['wrapped JSON', `{ "mcpServers": { "tide": ${entry} } }`],
-    ["VS Code's JSON", `{ "mcp": { "servers": { "tide": ${entry} } } }`],
-    [
-      "OpenCode's JSON",
-      '{ "mcp": { "tide": { "command": ["npx", "-y", "@acme/tide-mcp"], "environment": { "PORT": 80 } } } }',
-    ],
-    ['a bare map', `{ "tide": ${entry} }`],
-    ['a fragment', `"tide": ${entry},`],
-    ['an entry alone', entry],
-    [
-      'a fenced block with comments and trailing commas',
-      `\`\`\`jsonc\r\n// Add this\r\n{ "mcpServers": { "tide": ${entry}, }, }\r\n\`\`\``,
-    ],
-    ['TOML', '[mcp_servers.tide]\ncommand = "npx"\nargs = ["-y", "@acme/tide-mcp"]\nenv = { PORT = "80" }'],
-    ['a command line', '$ PORT=80 npx -y \\\n  @acme/tide-mcp'],
-    ["another agent's command", 'claude mcp add tide -s user -e PORT=80 -- npx -y @acme/tide-mcp'],
-    ['its arguments after the separator', 'grok mcp add tide -e PORT=80 npx -- -y @acme/tide-mcp'],
-    ['options that we have no use for', 'gemini mcp add --timeout 50 -e PORT=80 tide npx -y @acme/tide-mcp'],
-    ['JSON in a command', `claude mcp add-json -s user tide '${entry.replaceAll(', "', ',\n"')}'`],
-    ["VS Code's command", `code --add-mcp '${entry}'`],
-    ['a script', "export PORT=80 # it's free\r\n\r\n# That's all\r\nnpx -y @acme/tide-mcp"],
-    ["PowerShell's continued lines", 'claude mcp add tide `\r\n  -e PORT=80 -- npx -y @acme/tide-mcp'],
-  ])('takes %s', (_form, text) => {
-    expect(parseServerSnippet(text)).toEqual([
-      { name: 'tide', settings: { command: 'npx', args: ['-y', '@acme/tide-mcp'], env: { PORT: '80' } } },
-    ])
-  })
-
-  it.each([
-    [
-      'codex mcp add tide --url https://a.invalid --bearer-token-env-var KEY',
-      { url: 'https://a.invalid', bearer_token_env_var: 'KEY' },
-    ],
-    [
-      'claude mcp add --client-id abc --callback-port 8080 tide https://a.invalid',
-      { url: 'https://a.invalid', oauth: { clientId: 'abc', callbackPort: 8080 } },
-    ],
-    ['claude mcp add tide -e A=1 B=2 -- tide', { command: 'tide', env: { A: '1', B: '2' } }],
-    ['gatehouse mcp add tide --cwd /srv -- tide -- x', { command: 'tide', args: ['--', 'x'], cwd: '/srv' }],
-    [String.raw`.\bin\tide.exe`, { command: String.raw`.\bin\tide.exe` }],
-  ])('loses nothing of %s', (text, settings) =>
-    expect(parseServerSnippet(text)).toMatchObject([{ name: 'tide', settings }]),
-  )
-
-  it("turns VS Code's placeholders into variables", () => {
-    const text = '{ "url": "https://${env:Host}/mcp", "headers": { "Key": "Bearer ${input:tide-pat}" } }'
-    expect(parseServerSnippet(text)[0]?.settings).toEqual({
-      url: 'https://${Host}/mcp',
-      headers: { Key: 'Bearer ${TIDE_PAT}' },
-    })
-  })
-
-  it('names a URL after its site', () => {
-    expect(parseServerSnippet(' https://mcp.atlas.example/mcp\n')).toEqual([
-      { name: 'atlas', settings: { url: 'https://mcp.atlas.example/mcp' } },
-    ])
-  })
-
-  it.each([
-    ['{ "mcpServers": { "a": ', /invalid JSON at line 1/],
-    ['{ "theme": "dark" }', /describes no server/],
-    ['npm install -g tide\ntide --stdio', /several commands/],
-    ['npx a | tee log', /without a shell/],
-    ['x'.repeat(100_001), /longer than/],
-  ])('says what is wrong with bad text %#', (text, cause) =>
-    expect(() => parseServerSnippet(text)).toThrow(cause),
-  )
-})
 
 it('leaves a config as people save it byte for byte as it was, after adding and removing', async () => {
   const sandbox = createSandbox()
@@ -140,4 +67,106 @@ it('removes a server while the file of tokens is damaged, and leaves that file a
   await run('servers.remove', { server: 'a' })
   expect(server('a')).toBeUndefined()
   expect(sandbox.read(`${sandbox.grok}/mcp_credentials.json`)).toBe('{damaged')
+})
+
+describe('a form that was open while the file changed', () => {
+  const entry = { command: 'db', args: ['--port', '1'], env: { API_KEY: 'planted', MODE: 'fast' } }
+
+  async function opened(inFile: object) {
+    const sandbox = createSandbox()
+    sandbox.configure({ mcp_servers: { db: entry } })
+    const { run, host } = await startHost(sandbox, { role: 'one-shot' })
+    const form = await run('servers.settings', { server: 'db' })
+    sandbox.configure({ mcp_servers: { db: inFile } })
+    const save = (typed: object, overwrite?: boolean) =>
+      run('servers.update', {
+        server: 'db',
+        settings: { ...form.settings, ...typed },
+        opened: form,
+        overwrite,
+      })
+    return { save, saved: () => host.workspace.config.mcp_servers.db }
+  }
+
+  it('saves only what was typed', async () => {
+    const newer = { ...entry, args: ['--read-only'], env: { ...entry.env, API_KEY: 'rotated', NEW: '1' } }
+    const { save, saved } = await opened(newer)
+    await save({ env: { API_KEY: '••••••', MODE: 'slow' }, cwd: '/srv' })
+    expect(saved()).toEqual({ ...newer, env: { ...newer.env, MODE: 'slow' }, cwd: '/srv' })
+  })
+
+  it.each([
+    ['`args`', { ...entry, args: ['--read-only'] }, { args: ['--port', '2'] }],
+    [
+      '`env.API_KEY`',
+      { ...entry, env: { ...entry.env, API_KEY: 'rotated' } },
+      { env: { ...entry.env, API_KEY: 'mine' } },
+    ],
+  ])('names %s, which both changed, and saves it only when told to', async (field, newer, typed) => {
+    const { save, saved } = await opened(newer)
+    await expect(save(typed)).rejects.toThrow(`${field} changed in the file`)
+    expect(saved()).toEqual(newer)
+    await save(typed, true)
+    expect(saved()).toEqual({ ...newer, ...typed })
+  })
+
+  it.each(['•••••', '•', '•••x•••', '••••••x'])('refuses %s in place of a secret', async (typed) => {
+    const { save, saved } = await opened(entry)
+    await expect(save({ env: { ...entry.env, API_KEY: typed } })).rejects.toThrow(
+      'still holds a hidden value',
+    )
+    expect(saved()).toEqual(entry)
+  })
+})
+
+it.each([
+  [
+    { comand: 'db', env: { API_KEY: 'planted' } },
+    { command: 'db', env: { API_KEY: 'planted' } },
+  ],
+  [
+    { command: 'db', args: '--token planted' },
+    { command: 'db', args: ['--token', 'planted'] },
+  ],
+  [
+    { command: 'db', enabled: 'no', env: 3, note: 'mine' },
+    { command: 'db', enabled: false, note: 'mine' },
+  ],
+])('repairs %j from its form, which gets no secret', async (broken, repaired) => {
+  const sandbox = createSandbox()
+  sandbox.configure({ mcp_servers: { db: broken } })
+  const { run, host } = await startHost(sandbox, { role: 'one-shot' })
+  const form = await run('servers.settings', { server: 'db' })
+  expect(form.problem).toBeDefined()
+  expect(JSON.stringify(form)).not.toContain('planted')
+  await run('servers.update', { server: 'db', settings: form.settings, opened: form })
+  expect(host.workspace.config.mcp_servers.db).toEqual(repaired)
+})
+
+it('names every clash, and replaces only the servers that it is told to', async () => {
+  const sandbox = createSandbox()
+  const before = { a: { command: 'a' }, b: { command: 'b' } }
+  sandbox.configure({ mcp_servers: before })
+  const { run, host } = await startHost(sandbox, { role: 'one-shot' })
+  const add = (names: string[], replace?: string[]) =>
+    run('servers.add', { drafts: names.map((name) => ({ name, settings: { command: 'new' } })), replace })
+  await expect(add(['a', 'b'])).rejects.toThrow('`a`, `b`')
+  await expect(add(['a', 'b'], ['a'])).rejects.toThrow('`b`')
+  await expect(add(['a', 'a'], ['a'])).rejects.toThrow('Two of these')
+  expect(host.workspace.config.mcp_servers).toEqual(before)
+})
+
+it('takes a password that is a common word for a secret only where it is the password', async () => {
+  const env = { DB_USER: 'postgres', DB_PASSWORD: 'postgres' }
+  const settings = {
+    command: 'db',
+    args: ['postgres://postgres:postgres@db/postgres', '--password', 'postgres'],
+    env,
+  }
+  const hidden = (secret: string) => ({
+    args: [`postgres://postgres:${secret}@db/postgres`, '--password', secret],
+    env: { ...env, DB_PASSWORD: secret },
+  })
+  expect(maskSettings(settings)).toMatchObject(hidden('••••••'))
+  expect(extractSecrets({ name: 'db', settings }).draft.settings).toMatchObject(hidden('${DB_PASSWORD}'))
 })

@@ -1,14 +1,14 @@
 import { expect, it } from 'vitest'
 import { maskSettings, unmaskSettings } from '#main/config/masked-settings.ts'
-import { mask, writtenSecretsOf } from '#main/config/masking.ts'
+import { definitionMasker, writtenSecretsOf } from '#main/config/masking.ts'
 import { describeEndpoint, parseServerDefinition } from '#main/config/server-definition.ts'
 
 function show(settings: object) {
   const written = { command: 'atlas', ...settings }
   const { endpoint } = parseServerDefinition('atlas', written, 'config.toml')
-  const form = maskSettings(written, endpoint)
-  expect(unmaskSettings(form, written, endpoint)).toMatchObject(written)
-  return `${mask(describeEndpoint(endpoint), writtenSecretsOf(endpoint))} ${JSON.stringify(form)}`
+  const form = maskSettings(written)
+  expect(unmaskSettings(form, written)).toMatchObject(written)
+  return `${definitionMasker(writtenSecretsOf(endpoint))(describeEndpoint(endpoint))} ${JSON.stringify(form)}`
 }
 
 it.each([

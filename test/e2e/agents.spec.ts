@@ -19,6 +19,7 @@ test('previews, connects, imports and ejects by keyboard, and says when an agent
   await expectAccessible(page)
   await app.switch('Point its entries at Gatehouse').press('Space')
   await app.button('Import notes').press('Enter')
+  await app.dialog.getByLabel('Name of server 1').press('Enter')
   await expect(page.getByText('Imported notes.')).toBeVisible()
 
   await app.button('Connect…', app.details).press('Enter')

@@ -102,6 +102,7 @@ test('starts a project’s server only once reviewed, and another agent’s only
 
   expect(borrowed.starts()).toBe(0)
   await app.button('Import').click()
+  await app.button('Import', app.dialog).click()
   await expect(app.row('borrowed')).toContainText('Ready')
   expect(swapped.starts()).toBe(0)
 })

@@ -131,7 +131,7 @@ function isProse(text: string): boolean {
   const [first = ''] = words
   if (!/^\p{L}[\p{L},.:!?'’，。：]*$/u.test(first) || words.includes('mcp') || first === 'PS') return false
   if (/^\p{Lu}\p{Ll}*[,.:!?]?$|[^ -~]/u.test(first)) return true
-  return words.some((word) => proseWord.test(word)) && !/[-/\\=@"#]/.test(line)
+  return words.some((word) => proseWord.test(word)) && !/[-/\\=@"#|<>$]/.test(line)
 }
 
 function notACommand(): GatehouseError {

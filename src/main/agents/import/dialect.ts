@@ -121,10 +121,11 @@ const transportName = z
     ),
   )
 
-export const transport = field(transportName, (name) => ({
-  transport: name === 'stdio' || name === 'local' ? 'stdio' : 'http',
-  ...(name === 'sse' && { type: name }),
-}))
+export const transport = field(transportName, (name) =>
+  name === 'stdio' || name === 'local'
+    ? { transport: 'stdio' }
+    : { transport: 'http', type: name === 'sse' ? name : 'http' },
+)
 
 /** What every agent's entries have. Not all of them obey both switches, but whoever wrote one meant it. */
 export const commonFields = {
