@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import { type AgentMode, agentModeSchema, type AgentStatus } from '#shared/agents.ts'
 import type { Input } from '#shared/contract.ts'
-import { describeProblem } from '#shared/errors.ts'
+import { attempt, describeProblem } from '#shared/errors.ts'
 import type { Session } from '../session.ts'
 import { table, tell } from '../terminal.ts'
 import {
@@ -162,5 +162,8 @@ export function addAgentVerbs(program: Command, session: Session): void {
     .action(async () => {
       const done = await session.change('agents.eject', {})
       session.done(done, done.length > 0 ? done : "Gatehouse is in no agent's files.")
+      const clients = await attempt(() => session.live('gateway.clients', {}))
+      if (clients.ok && clients.value.length > 0)
+        tell(`Still connected, until you restart them: ${clients.value.join(', ')}.`)
     })
 }

@@ -15,6 +15,7 @@ import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
 import { hookMatchers, stringsIn } from '../../rules.ts'
 import { keepOnly, keyOf, nameTaken } from '../../view-marketplace.ts'
 import { ownPlugins } from './own-plugins.ts'
+import { isForEveryProject, projectSwitchEdits } from './project-switches.ts'
 import { dialect, serverLists } from './servers.ts'
 
 function filesOf({ folder }: Site): { settings: string; known: string; installed: string } {
@@ -39,7 +40,7 @@ const deliverer: PluginDeliverer = {
 
   async loaded(_homes, site, plugins) {
     const switches = tableIn(await readConfig(filesOf(site).settings), 'enabledPlugins')
-    return plugins.filter((plugin) => switches[keyOf(plugin)] === true)
+    return plugins.filter((plugin) => switches[keyOf(plugin)] === true || !isForEveryProject(plugin))
   },
 
   /** Grok takes a plugin that is on in Claude Code's settings as leave for whichever plugin holds that name. */
@@ -78,20 +79,22 @@ const deliverer: PluginDeliverer = {
       if (last) delete document[gatewayName]
       else document[gatewayName] ??= { source, installLocation: path, lastUpdated: new Date().toISOString() }
     }
+    const everywhere = plugins.filter(isForEveryProject)
     const changeSettings = (document: Table): void => {
       setAt(
         document,
         ['extraKnownMarketplaces', gatewayName, ...(last ? [] : ['source'])],
         last ? undefined : source,
       )
-      keepOnly(document, 'enabledPlugins', plugins)
+      keepOnly(document, 'enabledPlugins', everywhere)
       // One that the user has switched off in Claude Code stays off there.
-      for (const plugin of plugins) tableAt(document, 'enabledPlugins')[keyOf(plugin)] ??= true
+      for (const plugin of everywhere) tableAt(document, 'enabledPlugins')[keyOf(plugin)] ??= true
     }
     return [
       { file: installed, change: (document) => keepOnly(document, 'plugins', plugins), last: true },
       { file: known, change: changeKnown, last },
       { file: settings, change: changeSettings, last },
+      ...(await projectSwitchEdits(homes, plugins)),
     ]
   },
 }
