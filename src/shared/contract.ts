@@ -7,7 +7,7 @@ import { adoptionCommands } from './contract-adoption.ts'
 import { serverCommands } from './contract-servers.ts'
 import { problemSchema } from './errors.ts'
 import { inspectionSchema, listingSchema, marketplaceSchema, suggestionSchema } from './marketplaces.ts'
-import { pluginFileSchema, pluginStatusSchema, readinessSchema } from './plugins.ts'
+import { fileViewSchema, pluginFileSchema, pluginStatusSchema, readinessSchema } from './plugins.ts'
 import { hookSandboxSchema, refusalSchema, rightsSchema, sandboxEntrySchema } from './rights.ts'
 import { projectSchema, serverProcessSchema, serverStatusSchema } from './servers.ts'
 import { settingsSchema } from './settings.ts'
@@ -97,6 +97,11 @@ export const commands = {
   'marketplaces.remove': change({ marketplace: z.string() }, done),
   'marketplaces.listings': command({}, z.array(listingSchema)),
   'marketplaces.inspect': command({ plugin }, inspectionSchema),
+  /** The files that an inspection gave this digest. They come all at once, so that a remote plugin is fetched once. */
+  'marketplaces.files': command(
+    { plugin, digest },
+    z.array(pluginFileSchema.extend({ view: fileViewSchema })),
+  ),
 
   'plugins.show': command({ plugin }, pluginStatusSchema),
   'plugins.readiness': command({ plugin }, z.array(readinessSchema)),
@@ -123,8 +128,8 @@ export const commands = {
   'plugins.revoke': change({ plugin }, pluginStatusSchema),
   /** Whether the newest version is another than the one with this digest. It stages nothing. */
   'plugins.hasNewer': change({ plugin, digest }, z.boolean()),
-  /** Stages the newest version, if it differs from the one in use. It then shows as `update`. */
-  'plugins.checkUpdate': change({ plugin }, pluginStatusSchema),
+  /** Stages the newest version, if it is neither in use nor skipped. It then shows as `update`. */
+  'plugins.checkUpdate': change({ plugin, evenIfSkipped: z.boolean().optional() }, pluginStatusSchema),
   /** One file of the staged version against the one in use, as a unified diff. */
   'plugins.diff': command({ plugin, digest, path: z.string() }, z.string()),
   'plugins.acceptUpdate': change({ plugin, digest, switches: switches.optional() }, pluginStatusSchema),
@@ -136,7 +141,7 @@ export const commands = {
     pluginStatusSchema,
   ),
   'plugins.files': command({ plugin }, z.array(pluginFileSchema)),
-  'plugins.readFile': command({ plugin, path: z.string() }, z.string()),
+  'plugins.readFile': command({ plugin, path: z.string() }, fileViewSchema),
 
   /** Fails, with the cause and its remedy, where no sandbox can start. */
   'sandbox.check': command({}, done),
@@ -178,6 +183,8 @@ export const commands = {
   /** The window alone has this command: an agent with a shell can reach the control socket. */
   'desktop.answerCall': command({ id: z.string(), answer: z.enum(callAnswers) }, done),
   'desktop.pickFolder': command({}, z.string().nullable()),
+  /** Selects it in the system's file manager, and opens nothing. */
+  'desktop.showFile': command({ file: z.string() }, done),
   'desktop.openLink': command({ url: z.url({ protocol: /^https?$/ }) }, done),
 }
 

@@ -7,9 +7,18 @@ import { codex } from './adapters/codex.ts'
 import { cursor } from './adapters/cursor.ts'
 import { gemini } from './adapters/gemini.ts'
 import { grok } from './adapters/grok/adapter.ts'
-import { vscode } from './adapters/vscode.ts'
+import { vscode, vscodeInsiders } from './adapters/vscode.ts'
 
-export const adapters: readonly Adapter[] = [grok, claude, codex, claudeDesktop, cursor, vscode, gemini]
+export const adapters: readonly Adapter[] = [
+  grok,
+  claude,
+  codex,
+  claudeDesktop,
+  cursor,
+  vscode,
+  gemini,
+  vscodeInsiders,
+]
 
 /** The folders and files that hold the agents' own settings. */
 export async function agentPlaces(homes: Homes, env: Variables): Promise<string[]> {

@@ -29,6 +29,7 @@ function handlersOf(host: Host): Omit<Handlers<''>, keyof EntryPointHandlers> {
     },
     'activity.list': ({ activity }, { limit }) => activity.list(limit),
     'gateway.status': () => host.gateway.status(),
+    'gateway.clients': () => host.gateway.clientNames(),
     ...serverHandlers,
     ...toolHandlers,
     ...sandboxHandlers,

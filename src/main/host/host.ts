@@ -1,5 +1,6 @@
 import { entryPoints } from '#shared/activity.ts'
 import { attempt, type Problem } from '#shared/errors.ts'
+import { noteStart } from '../agents/records.ts'
 import { writeLauncher } from '../config/launcher.ts'
 import type { Variables } from '../config/variables.ts'
 import { Gateway } from '../gateway/gateway.ts'
@@ -16,6 +17,7 @@ import type { CallerServers, Selection } from '../tools/caller-servers.ts'
 import { lacksBaseline } from '../tools/tool-changes.ts'
 import { Accounts } from './accounts.ts'
 import { ActivityLog } from './activity-log.ts'
+import { sweepAfterKills } from './leftovers.ts'
 import { LiveWorkspace } from './live-workspace.ts'
 import { Scopes } from './scopes.ts'
 import { createServices, type Services } from './services.ts'
@@ -78,6 +80,7 @@ export class Host {
       )
     // A window is drawn before the plugins are read. Whatever acts reads the files again first.
     const first = await load(options.env, [], options.startAfter !== undefined)
+    await sweepAfterKills(services.homes, first.own)
     // A persistent host does this with its first refresh, which waits for the window.
     if (options.role !== 'persistent') await first.own.saveFindings()
     return new Host(options, services, load, first)
@@ -138,6 +141,7 @@ export class Host {
       activity: this.activity,
       approvals: this.approvals,
       refresh: () => this.refresh(),
+      onAgentStarted: (agent, startedAt) => this.#noticeStart(agent, startedAt),
       openScope: (scope, selection) => this.openScope(scope, selection),
     })
     this.#live = new LiveWorkspace(first, {
@@ -227,6 +231,11 @@ export class Host {
     this.#recording = this.#recording.then(() =>
       attempt(() => this.services.knownTools.recordBaseline(server, offer)),
     )
+  }
+
+  #noticeStart(agent: string, startedAt: number): void {
+    if (!this.workspace.agents.some(({ adapter, record }) => adapter.id === agent && record?.changed)) return
+    this.#recording = this.#recording.then(() => attempt(() => noteStart(this.homes, agent, startedAt)))
   }
 
   #noticeAccount(instance: Instance): void {

@@ -85,6 +85,7 @@ export interface ServerRecord {
     | 'overrides'
     | 'transport'
     | 'target'
+    | 'revision'
     | 'enabled'
     | 'mode'
     | 'rights'
@@ -98,6 +99,8 @@ export interface ServerRecord {
   toolRules: {
     disabled: readonly string[]
     policy: readonly ToolRule[]
+    /** Where it is set, every other tool is off too. */
+    allowed?: readonly string[]
     accepted: Accepted
     holdChanges: boolean
   }

@@ -18,7 +18,7 @@ const charactersPerToken = 4
 export function registerTools(
   server: string,
   offered: readonly ServerTool[],
-  { disabled, policy, accepted, holdChanges }: ServerSpec['toolRules'],
+  { disabled, allowed, policy, accepted, holdChanges }: ServerSpec['toolRules'],
   agent: string | undefined,
 ): Tool[] {
   const ids = toolIds(
@@ -29,7 +29,7 @@ export function registerTools(
     const { name, title, annotations, description = '', inputSchema, _meta } = tool
     const id = ids.get(name) ?? name
     const { visibility, resourceUri } = isTable(_meta?.ui) ? _meta.ui : {}
-    const enabled = !disabled.includes(name)
+    const enabled = !disabled.includes(name) && (allowed?.includes(name) ?? true)
     const rule = ruleFor(policy, id, agent)
     const isOffered = enabled && rule?.decision !== 'deny'
     const forModel = isOffered && (!Array.isArray(visibility) || visibility.includes('model'))

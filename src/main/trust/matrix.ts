@@ -8,7 +8,7 @@ import { isUnconfinable } from './confinable.ts'
 import type { Verdict } from './gates.ts'
 import { switchStates } from './switches.ts'
 
-type Extras = Pick<PluginStatus, 'outlook' | 'options' | 'update' | 'previous'>
+type Extras = Pick<PluginStatus, 'outlook' | 'dataFolder' | 'options' | 'update' | 'skipped' | 'previous'>
 
 /** One row of the permission matrix. `losers` are the plugins that lose their name to this one. */
 export function pluginStatus(verdict: Verdict, losers: readonly Plugin[], extras: Extras): PluginStatus {

@@ -27,7 +27,7 @@ function componentsNamed({ name, components }: PluginStatus, wanted: Exception):
 }
 
 /** What trusting with these exceptions would let run, and which of the switches that are off it would turn on. */
-function describeTrust(
+export function describeTrust(
   plugin: PluginStatus,
   except: readonly Exception[],
   rights: Rights | undefined,

@@ -12,15 +12,18 @@ import { checkChanges, findSwitch, onlyOff } from '../../trust/exceptions.ts'
 import { changeSwitches, clearRevocation, saveGrant } from '../../trust/grants.ts'
 import { decide } from '../../trust/switches.ts'
 import type { NextStep, Uses } from '../call.ts'
+import { handOver, type HandoverParts } from './hand-over.ts'
 import { findPluginState, statusAfterChange } from './plugin-lookup.ts'
 import { setPluginRights } from './set-rights.ts'
 
-/** Trusts the files that were reviewed, which `digest` names, and no others. */
+/** Trusts the files that were reviewed, which `digest` names, and no others. An adoption that waited for this goes on. */
 export async function grant(
-  { homes, workspace, sandbox }: Uses<'homes' | 'workspace' | 'sandbox'>,
+  context: HandoverParts & Uses<'sandbox'>,
   { plugin: wanted, digest, except, switches = [], rights: written }: Input<'plugins.trust'>,
 ): Promise<NextStep<PluginStatus>> {
-  const { plugin, status } = await findPluginState(workspace, wanted)
+  const { homes, workspace, sandbox } = context
+  const state = await findPluginState(workspace, wanted)
+  const { plugin, status } = state
   const { id, name, root } = plugin
   const rights = written && (await checkRights(written, homes, await sandbox.protectedPlaces()))
   // A consent rests on the files themselves, never on a cache.
@@ -51,6 +54,7 @@ export async function grant(
   await applySwitches(homes, plugin, parts, [...reset, ...switches])
   if (rights !== undefined) await setPluginRights(homes, plugin, () => rights ?? undefined)
   await (contentDigest ? saveGrant(homes, root, contentDigest) : clearRevocation(homes, root))
+  if (plugin.install) await handOver(context, state, plugin.install)
   return statusAfterChange(id)
 }
 

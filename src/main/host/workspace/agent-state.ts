@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { AgentStatus } from '#shared/agents.ts'
+import { agentModeSchema, type AgentStatus } from '#shared/agents.ts'
 import { attempt, descriptionOf } from '#shared/errors.ts'
 import { inEnglish, msg, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
 import type { Adapter, DeliveredPlugin, Site } from '../../agents/adapter.ts'
@@ -11,6 +11,7 @@ import { type OwnServer, ownServers } from '../../agents/own-servers.ts'
 import { type AgentRecord, agentStore, type MovedEntries } from '../../agents/records.ts'
 import { serversInRules } from '../../agents/rules.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
+import type { Imports } from '../../config/import-records.ts'
 import type { Variables } from '../../config/variables.ts'
 import { statIfPresent } from '../../storage/files.ts'
 import { isSameData } from '../../storage/hash.ts'
@@ -19,6 +20,8 @@ import type { ReadTracker } from '../../storage/read-tracker.ts'
 import { isBuiltFor } from '../../trust/views.ts'
 import {
   entryWarnings,
+  isImported,
+  isNameTaken,
   loadedByItself,
   movableEntries,
   offeredServers,
@@ -51,6 +54,7 @@ interface Sources {
   env: Variables
   config: GrokConfig
   project: OpenProject | undefined
+  imports: Imports
   tracker: ReadTracker
   plugins: readonly PluginState[]
   servers: readonly ConfiguredServer[]
@@ -90,17 +94,19 @@ async function loadAgent(
   const entries = read.ok ? read.value : {}
   const mode = modeOf(homes, entries, record)
   const connected = read.ok ? mode !== undefined : record?.site !== undefined
-  const own = await ownServers(homes, adapter, site.file, entries)
+  const { own, problems: unread } = await ownServers(adapter, site, entries, sources)
 
   const delivery = deliveryFor(adapter, sources)
   const { plugins } = delivery
   const registered = await attempt(() =>
-    connected && deliverer ? deliverer.loaded(homes, site, plugins) : [],
+    (connected || record?.site) && deliverer ? deliverer.loaded(homes, site, plugins) : [],
   )
   const loaded = registered.ok ? registered.value.filter((plugin) => !delivery.shadowed.includes(plugin)) : []
   const present = loaded.filter((plugin) => built.has(plugin))
   const permits = new Set(loaded.map(({ permit }) => permit))
-  const has = { adapter, entries, own, permits: new Set(plugins.map(({ permit }) => permit)) }
+  // Its entries serve every folder, so they must not follow what it has for this one.
+  const general = own.filter((server) => server.general)
+  const has = { adapter, entries, own: general, permits: new Set(plugins.map(({ permit }) => permit)) }
   const offer = (moved: MovedEntries): Entries => ({
     servers: offeredServers(
       homes,
@@ -124,16 +130,20 @@ async function loadAgent(
     detected: installed.ok && installed.value,
     connected,
     tools: mode,
+    modes: agentModeSchema.options.filter((each) => each !== 'all' || !adapter.searchOnly),
     file: site.file,
     takesPlugins: deliverer !== undefined,
     delivered: present.map(({ permit }) => permit.plugin.id),
     hasRules: adapter.rules !== undefined,
-    direct: loadedByItself(servers, { ...has, permits }),
+    direct: loadedByItself(servers, { ...has, own, permits }),
     movable: movableEntries(everywhere, has),
     moved: Object.keys(record?.moved ?? {}),
-    importable: own.flatMap(({ name: original, importedAs, translation }) => {
-      const taken = servers.some(({ claim }) => claim.name === importedAs && claim.source.kind !== 'agent')
-      return translation.ok ? { name: original, target: translation.value.target, taken } : []
+    importable: own.flatMap((server) => {
+      const { importedAs, translation } = server
+      if (!translation.ok) return []
+      const taken = isNameTaken(sources, importedAs, server.project)
+      const imported = isImported(sources, server, importedAs)
+      return { id: server.id, name: server.name, target: translation.value.target, taken, imported }
     }),
     reload: reload && inEnglish(reload),
     translatableReload: reload,
@@ -142,7 +152,8 @@ async function loadAgent(
       ...entryWarnings(homes, everywhere, has),
       ...(inRules?.size ? ruleWarnings(everywhere, has, inRules) : []),
       ...(problem ? [] : switchedOff(name, record, delivery, loaded)),
-      ...own.flatMap(({ name: original, translation }) =>
+      ...unread.map(descriptionOf),
+      ...own.flatMap(({ id: original, translation }) =>
         translation.ok
           ? []
           : msg('`{original}` cannot be imported. {cause}', {

@@ -2,20 +2,21 @@ import { basename, join, resolve } from 'node:path'
 import { attempt, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { gatewayName } from '../../../config/launcher.ts'
-import { withClaudeCallback } from '../../../config/oauth-settings.ts'
 import { describePlugin } from '../../../plugins/plugin.ts'
 import type { Table } from '../../../storage/documents.ts'
 import { listFolder } from '../../../storage/files.ts'
 import { viewsFolder } from '../../../storage/homes.ts'
 import { setAt } from '../../../storage/json-file.ts'
 import { withLock } from '../../../storage/lock.ts'
-import { isRunning } from '../../../storage/scratch.ts'
 import { tableAt } from '../../../storage/toml-file.ts'
+import { isRunning } from '../../../storage/work-files.ts'
 import type { Adapter, PluginDeliverer, Site } from '../../adapter.ts'
 import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
 import { hookMatchers, stringsIn } from '../../rules.ts'
 import { keepOnly, keyOf, nameTaken } from '../../view-marketplace.ts'
 import { ownPlugins } from './own-plugins.ts'
+import { isForEveryProject, projectSwitchEdits } from './project-switches.ts'
+import { dialect, serverLists } from './servers.ts'
 
 function filesOf({ folder }: Site): { settings: string; known: string; installed: string } {
   return {
@@ -39,7 +40,7 @@ const deliverer: PluginDeliverer = {
 
   async loaded(_homes, site, plugins) {
     const switches = tableIn(await readConfig(filesOf(site).settings), 'enabledPlugins')
-    return plugins.filter((plugin) => switches[keyOf(plugin)] === true)
+    return plugins.filter((plugin) => switches[keyOf(plugin)] === true || !isForEveryProject(plugin))
   },
 
   /** Grok takes a plugin that is on in Claude Code's settings as leave for whichever plugin holds that name. */
@@ -78,20 +79,22 @@ const deliverer: PluginDeliverer = {
       if (last) delete document[gatewayName]
       else document[gatewayName] ??= { source, installLocation: path, lastUpdated: new Date().toISOString() }
     }
+    const everywhere = plugins.filter(isForEveryProject)
     const changeSettings = (document: Table): void => {
       setAt(
         document,
         ['extraKnownMarketplaces', gatewayName, ...(last ? [] : ['source'])],
         last ? undefined : source,
       )
-      keepOnly(document, 'enabledPlugins', plugins)
+      keepOnly(document, 'enabledPlugins', everywhere)
       // One that the user has switched off in Claude Code stays off there.
-      for (const plugin of plugins) tableAt(document, 'enabledPlugins')[keyOf(plugin)] ??= true
+      for (const plugin of everywhere) tableAt(document, 'enabledPlugins')[keyOf(plugin)] ??= true
     }
     return [
       { file: installed, change: (document) => keepOnly(document, 'plugins', plugins), last: true },
       { file: known, change: changeKnown, last },
       { file: settings, change: changeSettings, last },
+      ...(await projectSwitchEdits(homes, plugins)),
     ]
   },
 }
@@ -105,7 +108,6 @@ export const claude: Adapter = {
   }),
   serversKey: 'mcpServers',
   entryExtras: () => ({ type: 'stdio' }),
-  unmovableKeys: ['headersHelper'],
   rules: {
     files: (site, project) => [
       filesOf(site).settings,
@@ -117,7 +119,8 @@ export const claude: Adapter = {
   },
   // It saves this file all the time, under a lock folder named as ours are.
   lock: () => withLock,
-  translate: withClaudeCallback,
+  dialect,
+  serverLists,
   reads: ({ kind, file }) => kind === 'project' && basename(file) === '.mcp.json',
   clientName: 'claude-code',
   folderTrust: {
