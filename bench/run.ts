@@ -8,6 +8,7 @@ const benchmarks: Record<string, () => Promise<Figure[]>> = {
   listing: async () => (await import('./listing.ts')).benchListing(),
   gateway: async () => (await import('./gateway.ts')).benchGateway(),
   hooks: async () => (await import('./hooks.ts')).benchHooks(),
+  sandbox: async () => (await import('./sandbox.ts')).benchSandbox(),
   growth: async () => (await import('./growth.ts')).benchGrowth(),
   hostile: async () => (await import('./hostile.ts')).benchHostile(),
   desktop: async () => (await import('./desktop.ts')).benchDesktop(),

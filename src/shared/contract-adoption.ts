@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { change, command, digest, plugin, switches } from './command.ts'
 import { translatableSchema } from './i18n/translatable.ts'
 import { pluginStatusSchema } from './plugins.ts'
+import { rightsSchema } from './rights.ts'
 
 export const adoptionCommands = {
   'adoption.preview': command(
@@ -16,9 +17,14 @@ export const adoptionCommands = {
       notes: z.array(translatableSchema),
     }),
   ),
-  /** With the digest of a review, also trusts those files, with these changes to the switches. */
+  /** With the digest of a review, also trusts those files, with these changes to the switches and these rights. */
   'plugins.adopt': change(
-    { plugin, digest: digest.optional(), switches: switches.optional() },
+    {
+      plugin,
+      digest: digest.optional(),
+      switches: switches.optional(),
+      rights: rightsSchema.nullable().optional(),
+    },
     pluginStatusSchema,
   ),
   /** Takes Gatehouse out of every agent's files, and says what it did. */

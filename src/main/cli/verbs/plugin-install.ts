@@ -69,7 +69,10 @@ async function adopt(session: Session, wanted: string, { yes, digest }: AdoptOpt
     throw new GatehouseError('usage', 'A digest is for a consent, so add --yes.')
   const { plugin, agent, needsReview, notes } = await session.local('adoption.preview', { plugin: wanted })
   const isReviewed = yes === true || (needsReview && isInteractive())
-  session.say([...(isReviewed ? describeTrust(plugin, plugin.except, plugin.rights) : []), ...notes.map(inEnglish)])
+  session.say([
+    ...(isReviewed ? describeTrust(plugin, plugin.except, plugin.rights) : []),
+    ...notes.map(inEnglish),
+  ])
   if (isReviewed) await requireConsent(yes, `Trust and adopt \`${plugin.id}\`?`, 'Nothing was adopted.')
   const consent = isReviewed ? (digest ?? plugin.digest) : undefined
   const status = await session.change('plugins.adopt', { plugin: plugin.id, digest: consent })

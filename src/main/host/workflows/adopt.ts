@@ -12,7 +12,13 @@ import { ReadTracker } from '../../storage/read-tracker.ts'
 import type { Task } from '../../storage/task.ts'
 import { checkChanges } from '../../trust/exceptions.ts'
 import { evaluateGates } from '../../trust/gates.ts'
-import { changeRights, changeSwitches, readTrustRecords, saveGrant, trustRecordOf } from '../../trust/grants.ts'
+import {
+  changeRights,
+  changeSwitches,
+  readTrustRecords,
+  saveGrant,
+  trustRecordOf,
+} from '../../trust/grants.ts'
 import { allOn, decide, withhold } from '../../trust/switches.ts'
 import { afterEffect, type NextStep, type Uses } from '../call.ts'
 import type { PluginState } from '../workspace/plugin-state.ts'
@@ -171,7 +177,10 @@ async function carryDecisions({ homes, keychain }: Uses<'homes' | 'keychain'>, c
   }
 
   const records = unwrap(await readTrustRecords(homes, new ReadTracker(), [original]))
-  const { gates, switches, rights } = evaluateGates(original, { ok: true, value: trustRecordOf(original, records) })
+  const { gates, switches, rights } = evaluateGates(original, {
+    ok: true,
+    value: trustRecordOf(original, records),
+  })
   const { contentDigest, parts: shown } = original.files.value
   const carried = gates.trust.open ? withhold(switches, unwrap(copy.files).parts, shown) : switches
   await changeSwitches(homes, copy, (own) => (own === allOn ? carried : own))

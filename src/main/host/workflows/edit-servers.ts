@@ -37,6 +37,7 @@ import { localOwner } from '../workspace/secret-owners.ts'
 import type { ConfiguredServer } from '../workspace/server-specs.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { retireTokens, type TokenContext } from './retire-tokens.ts'
+import { forgetServerSandbox } from './set-rights.ts'
 
 export type EditContext = Uses<'homes' | 'workspace'> & TokenContext
 
@@ -183,6 +184,7 @@ export async function dropServer(
       delete modes.servers[key]
       if (project === undefined) delete modes.byId[serverId(name)]
     })
+    await forgetServerSandbox(homes, server)
     // Tokens go by name, and another project may have a server of this one.
     await retireTokens(context, server, project === undefined ? 'all' : 'present')
     if (project === undefined) await (await authorizer()).forget(name)

@@ -8,6 +8,7 @@ import { readServers } from '../../agents/entry.ts'
 import { readGrokConfig } from '../../config/grok-config.ts'
 import { launcherFile } from '../../config/launcher.ts'
 import { readRouted, routedEntry, routeStore, unroute } from '../../config/routed-servers.ts'
+import { modeStore } from '../../config/server-modes.ts'
 import { registry } from '../../marketplace/registry.ts'
 import { isTable } from '../../storage/documents.ts'
 import { isWithin, readText } from '../../storage/files.ts'
@@ -92,11 +93,13 @@ async function returnServers(context: EjectParts, report: Report): Promise<void>
 
 async function returnServer({ homes, keychain }: EjectParts, name: string): Promise<Translatable> {
   const hasToolList = (await readRouted(homes, name))?.enabled_tools !== undefined
+  const isSandboxed = Object.hasOwn((await modeStore(homes).read()).sandboxes, serverOwner(name))
   await unroute(homes, name)
   const list = Object.keys((await keychain.index())[serverOwner(name)] ?? {}).join(', ')
   const lines = [
     msg('Handed the server `{name}` back to Grok.', { name }),
     ...(list ? [msg("Grok cannot read the keychain: export {list} in your shell's profile.", { list })] : []),
+    ...(isSandboxed ? [msg('Grok runs it outside the sandbox.')] : []),
     ...(hasToolList ? [msg('Grok ignores its `enabled_tools`, and gets all of its tools.')] : []),
   ]
   return joined(lines, ' ')

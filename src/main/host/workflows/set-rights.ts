@@ -84,15 +84,18 @@ async function setServerRights(
   await dropRefusals(homes, holder, (refusal) => includesRight(rights, refusal))
 }
 
-/** For a plugin or a server that is gone, so that another of its name inherits neither its rights nor its files. */
-export async function forgetSandbox(
+export async function forgetPluginSandbox(homes: Homes, plugin: Plugin): Promise<void> {
+  await setPluginRights(homes, plugin, () => undefined)
+  await removeTree(privateHomeOf(homes.gatehouse, plugin.key))
+}
+
+/** Another server of its name must inherit neither its rights nor its files. */
+export async function forgetServerSandbox(
   homes: Homes,
-  gone: Plugin | Extract<RightsHolder, { kind: 'server' }>,
+  { identity: { id }, key }: ConfiguredServer,
 ): Promise<void> {
-  await ('root' in gone
-    ? setPluginRights(homes, gone, () => undefined)
-    : setServerRights(homes, gone, () => undefined))
-  await removeTree(privateHomeOf(homes.gatehouse, gone.key))
+  await setServerRights(homes, { kind: 'server', id, key }, () => undefined)
+  await removeTree(privateHomeOf(homes.gatehouse, key))
 }
 
 async function changeAndRecord(

@@ -9,6 +9,7 @@ import { forgetSwitches, removeGrant } from '../../trust/grants.ts'
 import { afterEffect, type NextStep, type Uses } from '../call.ts'
 import { pluginOwner } from '../workspace/secret-owners.ts'
 import { changeInstall, findInstall } from './plugin-lookup.ts'
+import { forgetPluginSandbox } from './set-rights.ts'
 
 /** The record goes first, in one step. What follows is tidying: a grant names a folder that is never used again. */
 export async function uninstall(
@@ -24,6 +25,7 @@ export async function uninstall(
   return afterEffect(async () => {
     for (const revision of revisions) await removeGrant(homes, rootOf(homes, revision))
     await forgetSwitches(homes, plugin)
+    await forgetPluginSandbox(homes, plugin)
     await sweepStore(homes)
     await removeTree(handoverStore(homes, install.key).file)
     await removeTree(hookPlanFile(homes.gatehouse, plugin.key))

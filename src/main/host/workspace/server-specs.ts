@@ -1,6 +1,12 @@
 import { because, msg } from '#shared/i18n/translatable.ts'
 import type { Rights } from '#shared/rights.ts'
-import { type Hold, isOwnSource, type ProjectStatus, type ServerMode, type SetupQuestion } from '#shared/servers.ts'
+import {
+  type Hold,
+  isOwnSource,
+  type ProjectStatus,
+  type ServerMode,
+  type SetupQuestion,
+} from '#shared/servers.ts'
 import type { ToolRule } from '#shared/tool-policy.ts'
 import { flag, type GrokConfig } from '../../config/grok-config.ts'
 import { maskedTarget } from '../../config/masking.ts'
@@ -182,7 +188,7 @@ function templateOf(
     sandbox: rights && {
       holder: owner ? { kind: 'plugin', id: owner.plugin.id } : { kind: 'server', id, key },
       rights,
-      definedByUser: source.kind === 'user',
+      definedByUser: isOwnSource(source),
     },
     reviewedFolder: fromProject ? folder : undefined,
     refusal: (started) => serverRefusal(policy, { name, fromProject, written: endpoint, started, env }),
