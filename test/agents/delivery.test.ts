@@ -82,19 +82,6 @@ it('leaves a plugin with the agents when an untrusted project has one of the sam
   expect([...mentions(), existsSync(folder)]).toEqual([true, true, true, true])
 })
 
-it("adopts by its name a plugin that is both in Claude Code's cache and in its marketplace", async () => {
-  const sandbox = createSandbox()
-  installWithClaude(sandbox, skillPlugin('tide'))
-  sandbox.write('shop/plugins/tide', skillPlugin('tide'))
-  sandbox.write('home/.claude/plugins', {
-    'known_marketplaces.json': { shop: { installLocation: sandbox.path('shop') } },
-  })
-  const { run, host } = await startHost(sandbox)
-  expect(host.workspace.status.plugins).toHaveLength(2)
-  await run('plugins.adopt', { plugin: 'tide' })
-  expect(host.workspace.status.plugins).toMatchObject([{ name: 'tide', adoptable: false }])
-})
-
 it("still withdraws from the others when one agent's settings cannot be read", async () => {
   const { sandbox, run, allow, agents, mentions, view } = await connected()
   await allow('tide')
@@ -147,11 +134,13 @@ it('ejects: disconnects, and hands back routed servers and adopted plugins', asy
   expect(await run('agents.eject', {})).toEqual([])
 })
 
-it('hands a plugin back to Claude Code switched off, if it was not trusted here', async () => {
+it('hands a plugin back to Claude Code switched off, if it was revoked here', async () => {
   const sandbox = createSandbox()
   installWithClaude(sandbox, skillPlugin('tide'))
-  const { run, plugin } = await startHost(sandbox)
+  const { run, allow, plugin } = await startHost(sandbox)
+  await allow('tide')
   await run('plugins.adopt', { plugin: 'tide' })
+  await run('plugins.revoke', { plugin: 'tide' })
   expect(await run('agents.eject', {})).toEqual([expect.stringContaining('switched off')])
   expect(await plugin('tide@shop')).toMatchObject({
     adoptable: true,

@@ -152,7 +152,8 @@ test('keeps a switch through adopting, and hands the plugin back switched off', 
 
   await app.goTo('Plugins')
   await app.select('tide')
-  await app.button('Adopt').click()
+  await app.button('Adopt…').click()
+  await app.button('Adopt', app.dialog).click()
   await expect(app.button('Uninstall…')).toBeVisible()
   await app.button('Permissions').click()
   await expect(app.switch('Allow Hook: Stop#2', app.details)).not.toBeChecked()

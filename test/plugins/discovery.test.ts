@@ -158,7 +158,8 @@ describe('what another agent installed', () => {
     const records = () => JSON.parse(sandbox.read(file)).plugins['tide@shop']
     const other = { ...records()[0], scope: 'project', projectPath: sandbox.path('other'), extra: 1 }
     sandbox.write('', { [file]: { version: 2, plugins: { 'tide@shop': [...records(), other] } } })
-    const { run } = await startHost(sandbox)
+    const { run, allow } = await startHost(sandbox)
+    await allow('tide')
     await run('plugins.adopt', { plugin: 'tide' })
     expect(records()).toEqual([other])
     await run('agents.eject', {})
@@ -171,7 +172,8 @@ describe('what another agent installed', () => {
       sandbox,
       skillPlugin('tide', { 'plugin.json': { name: 'tide', userConfig: { region: {} } } }),
     )
-    const { run, host } = await startHost(sandbox)
+    const { run, allow, host } = await startHost(sandbox)
+    await allow('tide')
     const data = async () => placeOf(host.homes, (await findPluginState(host.workspace, 'tide')).plugin).data
     sandbox.write(await data(), { 'notes/first.md': 'Kept.' })
     await run('plugins.configure', { plugin: 'tide', values: { region: 'north' } })
@@ -211,15 +213,16 @@ describe('what another agent installed', () => {
     const shop = { installLocation, source: { source: 'directory', path: installLocation } }
     sandbox.write('home/.claude', { ...settings, 'plugins/known_marketplaces.json': { shop } })
     sandbox.write('project/.claude', settings)
-    await (await startHost(sandbox)).run('plugins.adopt', { plugin: 'tide' })
+    await sandbox.json('plugin', 'adopt', 'tide', '--yes')
     expect(JSON.parse(sandbox.read('project/.claude/settings.local.json'))).toEqual({
-      enabledPlugins: { 'tide@shop': false },
+      enabledPlugins: { 'tide@shop': false, 'tide@gatehouse': true },
     })
   })
 
-  it('moves from Claude Code, and is not trusted by that', async () => {
+  it('moves from Claude Code at once if it is off there, and is not trusted by that', async () => {
     const sandbox = createSandbox()
     installWithClaude(sandbox, skillPlugin('tide'))
+    sandbox.write('home/.claude', { 'settings.json': { enabledPlugins: { 'tide@shop': false } } })
     const { run, host } = await startHost(sandbox)
     await run('plugins.adopt', { plugin: 'tide' })
     expect(host.workspace.status.plugins).toMatchObject([{ adoptable: false, trusted: false }])

@@ -114,7 +114,7 @@ function preApprovedTools({ 'allowed-tools': tools }: Table): string | undefined
 }
 
 /** Claude Code runs !`command` and ```! blocks before the model sees the text. Other code is only an example. */
-function inlineShell(text: string): string[] {
+export function inlineShell(text: string): string[] {
   const commands = shellMarkersIn(text)
   if (commands.length > 0) return commands
   // A placeholder that is replaced by nothing can join the halves of a marker, and one that ends in a space can start one.

@@ -8,6 +8,7 @@ import type { Part } from '../manifest/part.ts'
 import type { Plugin, PluginFiles } from '../plugins/plugin.ts'
 import type { Grant, TrustRecord } from './grants.ts'
 import { allOff, allOn, exceptionsOf, switchedOff, type Switches } from './switches.ts'
+import { type ViewOptions, viewOptionsOf } from './view-options.ts'
 
 /** Proof that a plugin passed all three gates. Only `evaluateGates` can make one. */
 class Permit {
@@ -15,16 +16,23 @@ class Permit {
   readonly files: PluginFiles
   readonly allowed: readonly Part[]
   readonly scriptsOff: boolean
+  readonly options: ViewOptions
   /** Absent for the user's own work. */
   readonly grantedAt: number | undefined
 
-  constructor({ plugin, switches, off }: Verdict, files: PluginFiles, grant: Grant | undefined) {
+  constructor(
+    { plugin, switches, off }: Verdict,
+    files: PluginFiles,
+    grant: Grant | undefined,
+    options: ViewOptions,
+  ) {
     this.#plugin = plugin
     this.files = files
     this.scriptsOff = switches.kindsOff.includes('scripts')
     this.allowed = files.parts.filter(
       ({ component }) => !off.has(component.id) && !takenAlong(component, off, this.scriptsOff),
     )
+    this.options = options
     this.grantedAt = grant?.grantedAt
   }
 
@@ -47,7 +55,12 @@ export interface Verdict {
   viewPermit?: Permit
 }
 
-export function evaluateGates(plugin: Plugin, record: Outcome<TrustRecord>): Verdict {
+/** `chosen` holds the values that the user has given to its options. */
+export function evaluateGates(
+  plugin: Plugin,
+  record: Outcome<TrustRecord>,
+  chosen: Readonly<Record<string, string>> = {},
+): Verdict {
   const { files } = plugin
   const { grant, switches = allOn } = record.ok ? record.value : { switches: allOff }
   const contentDigest = files.ok ? files.value.contentDigest : undefined
@@ -72,7 +85,7 @@ export function evaluateGates(plugin: Plugin, record: Outcome<TrustRecord>): Ver
   }
   const holdsName = gates.source.open || plugin.winsElsewhere
   if (!files.ok || !holdsName || !plugin.enabled.open || !gates.trust.open) return verdict
-  const permit = new Permit(verdict, files.value, grant)
+  const permit = new Permit(verdict, files.value, grant, viewOptionsOf(files.value, chosen))
   return {
     ...verdict,
     viewPermit: permit,

@@ -38,6 +38,7 @@ import type { Homes } from '../storage/homes.ts'
 import type { Permit } from './gates.ts'
 import { withReferenceFiles } from './reference-files.ts'
 import { commonHooks, hooksInView } from './view-hooks.ts'
+import { withOptions } from './view-options.ts'
 
 export interface ViewPlan {
   copied: TreeFile[]
@@ -59,7 +60,7 @@ const planIds = new WeakMap<Permit, string>()
 
 /** Changes whenever the view would. */
 export function planId(permit: Permit): string {
-  const { files, allowed, plugin, scriptsOff } = permit
+  const { files, allowed, plugin, scriptsOff, options } = permit
   const id =
     planIds.get(permit) ??
     fingerprint([
@@ -68,6 +69,7 @@ export function planId(permit: Permit): string {
       plugin.name,
       scriptsOff,
       allowed.map(({ component }) => component.id),
+      ...Object.entries(options),
     ])
   planIds.set(permit, id)
   return id
@@ -248,7 +250,7 @@ async function writeDocuments(
       ([key]) => !permit.scriptsOff || knownHeaderKeys.has(key),
     )
     const header = { ...Object.fromEntries(fields), ...(hooks.length > 0 && { hooks: hookEventsOf(hooks) }) }
-    documents.set(path, joinDocument(header, splitDocument(text).body))
+    documents.set(path, joinDocument(header, withOptions(splitDocument(text).body, permit.options)))
   }
   return documents
 }
