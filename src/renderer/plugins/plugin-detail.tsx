@@ -1,7 +1,6 @@
 import { Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
-import { useTask } from '../host/use-task.ts'
 import { listOf, sayReason, sayWarnings, t } from '../i18n/translate.ts'
 import { goTo } from '../shell/navigation.ts'
 import { isRefused } from '../trust/access.ts'
@@ -10,7 +9,7 @@ import { Detail, DetailBody } from '../widgets/detail.tsx'
 import { Notice, Warnings } from '../widgets/notice.tsx'
 import { Facts } from '../widgets/section.tsx'
 import { Status } from '../widgets/status.tsx'
-import { TaskProgress } from '../widgets/task-progress.tsx'
+import { Adopt } from './adopt.tsx'
 import { FilesButton } from './files-dialog.tsx'
 import { describeComponents } from './kinds.ts'
 import { focusUnsetOption, Options } from './options.tsx'
@@ -69,37 +68,11 @@ export function PluginDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
         <Warnings warnings={sayWarnings(plugin)} />
         <Readiness plugin={plugin} />
         <AgentBehaviour plugin={plugin} />
-        {plugin.adoptable && <Adopt plugin={id} />}
+        <Adopt plugin={plugin} />
         {plugin.options.length > 0 && <Options plugin={plugin} />}
         {ours && <Versions plugin={plugin} />}
         <Provenance plugin={plugin} />
       </DetailBody>
     </Detail>
-  )
-}
-
-function Adopt({ plugin }: { plugin: string }): ReactNode {
-  const task = useTask('plugins.adopt', plugin)
-
-  async function adopt(): Promise<void> {
-    const outcome = await task.run({ plugin })
-    if (outcome.ok) goTo('plugins', outcome.value.id)
-  }
-
-  return (
-    <>
-      <Notice
-        tone="quiet"
-        message={t('Another agent installed this.')}
-        hint={t(
-          'Adopting moves it into Gatehouse’s store, where trust is bound to its content and updates wait for your review. From then on, only connected agents get it.',
-        )}
-      >
-        <Button small busy={task.running} onClick={() => void adopt()}>
-          {t('Adopt')}
-        </Button>
-      </Notice>
-      <TaskProgress task={task} label={t('Adopting')} />
-    </>
   )
 }

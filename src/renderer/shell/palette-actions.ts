@@ -14,7 +14,7 @@ import type { AgentStatus } from '#shared/agents.ts'
 import type { WorkspaceStatus } from '#shared/contract.ts'
 import type { MarketplaceStatus } from '#shared/marketplaces.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
-import type { ProjectStatus, ServerStatus } from '#shared/servers.ts'
+import { isOwnSource, type ProjectStatus, type ServerStatus } from '#shared/servers.ts'
 import type { Settings } from '#shared/settings.ts'
 import type { Tool } from '#shared/tools.ts'
 import { exportActivity } from '../activity/entries.ts'
@@ -23,10 +23,14 @@ import { act } from '../host/bridge.ts'
 import { runTask } from '../host/use-task.ts'
 import { type Label, t } from '../i18n/translate.ts'
 import { confirmRemoveSource } from '../marketplace/sources-dialog.tsx'
+import { canAdopt, showAdopt } from '../plugins/adopt.tsx'
 import { showFiles } from '../plugins/files-dialog.tsx'
 import { showUpdate } from '../plugins/update-dialog.tsx'
 import { announceCheck, confirmRollback, confirmUninstall, isOurs } from '../plugins/versions.tsx'
 import { chooseProject, showProject } from '../project/project.tsx'
+import { signOut } from '../servers/account.tsx'
+import { showImport } from '../servers/import-dialog.tsx'
+import { confirmRemove } from '../servers/server-detail.tsx'
 import { showToolChanges } from '../tools/changes-dialog.tsx'
 import { isRefused } from '../trust/access.ts'
 import { showReview } from '../trust/review-dialog.tsx'
@@ -64,7 +68,7 @@ function actionsOn(
 }
 
 export function generalActions({ agents, plugins }: WorkspaceStatus): Actions {
-  const withServers = agents.find(({ importable }) => importable.length > 0)
+  const withServers = agents.find((agent) => toImport(agent).length > 0)
   return [
     action('Add a server', 'new create paste import mcp json url', () => openDialog('add-server')),
     action('Install a plugin from a git URL or folder', 'add', () => openDialog('install')),
@@ -73,7 +77,7 @@ export function generalActions({ agents, plugins }: WorkspaceStatus): Actions {
     action(
       'Adopt a plugin that an agent installed',
       'import migrate take over',
-      () => goTo('plugins', plugins.find(({ adoptable }) => adoptable)?.id),
+      () => goTo('plugins', plugins.find(canAdopt)?.id),
       Import,
     ),
     action(
@@ -145,13 +149,19 @@ export function settingActions(current: Settings): Actions {
   ]
 }
 
+function toImport({ importable }: AgentStatus): string[] {
+  return importable.filter(({ imported }) => !imported).map(({ id }) => id)
+}
+
 export function agentActions(agent: AgentStatus): Actions {
   const on = actionsOn('agents', agent)
+  const servers = toImport(agent)
   return [
     !agent.connected && on('Connect', 'agent add set up', () => showConnect(agent, true)),
     agent.connected && on('Change tool mode', 'agent connection search', () => showConnect(agent, true)),
     agent.connected && on('Disconnect', 'agent remove', () => showConnect(agent, false)),
-    agent.importable.length > 0 && on('Import servers', 'from agent migrate'),
+    servers.length > 0 &&
+      on('Import servers', 'from agent migrate', () => showImport({ agent: agent.id, servers })),
   ]
 }
 
@@ -162,9 +172,9 @@ export function serverActions(status: ServerStatus): Actions {
   return [
     connection.state === 'needs-auth' &&
       on('Sign in', 'server login log in authenticate oauth', () => act('servers.signIn', { server })),
-    account && on('Sign out', 'server logout log out'),
+    account && on('Sign out', 'server logout log out', () => signOut(status)),
     !hold && on('Restart', 'server reconnect retry', () => act('servers.restart', { server })),
-    hold === 'import' && on('Import', 'server'),
+    hold === 'import' && on('Import', 'server', () => showImport({ server })),
     hold !== 'import' &&
       on(enabled ? 'Disable' : 'Enable', enabled ? 'server turn off stop' : 'server turn on start', () =>
         act('servers.setEnabled', { server, enabled: !enabled }),
@@ -174,7 +184,7 @@ export function serverActions(status: ServerStatus): Actions {
     on('Set secrets', 'server variables keychain key token', () => showTab('Overview')),
     on('Browse resources and prompts', 'server', () => showTab('Tools')),
     !hold && on('Review changes', 'server tools accept', () => showToolChanges(server)),
-    source.kind === 'user' && on('Remove', 'server delete'),
+    isOwnSource(source) && on('Remove', 'server delete', () => confirmRemove(status)),
   ]
 }
 
@@ -191,7 +201,7 @@ export function pluginActions(status: PluginStatus): Actions {
     trusted && inTrust('Revoke trust', 'plugin untrust', () => act('plugins.revoke', { plugin })),
     status.options.length > 0 && on('Set options', 'plugin configure settings secret'),
     status.fileCount > 0 && on('View files', 'plugin read source', () => showFiles(status)),
-    status.adoptable && on('Adopt', 'plugin import take over'),
+    canAdopt(status) && on('Adopt', 'plugin import take over', () => showAdopt(status)),
     update && on('Review update', 'plugin upgrade accept skip', () => showUpdate(status, update)),
     isOurs(status) &&
       on('Check for update', 'plugin upgrade updates', () =>

@@ -17,7 +17,8 @@ export function Welcome(): ReactNode {
   const servers = useHost((state) => state.servers.length)
   if (dismissed || pluginsPending || agents.some(({ connected }) => connected)) return null
   const detected = agents.filter((agent) => agent.detected)
-  const waitingIn = (agent: AgentStatus): number => agent.importable.filter(({ taken }) => !taken).length
+  const waitingIn = (agent: AgentStatus): number =>
+    agent.importable.filter(({ imported }) => !imported).length
   const importable = agents.reduce((sum, agent) => sum + waitingIn(agent), 0)
   const exporter = agents.find((agent) => waitingIn(agent) > 0)
 
