@@ -163,3 +163,11 @@ it.each(['vscode', 'vscode-insiders'])('finds the servers of every profile of %s
   await run('agents.import', { agent, servers: ['db', 'db (Work)'], names: { 'db (Work)': 'work' } })
   expect([server('db')?.target, server('work')?.target]).toEqual(['default', 'work'])
 })
+
+it('says of a pasted command whether its program is there', async () => {
+  const { run } = await startHost(createSandbox(), { role: 'one-shot' })
+  const notes = async (text: string) =>
+    (await run('servers.parse', { text }))[0]?.notes.map(({ reason }) => reason)
+  expect(await notes('hallo world')).toEqual(['There is no program `hallo` on your PATH.'])
+  expect(await notes('node /srv/a.js')).toEqual([])
+})

@@ -120,7 +120,7 @@ describe('pasting from a README', () => {
     ['Add the following to your config', /like a sentence/],
     ["don't forget to set the key", /like a sentence/],
     ['在配置文件中添加以下内容', /like a sentence/],
-    ['npm install -g tide', /installs a program/],
+    ['npm install -g tide', /starts no server/],
     ['mcpServers:\n  - name: tide', /YAML/],
     ['{ "command": "a", "env": { "A=b": "" } }', /`A=…` cannot name a variable/],
     ['{ "mcpServers": { "a": { "command": "a" }, "b": { "comand": "b" } } }', /`b`, neither/],
@@ -132,6 +132,10 @@ describe('pasting from a README', () => {
     [`x mcp add --auth oauth n ${url}`, /cannot tell what `--auth` means/],
     [`x mcp add n ${url} extra`, /cannot tell what `extra` means/],
     ['tide --name "open', /never closed/],
+    ['{ "command": "a", "env": { "ID": 12345678901234567890 } }', /needs quotes/],
+    ['{ "command": "a", "env": { "KEY": "{file:~/key}" } }', /only the editor/],
+    ['q mcp add --name n --command npx --args=-y', /cannot tell what `--args` means/],
+    ['claude plugin install tide@shop', /starts no server/],
     ['tide –port 80', /typographic/],
     ['x'.repeat(100_001), /longer than/],
   ])('says what is wrong with bad text %#', (text, cause) => expect(() => paste(text)).toThrow(cause))
@@ -140,6 +144,14 @@ describe('pasting from a README', () => {
 describe('what a paste means', () => {
   it.each([
     ['node ~/srv.mjs "~/quoted" a~b', { args: ['/home/ada/srv.mjs', '~/quoted', 'a~b'] }],
+    [`"${url}" # hosted`, { url }],
+    [`<${url}>`, { url }],
+    [String.raw`& "C:\my tools\tide.exe" -x`, { command: String.raw`C:\my tools\tide.exe`, args: ['-x'] }],
+    [
+      '{ "command": "sh", "args": ["-c", "a $TOKEN ${USER}"], "env": { "TOKEN": "own" } }',
+      { args: ['-c', 'a $TOKEN bob'] },
+    ],
+    ['[mcp_servers.a]\ncommand = "a"\ntools.read.approval_mode = "approve"', { command: 'a' }],
     ['DATA=~/data tide', { env: { DATA: '/home/ada/data' } }],
     [
       `tide 'pa$$w0rd$USER' "$USER" \\$USER '\${TOKEN}' a$"$USER"`,

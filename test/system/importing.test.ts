@@ -40,21 +40,33 @@ it('Grok keeps to a list of allowed tools that was imported, and passes on a `$`
   expect((await converse('grok', sandbox, { steps })).sent).toContain('pa$$w0rd$HOME')
 })
 
-it.each(['claude', 'codex'] as const)('an imported server gets the arguments that %s gives it', async (agent) => {
-  const sandbox = createSandbox()
-  Object.assign(sandbox.env, { WHO: 'bob' })
-  const atlas = fixture(sandbox, 'atlas')
-  const texts = ['pa$$w0rd$WHO', '${WHO}', '$${WHO}', '${UNSET}', '${UNSET:-or}', '${env:WHO}', '~/x', 'a "b"']
-  const servers = { atlas: { ...atlas.entry, args: [...atlas.entry.args, ...texts] } }
-  sandbox.write(sandbox.home, {
-    '.claude.json': { mcpServers: agent === 'claude' ? servers : {} },
-    '.codex/config.toml': stringify({ mcp_servers: agent === 'codex' ? servers : {} }),
-  })
-  await converse(agent, sandbox, { steps: [{ server: 'atlas', tool: 'echo' }] })
-  const before = atlas.starts()
-  await sandbox.json('agent', 'import', agent)
-  await sandbox.json('tool', 'list')
-  const starts = atlas.events('start')
-  expect([before > 0, starts.length > before]).toEqual([true, true])
-  expect(starts.at(-1).args).toEqual(starts[0].args)
-})
+it.each(['claude', 'codex'] as const)(
+  'an imported server gets the arguments that %s gives it',
+  async (agent) => {
+    const sandbox = createSandbox()
+    Object.assign(sandbox.env, { WHO: 'bob' })
+    const atlas = fixture(sandbox, 'atlas')
+    const texts = [
+      'pa$$w0rd$WHO',
+      '${WHO}',
+      '$${WHO}',
+      '${UNSET}',
+      '${UNSET:-or}',
+      '${env:WHO}',
+      '~/x',
+      'a "b"',
+    ]
+    const servers = { atlas: { ...atlas.entry, args: [...atlas.entry.args, ...texts] } }
+    sandbox.write(sandbox.home, {
+      '.claude.json': { mcpServers: agent === 'claude' ? servers : {} },
+      '.codex/config.toml': stringify({ mcp_servers: agent === 'codex' ? servers : {} }),
+    })
+    await converse(agent, sandbox, { steps: [{ server: 'atlas', tool: 'echo' }] })
+    const before = atlas.starts()
+    await sandbox.json('agent', 'import', agent)
+    await sandbox.json('tool', 'list')
+    const starts = atlas.events('start')
+    expect([before > 0, starts.length > before]).toEqual([true, true])
+    expect(starts.at(-1).args).toEqual(starts[0].args)
+  },
+)

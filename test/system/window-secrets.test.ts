@@ -16,7 +16,8 @@ it('keeps, replaces and forgets a server’s secrets in the window, with GNOME K
   const app = await App.launch(sandbox, { DBUS_SESSION_BUS_ADDRESS: keyring.address })
   onTestFinished(() => app.electron.close())
   const { details, dialog } = app
-  const serverGets = async () => (await sandbox.run('tool', 'call', 'atlas__env', '{"name":"API_KEY"}')).stdout
+  const serverGets = async () =>
+    (await sandbox.run('tool', 'call', 'atlas__env', '{"name":"API_KEY"}')).stdout
   const type = async (button: string, value: string) => {
     await app.button(button, details).click()
     await dialog.getByLabel('Value').fill(value)
@@ -24,7 +25,9 @@ it('keeps, replaces and forgets a server’s secrets in the window, with GNOME K
   }
 
   await app.button('Add server').click()
-  await dialog.getByRole('textbox').fill(JSON.stringify({ atlas: { ...entry, env: { API_KEY: 'fir$$t-s3cret' } } }))
+  await dialog
+    .getByRole('textbox')
+    .fill(JSON.stringify({ atlas: { ...entry, env: { API_KEY: 'fir$$t-s3cret' } } }))
   await dialog.getByLabel('Keep secrets in the keychain').check()
   await app.button('Add server', dialog).click()
   await eventually(details).toContainText(/API_KEY\s*In the keychain/)

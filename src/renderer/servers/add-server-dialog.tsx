@@ -74,7 +74,7 @@ function AddServerDialog({ onClose }: Closable): ReactNode {
           <ProblemNotice problem={add.problem}>
             {add.problem?.code === 'conflict' && refused.length > 0 && (
               <Button small onClick={() => void submit(refused)}>
-                {refused.length === 1 ? t('Replace it') : t('Replace all {count}', { count: refused.length })}
+                {refused.length === 1 ? t('Replace it') : t('Replace them all')}
               </Button>
             )}
           </ProblemNotice>

@@ -18,7 +18,8 @@ export function Modes({ server }: { server: ServerStatus }): ReactNode {
     }
   }
 
-  if (source.kind === 'agent') return null
+  // An entry that cannot be read has no transport, and its form comes first.
+  if (source.kind === 'agent' || !transport) return null
   return (
     <Section title={t('How it runs')}>
       <SettingsGroup>

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect, useRef } from 'react'
 import { type EditableServer, isOwnSource, type ServerStatus } from '#shared/servers.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
@@ -60,6 +60,12 @@ function SettingsForm({ server, saved, onSaved }: SettingsFormProps): ReactNode 
   const { opened, values } = edits ?? { opened: saved, values: toFormValues(saved.settings) }
   const task = useTask('servers.update')
   const conflict = task.problem?.code === 'conflict'
+  const buttons = useRef<HTMLDivElement>(null)
+
+  // An error appears above the buttons, and would push them and its own out of sight.
+  useEffect(() => {
+    if (task.problem) buttons.current?.scrollIntoView({ block: 'nearest' })
+  }, [task.problem])
 
   async function save(overwrite = false): Promise<void> {
     // Both sides pass through the form, so that they differ only by what was typed.
@@ -102,7 +108,7 @@ function SettingsForm({ server, saved, onSaved }: SettingsFormProps): ReactNode 
           </>
         )}
       </ProblemNotice>
-      <div className="flex gap-2">
+      <div ref={buttons} className="flex scroll-mb-5 gap-2">
         <Button
           type="submit"
           variant="primary"

@@ -97,12 +97,14 @@ function parse(words: readonly string[]): Parsed {
       note((lastKey = key), value)
       if (attached === undefined) at++
     } else {
+      // Agents differ in how they split these, and no server would work without them.
+      if (/^--args?$/.test(option)) throw unclear(option)
       note(option, '')
       if (attached !== undefined || flags.has(option) || next === undefined || next.startsWith('-')) continue
       // The next word is this option's value only if the name and the server are to be found elsewhere.
       const hasTarget =
         separator >= 0 || positionals.length > 1 || own.some((each) => /^--url(=|$)/.test(each))
-      if (positionals.length === 0 || !hasTarget || option === '--args') throw unclear(word)
+      if (positionals.length === 0 || !hasTarget) throw unclear(word)
       at++
     }
   }

@@ -20,7 +20,7 @@ export interface PastedEntry {
 
 const assignment = /^[A-Za-z_]\w*=/
 const installs =
-  /^(sudo )?((npm|pnpm|yarn|bun) (i|install|add)|(pip3?|pipx|uv pip|uv tool|brew|cargo|go|gem|apt|winget) install|git clone|docker (build|pull)|npx (-y )?@smithery\/cli\S* install)( |$)/
+  /^(sudo )?((npm|pnpm|yarn|bun) (i|install|add)|(pip3?|pipx|uv pip|uv tool|brew|cargo|go|gem|apt|winget) install|git clone|docker (build|pull)|npx (-y )?@smithery\/cli\S* install|\S+ (plugin|extensions?) (install|marketplace)|(claude|codex|gemini|grok) mcp (list|get|remove|login))( |$)/
 const proseWord = /^(the|this|that|these|your|you|following|is|are|and|please|then|with|it|an?)$/i
 
 /** Reads a command that starts a server, or other agents' `mcp add` commands, with the variables set before them. */
@@ -48,11 +48,13 @@ export function readCommandLines(text: string, home: string): PastedEntry[] {
   if (installs.test(words.map((word) => spell(word)).join(' ')))
     throw new GatehouseError(
       'usage',
-      'This command installs a program, and starts no server.',
+      'This command installs or manages something, and starts no server.',
       'Run it in a terminal, and paste the command that starts the server.',
     )
   const ours = (word: Word): string => spell(word, literalsFor(editorVariables, home))
   const [command, ...args] = words.map(ours)
+  if (command && args.length === 0 && /^https?:\/\//i.test(command))
+    return [{ name: '', written: { url: command }, dialect: spelledOut(anyAgent) }]
   const written = { command, args, env: environmentOf(set, ours), cwd: folder && ours(folder) }
   return [{ name: '', written, dialect: spelledOut(anyAgent) }]
 }
@@ -90,15 +92,17 @@ function fromAgentCommand(
   const [name, entry] = readAddCommand(words.slice(verb + 1).map(ours))
   const inherited = entry.command ? environmentOf(set, ours) : undefined
   const env = inherited ? { ...inherited, ...(isTable(entry.env) && entry.env) } : entry.env
-  const dialect = spelledOut({ ...anyAgent, complete: agent?.dialect?.complete })
+  const { timeout } = agent?.dialect?.fields ?? {}
+  const fields = { ...anyAgent.fields, ...(timeout && { timeout }) }
+  const dialect = spelledOut({ ...anyAgent, fields, complete: agent?.dialect?.complete })
   return { name, written: { ...entry, ...wholeCommand(entry), env }, dialect }
 }
 
 /** As in `mcp add files "npx -y files"`. */
 function wholeCommand({ command, args }: Table): Table {
-  if (typeof command !== 'string') return {}
+  if (typeof command !== 'string' || (Array.isArray(args) && args.length > 0)) return {}
   const [program, ...own] = splitCommand(command)
-  return { command: program, args: [...own, ...(Array.isArray(args) ? args : [])] }
+  return { command: program, args: own }
 }
 
 /** Records the variables that a command sets, and gives its other words. */

@@ -29,6 +29,8 @@ export interface EntryContext {
   project?: string
   /** The `inputs` of VS Code's file. */
   inputs?: unknown
+  /** The variables to which the entry itself gives a plain value. */
+  ownVariables?: readonly string[]
 }
 
 export interface FieldReading extends EntryContext {

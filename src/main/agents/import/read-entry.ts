@@ -4,7 +4,7 @@ import { because, joined, msg, type Translatable, verbatim } from '#shared/i18n/
 import type { FieldReport, ServerDraft, ServerSettings } from '#shared/servers.ts'
 import { maskedTarget } from '../../config/masking.ts'
 import { type Endpoint, parseServerDefinition } from '../../config/server-definition.ts'
-import { checkSettings, entryOf, whyRouted } from '../../config/server-edits.ts'
+import { checkSettings, entryOf, isBlank, whyRouted } from '../../config/server-edits.ts'
 import { escapeDollars } from '../../config/variables.ts'
 import { findRelativePath } from '../../scope/relative-paths.ts'
 import { describeIssues, isTable, type Table } from '../../storage/documents.ts'
@@ -110,10 +110,15 @@ function readField(
     for (const issue of error.issues) issue.path.unshift(key)
     throw invalid(verbatim(describeIssues(error)))
   }
+  const items: unknown[] = typeof value === 'object' ? Object.values(value ?? {}) : []
+  if (items.some((item) => Number.isInteger(item) && !Number.isSafeInteger(item)))
+    throw invalid(msg('a number in `{key}` is too long to be read exactly, and needs quotes', { key }))
   const notes = new Map<string, Translatable>()
   const note = (each: Translatable): void => void notes.set(JSON.stringify(each), each)
   const text = (written: string): string => {
     if (placeholder.test(written)) note(msg('It seems to hold a placeholder, for you to replace.'))
+    if (/^[A-Za-z]:(?:\\[^\t\n\r\b\f]*)?[\t\n\r\b\f]/.test(written))
+      note(msg('A backslash of a path seems to have been read as an escape. Write it twice.'))
     const ours = variables(written, { ...context, note })
     if (ours.split('$$').length > written.split('$$').length)
       note(msg('A `$` that is no variable is written `$$`, and reaches the server as it was.'))
@@ -129,7 +134,7 @@ function leaveOutUnused(byRank: readonly Field[], { prefersUrl }: Dialect): void
   const remote = Boolean(url) && (!command || prefersUrl || transport === 'http')
   const taken = new Map<string, string>()
   for (const each of byRank.toReversed()) {
-    const keys = Object.keys(each.adds)
+    const keys = Object.entries(each.adds).flatMap(([key, value]) => (isBlank(key, value) ? [] : key))
     if (keys.some((key) => keysOf[remote ? 'stdio' : 'http'].test(key))) {
       each.leftOut = remote
         ? msg('A server with a URL has no use for it.')

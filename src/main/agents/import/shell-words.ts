@@ -16,7 +16,8 @@ export function readCommands(pasted: string, home: string): Word[][] {
   const powerShell = /`"|`\r?\n|\$env:/i.test(pasted) && !/\\\r?\n/.test(pasted)
   // In a Windows path, a backslash is not an escape.
   const windows = powerShell || /\b[A-Za-z]:\\|(?<!\S)\.{1,2}\\|%\\/.test(pasted)
-  const text = pasted.replace(/^(?:[$>❯]|PS(?: [^>\n]{1,200})?>) /gm, '')
+  // A prompt, or PowerShell's sign for running a quoted path.
+  const text = pasted.replace(/^(?:[$>❯&]|PS(?: [^>\n]{1,200})?>) /gm, '')
   return new ShellReader(text, home, powerShell ? '`' : '\\', windows).commands()
 }
 

@@ -14,7 +14,7 @@ const origin = msg('The pasted text')
 const longestSnippet = 100_000
 const wrapper = /^(?:[\w.]+\.)?(?:mcpServers|mcp_servers|servers|context_servers|mcp)$/
 const addressKeys = ['command', 'url', 'serverUrl', 'httpUrl', 'baseUrl', 'urlTemplate', 'url_template']
-const codexKeys = /^(env_vars|http_headers|env_http_headers|startup_timeout_ms|disabled_tools)$/
+const codexKeys = /^(env_vars|http_headers|env_http_headers|startup_timeout_ms|disabled_tools|tools)$/
 
 /** Reads whatever a server's README says to paste: JSON, TOML, a URL or a command line. No two get one name. */
 export function readSnippet(pasted: string, home: string): (ReadEntry & { name: string })[] {
@@ -39,7 +39,11 @@ export function readSnippet(pasted: string, home: string): (ReadEntry & { name: 
   return entries.map(({ name: key, written, dialect }) => {
     const { name: label, ...unnamed } = isTable(written) ? written : {}
     const given = key || (typeof label === 'string' ? label : '')
-    const source = { origin, home, inputs, switchedOffBy: switchedOffIn(document, key) }
+    const { env } = unnamed
+    const ownVariables = Object.entries(isTable(env) ? env : {}).flatMap(([name, value]) =>
+      String(value).includes('$') ? [] : name,
+    )
+    const source = { origin, home, inputs, ownVariables, switchedOffBy: switchedOffIn(document, key) }
     const entry = readEntry(given || 'server', key ? written : unnamed, dialect, source)
     checkHeaders(entry.draft.settings)
     const name = freeName(plainName(given) || suggestName(entry.draft.settings), (each) => names.has(each))
@@ -65,7 +69,7 @@ function codeIn(pasted: string): string {
   if (parts.length > 3)
     throw new GatehouseError('usage', 'The pasted text holds several blocks of code.', 'Paste one at a time.')
   const code = (parts.length === 3 ? (parts[1] ?? '') : parts.join('')).trim()
-  return /^`([^`]+)`$/.exec(code)?.[1] ?? code
+  return /^(?:`[^`]+`|<http[^\s<>]+>)$/.test(code) ? code.slice(1, -1) : code
 }
 
 function findEntries(text: string, home: string): { entries: PastedEntry[]; document?: Table } {
@@ -76,7 +80,7 @@ function findEntries(text: string, home: string): { entries: PastedEntry[]; docu
   if (/^(\[|[\w.-]+\s+=|(command|url)\s*=)/.test(code))
     return inDocument(parseToml(text, origin), tomlDialect)
   if (/^[a-z][\w+.-]*:\/\/\S+$/i.test(code)) return inDocument({ url: code }, () => anyAgent)
-  if (/^(- )?[\w-]+:(\s|$)/.test(code))
+  if (/^(- )?[a-z][\w-]*:(\s|$)/.test(code))
     throw new GatehouseError(
       'usage',
       'The pasted text looks like YAML, which Gatehouse does not read.',

@@ -47,10 +47,14 @@ export const editorVariables = syntax(editorReference)
  * looks like one, since a password may hold a dollar sign.
  */
 export const anyVariables: VariableSyntax = (written, reading) => {
-  const bare = new Set(written.includes('$$') ? [] : written.match(/(?<![^\s=:/"'])\$[A-Z_][A-Z\d_]+\b/g))
+  const bare = new Set(written.includes('$$') ? [] : written.match(/(?<![^\s=:/"'])\$[A-Z_][A-Z\d_]*\b/g))
+  const [fromFile] = /\{file:[^{}]*\}/.exec(written) ?? []
+  if (fromFile) throw needsEditor(fromFile)
   return syntax((reference) => {
     // This is OpenCode's form.
     if (reference.startsWith('{')) return `\${${reference.slice('{env:'.length)}`
+    // One that the entry sets itself is for the server's own shell or bridge to fill in.
+    if (reading.ownVariables?.includes(reference.replace(/[${}]/g, ''))) return undefined
     const plain = bare.has(reference) || braced.test(reference)
     return editorReference(reference, reading) ?? (plain ? reference : undefined)
   })(written, reading)
@@ -59,8 +63,8 @@ export const anyVariables: VariableSyntax = (written, reading) => {
 function editorReference(reference: string, reading: Reading): string | undefined {
   if (!reference.startsWith('${')) return undefined
   const name = reference.slice(2, -1)
-  if (name === 'userHome') return escapeDollars(reading.home)
-  if (name === 'pathSeparator' || name === '/') return sep
+  if (name === 'userHome') return writtenOut(reference, reading.home, reading)
+  if (name === 'pathSeparator' || name === '/') return writtenOut(reference, sep, reading)
   if (name.startsWith('env:')) return environmentVariable(name.slice('env:'.length), reference, reading)
   if (name.startsWith('input:')) return input(name.slice('input:'.length), reading)
   if (name === 'workspaceFolder' || name === 'workspaceRoot' || name === 'cwd') return projectFolder(reading)
@@ -68,6 +72,11 @@ function editorReference(reference: string, reading: Reading): string | undefine
   if (/^(workspace|config:|command:|extensionInstallFolder:|(file|relativeFile|execPath)$)/.test(name))
     throw needsEditor(reference)
   return undefined
+}
+
+function writtenOut(reference: string, value: string, { note }: Reading): string {
+  note(msg('`{reference}` is written out as `{value}`.', { reference, value }))
+  return escapeDollars(value)
 }
 
 function environmentVariable(name: string, reference: string, { note }: Reading): string {

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
 import type { Input } from '#shared/contract.ts'
 import { GatehouseError, unwrap } from '#shared/errors.ts'
 import { because, msg } from '#shared/i18n/translatable.ts'
@@ -26,14 +28,23 @@ interface Candidate {
   own: OwnServer
 }
 
-export function readPasted({ homes }: Uses<'homes'>, { text }: Input<'servers.parse'>): PastedServer[] {
-  return readSnippet(text, homes.user).map(({ name, draft, target, fields, notes }) => ({
-    ...draft,
-    name,
-    target,
-    fields,
-    notes: notes.map(because),
-  }))
+export async function readPasted(
+  { homes, environment }: Uses<'homes' | 'environment'>,
+  { text }: Input<'servers.parse'>,
+): Promise<PastedServer[]> {
+  const found = readSnippet(text, homes.user)
+  const { PATH = '' } = await environment()
+  // Any few words can pass for a command, so only its absence shows that they are none.
+  const isMissing = (command: string): boolean =>
+    process.platform !== 'win32' &&
+    !/[/$]/.test(command) &&
+    !PATH.split(delimiter).some((folder) => existsSync(join(folder, command)))
+  return found.map(({ name, draft, target, fields, notes }) => {
+    const { command } = draft.settings
+    const missing =
+      command && isMissing(command) ? [msg('There is no program `{command}` on your PATH.', { command })] : []
+    return { ...draft, name, target, fields, notes: [...missing, ...notes].map(because) }
+  })
 }
 
 /** Says what an import would make of each server, and suggests a free name for one whose own is taken. */
