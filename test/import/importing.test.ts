@@ -171,3 +171,10 @@ it('says of a pasted command whether its program is there', async () => {
   expect(await notes('hallo world')).toEqual(['There is no program `hallo` on your PATH.'])
   expect(await notes('node /srv/a.js')).toEqual([])
 })
+
+it("names the fault in an agent's file, and does not take it for an empty one", async () => {
+  const sandbox = createSandbox()
+  sandbox.write('home/.cursor', { 'mcp.json': '```json\n{}' })
+  const { run } = await startHost(sandbox, { role: 'one-shot' })
+  await expect(run('servers.previewImport', { agent: 'cursor' })).rejects.toThrow(/mcp\.json.*line 1/)
+})

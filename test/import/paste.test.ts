@@ -60,6 +60,10 @@ describe('pasting from a README', () => {
       `\`\`\`jsonc\r\n// Add this\r\n{ "mcpServers": { "tide": ${entry}, }, }\r\n\`\`\``,
     ],
     ['TOML', '[mcp_servers.tide]\ncommand = "npx"\nargs = ["-y", "@acme/tide-mcp"]\nenv = { PORT = "80" }'],
+    [
+      'TOML from a web page',
+      '[mcp_servers.tide]\ncommand\u00A0=\u00A0"npx -y @acme/tide-mcp"\nenv.PORT = "80"',
+    ],
     ['a command line', '$ PORT=80 npx -y \\\n  @acme/tide-mcp'],
     ["another agent's command", 'claude mcp add tide -s user -e PORT=80 -- npx -y @acme/tide-mcp'],
     ['its arguments after the separator', 'grok mcp add tide -e PORT=80 npx -- -y @acme/tide-mcp'],

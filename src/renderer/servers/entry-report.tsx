@@ -26,10 +26,9 @@ interface ServerPreviewProps {
 export function ServerPreview({ number, name, onRename, warning, report }: ServerPreviewProps): ReactNode {
   const { target, fields, notes } = report
   return (
-    <div
-      role="group"
+    <fieldset
       aria-label={t('Server {number}', { number })}
-      className="space-y-2 rounded-lg border p-3"
+      className="min-w-0 space-y-2 rounded-lg border p-3"
     >
       <div className="grid grid-cols-[10rem_minmax(0,1fr)] items-center gap-3">
         <TextInput
@@ -53,6 +52,6 @@ export function ServerPreview({ number, name, onRename, warning, report }: Serve
       {notes.map((note) => (
         <Prose key={note.reason} text={sayReason(note)} className="block text-xs text-muted" />
       ))}
-    </div>
+    </fieldset>
   )
 }

@@ -60,7 +60,7 @@ export function field<Value>(
   return { schema, read }
 }
 
-export function leftOut(reason: Translatable): FieldRule {
+function leftOut(reason: Translatable): FieldRule {
   return { leftOut: reason, essential: false }
 }
 

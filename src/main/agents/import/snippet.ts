@@ -27,7 +27,7 @@ export function readSnippet(pasted: string, home: string): (ReadEntry & { name: 
       }),
     )
   }
-  const { entries, document = {} } = findEntries(codeIn(pasted), home)
+  const { entries, document = {} } = findEntries(withPlainSpaces(codeIn(pasted)), home)
   if (entries.length === 0)
     throw new GatehouseError(
       'usage',
@@ -89,9 +89,16 @@ function findEntries(text: string, home: string): { entries: PastedEntry[]; docu
   return { entries: code === '' ? [] : readCommandLines(code, home) }
 }
 
-/** Web pages indent with no-break spaces, and a line that begins with `#` often names the file. */
+/** A line that begins with `#` often names the file. It is blanked, so that errors keep their line and column. */
 function asJson(text: string): string {
-  return text.replace(/^[ \t\u00A0]*#.*|^[ \t\u00A0]+/gm, (lead) => ' '.repeat(lead.length)).replace(/,$/, '')
+  return text.replace(/^[ \t]*#.*/gm, (line) => ' '.repeat(line.length)).replace(/,$/, '')
+}
+
+/** Web pages lay code out with no-break spaces. One inside a string is the author's. */
+function withPlainSpaces(text: string): string {
+  return text.replace(/"(?:\\.?|[^"\\\n])*"?|'[^'\n]*'?|\u00A0/g, (found) =>
+    found === '\u00A0' ? ' ' : found,
+  )
 }
 
 /** Codex and Grok share a layout, but Codex expands no variables. */

@@ -52,7 +52,10 @@ export async function previewImport(
   { homes, workspace }: Uses<'homes' | 'workspace'>,
   { agent, servers }: Input<'servers.previewImport'>,
 ): Promise<ImportPreview[]> {
-  const all = agent === undefined ? await listed(homes, workspace) : ownedBy(findAgent(workspace, agent))
+  const state = agent === undefined ? undefined : findAgent(workspace, agent)
+  // A file that is broken would otherwise pass for one without servers.
+  if (state) await readServers(state.adapter, state.site)
+  const all = state ? ownedBy(state) : await listed(homes, workspace)
   const candidates = servers?.map((wanted) => choose(all, wanted, workspace, agent)) ?? all
   const given = new Set<string>()
   return candidates.map(({ id, agent: { adapter }, own }) => {
