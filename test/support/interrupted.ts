@@ -21,7 +21,8 @@ export function leftovers(sandbox: Sandbox) {
   return readdirSync(sandbox.root, { recursive: true, withFileTypes: true })
     .filter(
       (entry) =>
-        /\.gatehouse-|\.tmp$/.test(entry.name) || (entry.isDirectory() && entry.name.endsWith('.lock')),
+        /\.gatehouse-(\d|lock)|\.tmp$/.test(entry.name) ||
+        (entry.isDirectory() && entry.name.endsWith('.lock')),
     )
     .map(({ parentPath, name }) => join(parentPath, name))
 }

@@ -13,6 +13,8 @@ export interface Edit {
   /** Nothing of ours is in the file afterwards. */
   last: boolean
   lock?: Lock
+  /** Set where an empty table means something to the agent. */
+  keepsEmpty?: boolean
 }
 
 export function parseConfig(text: string | undefined, file: string): Table {
@@ -30,7 +32,7 @@ export function tableIn(document: unknown, ...path: string[]): Table {
 }
 
 /** The text after an edit. A table or list that the edit empties goes too, unless `original` had it. */
-export function editedText(text: string, { file, change }: Edit, original: Table): string {
+export function editedText(text: string, { file, change, keepsEmpty }: Edit, original: Table): string {
   const before = parseConfig(text, file)
   return (isToml(file) ? editToml : editJson)(text, file, (document) => {
     try {
@@ -39,7 +41,7 @@ export function editedText(text: string, { file, change }: Edit, original: Table
       if (error instanceof GatehouseError && error.code !== 'invalid-file') throw error
       throw invalidFile(file, messageOf(toProblem(error)))
     }
-    dropEmptied(document, before, original)
+    if (!keepsEmpty) dropEmptied(document, before, original)
   })
 }
 

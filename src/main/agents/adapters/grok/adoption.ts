@@ -126,5 +126,5 @@ function editRegistry(place: InstallPlace, change: (document: Table) => void): P
     check(registrySchema, document, file)
     change(document)
   }
-  return applyEdit(place.homes, { file, change: checked, last: true, lock })
+  return applyEdit(place.homes, { file, change: checked, last: true, lock, keepsEmpty: true })
 }
