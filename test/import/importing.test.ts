@@ -163,3 +163,18 @@ it.each(['vscode', 'vscode-insiders'])('finds the servers of every profile of %s
   await run('agents.import', { agent, servers: ['db', 'db (Work)'], names: { 'db (Work)': 'work' } })
   expect([server('db')?.target, server('work')?.target]).toEqual(['default', 'work'])
 })
+
+it('says of a pasted command whether its program is there', async () => {
+  const { run } = await startHost(createSandbox(), { role: 'one-shot' })
+  const notes = async (text: string) =>
+    (await run('servers.parse', { text }))[0]?.notes.map(({ reason }) => reason)
+  expect(await notes('hallo world')).toEqual(['There is no program `hallo` on your PATH.'])
+  expect(await notes('node /srv/a.js')).toEqual([])
+})
+
+it("names the fault in an agent's file, and does not take it for an empty one", async () => {
+  const sandbox = createSandbox()
+  sandbox.write('home/.cursor', { 'mcp.json': '```json\n{}' })
+  const { run } = await startHost(sandbox, { role: 'one-shot' })
+  await expect(run('servers.previewImport', { agent: 'cursor' })).rejects.toThrow(/mcp\.json.*line 1/)
+})

@@ -10,6 +10,7 @@ import type { Plugin, PluginFiles } from '../plugins/plugin.ts'
 import { isUnconfinable } from './confinable.ts'
 import type { Grant, TrustRecord } from './grants.ts'
 import { allOff, allOn, exceptionsOf, switchedOff, type Switches } from './switches.ts'
+import { type ViewOptions, viewOptionsOf } from './view-options.ts'
 
 /** Proof that a plugin passed all three gates. Only `evaluateGates` can make one. */
 class Permit {
@@ -19,10 +20,11 @@ class Permit {
   readonly scriptsOff: boolean
   /** Absent for full rights. */
   readonly rights: Rights | undefined
+  readonly options: ViewOptions
   /** Absent for the user's own work. */
   readonly grantedAt: number | undefined
 
-  constructor({ plugin, switches, off, rights }: Verdict, files: PluginFiles, grant: Grant | undefined) {
+  constructor({ plugin, switches, off, rights }: Verdict, files: PluginFiles, grant: Grant | undefined, options: ViewOptions) {
     this.#plugin = plugin
     this.files = files
     this.scriptsOff = switches.kindsOff.includes('scripts')
@@ -30,6 +32,7 @@ class Permit {
     this.allowed = files.parts
       .filter(({ component }) => !off.has(component.id) && !takenAlong(component, off, this.scriptsOff))
       .filter((part) => !(rights && isUnconfinable(part)))
+    this.options = options
     this.grantedAt = grant?.grantedAt
   }
 
@@ -53,7 +56,12 @@ export interface Verdict {
   viewPermit?: Permit
 }
 
-export function evaluateGates(plugin: Plugin, record: Outcome<TrustRecord>): Verdict {
+/** `chosen` holds the values that the user has given to its options. */
+export function evaluateGates(
+  plugin: Plugin,
+  record: Outcome<TrustRecord>,
+  chosen: Readonly<Record<string, string>> = {},
+): Verdict {
   const { files } = plugin
   const { grant, switches = allOn } = record.ok ? record.value : { switches: allOff }
   const contentDigest = files.ok ? files.value.contentDigest : undefined
@@ -79,7 +87,7 @@ export function evaluateGates(plugin: Plugin, record: Outcome<TrustRecord>): Ver
   }
   const holdsName = gates.source.open || plugin.winsElsewhere
   if (!files.ok || !holdsName || !plugin.enabled.open || !gates.trust.open) return verdict
-  const permit = new Permit(verdict, files.value, grant)
+  const permit = new Permit(verdict, files.value, grant, viewOptionsOf(files.value, chosen))
   return {
     ...verdict,
     viewPermit: permit,
