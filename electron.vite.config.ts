@@ -68,6 +68,13 @@ export default defineConfig({
   },
   renderer: {
     plugins: [react(), tailwindcss(), preloadFont],
-    build: { minify: true, license, assetsInlineLimit: 0, chunkSizeWarningLimit: 1000 },
+    build: {
+      minify: true,
+      license,
+      assetsInlineLimit: 0,
+      chunkSizeWarningLimit: 1000,
+      // The window parses nothing, and imports the shared modules only for what stands beside their schemas.
+      rolldownOptions: { treeshake: { manualPureFunctions: ['z'] } },
+    },
   },
 })

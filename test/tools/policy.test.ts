@@ -183,18 +183,19 @@ describe('a tool to ask about', () => {
     expect((await sandbox.run('tool', 'call', 'db__drop')).stderr).toContain('there is nobody to ask')
 
     host.approvals.showWindow = () => {}
+    const overtaken = call('db__drop')
+    const waiting = await until(() => host.approvals.waiting()[0])
+    await run('tools.setRule', { pattern: 'db__drop', decision: 'deny' })
+    host.approvals.answer(waiting.id, 'once')
+    expect(await overtaken).toContain('denied')
+
+    await run('tools.setRule', { pattern: 'db__drop', decision: 'ask' })
     const unanswered = call('db__drop')
     const { id } = await until(() => host.approvals.waiting()[0])
     await expect(run('desktop.answerCall', { id, answer: 'once' })).rejects.toThrow('no command')
     clock.advance(120_000)
     expect(await unanswered).toContain('nobody answered within two minutes')
     expect(host.approvals.waiting()).toEqual([])
-
-    const overtaken = call('db__drop')
-    const waiting = await until(() => host.approvals.waiting()[0])
-    await run('tools.setRule', { pattern: 'db__drop', decision: 'deny' })
-    host.approvals.answer(waiting.id, 'once')
-    expect(await overtaken).toContain('denied')
     expect(fixtures.db!.events('tools/call')).toEqual([])
   })
 })

@@ -1,4 +1,4 @@
-import { type Activity, grantTarget, isOutsideGrant } from '#shared/activity.ts'
+import { type Activity, grantDetails, grantTarget, isOutsideGrant } from '#shared/activity.ts'
 import { messageOf } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { label, routeTo } from './label.ts'
@@ -61,7 +61,7 @@ export function serverAlert(
 /** Any program with the user's shell can grant trust, so no such grant goes unmentioned. */
 export function grantAlerts(entries: readonly Activity[], say: Say): Alert[] {
   return entries.filter(isOutsideGrant).map((grant) => {
-    const { kind, subject } = grant
+    const { kind, subject, detail } = grant
     const [name, target] = [label(subject), grantTarget(grant)]
     // The notice at the top of every screen has the button that revokes a folder's trust.
     if (target === 'folder')
@@ -69,6 +69,12 @@ export function grantAlerts(entries: readonly Activity[], say: Say): Alert[] {
         title: say(msg('{plugin} was trusted from the command line', { plugin: name })),
         body: say('If that was not you, open Gatehouse to undo it.'),
         route: 'activity',
+      }
+    if (target === 'rule' || detail === grantDetails.pluginRights || detail === grantDetails.serverRights)
+      return {
+        title: say(msg('{name} was allowed more from outside the window', { name })),
+        body: say('If that was not you, open Gatehouse to undo it.'),
+        route: target === 'rule' ? 'tools' : routeTo(target === 'server' ? 'servers' : 'trust', subject),
       }
     if (target === 'server')
       return {

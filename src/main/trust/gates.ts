@@ -24,7 +24,12 @@ class Permit {
   /** Absent for the user's own work. */
   readonly grantedAt: number | undefined
 
-  constructor({ plugin, switches, off, rights }: Verdict, files: PluginFiles, grant: Grant | undefined, options: ViewOptions) {
+  constructor(
+    { plugin, switches, off, rights }: Verdict,
+    files: PluginFiles,
+    grant: Grant | undefined,
+    options: ViewOptions,
+  ) {
     this.#plugin = plugin
     this.files = files
     this.scriptsOff = switches.kindsOff.includes('scripts')

@@ -3,6 +3,7 @@ import type { Activity } from '#shared/activity.ts'
 import { stringifyExact } from '#shared/exact-json.ts'
 import { visible } from '#shared/text.ts'
 import { t } from '../i18n/translate.ts'
+import { RefusalNotice } from '../rights/refusals.tsx'
 import { CodeBlock } from '../widgets/code-block.tsx'
 import { Detail, DetailBody } from '../widgets/detail.tsx'
 import { Facts, Section } from '../widgets/section.tsx'
@@ -16,6 +17,7 @@ export function EntryDetail({ entry }: { entry: Activity }): ReactNode {
   return (
     <Detail title={subject} tag={t(kindLabels[kind])}>
       <DetailBody>
+        {entry.refusal && <RefusalNotice refusal={entry.refusal} />}
         <Facts
           facts={{
             Outcome: <Status {...outcomeLooks[outcome]} />,

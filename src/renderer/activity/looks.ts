@@ -6,6 +6,7 @@ import type { Look } from '../widgets/status.tsx'
 export const kindLabels: Record<Activity['kind'], Label> = {
   call: 'Call',
   hook: 'Hook',
+  sandbox: 'Sandbox',
   grant: 'Trust granted',
   revoke: 'Trust revoked',
   install: 'Install',

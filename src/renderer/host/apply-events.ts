@@ -20,6 +20,8 @@ function applyEvent(state: HostState, event: HostEvent): HostState {
     }
     case 'processes':
       return { ...state, processes: event.processes }
+    case 'waitingCalls':
+      return { ...state, waitingCalls: event.waitingCalls }
     case 'tools':
       return { ...state, tools: [...notOf(event.server, state.tools), ...event.tools] }
     case 'status': {

@@ -12,6 +12,8 @@ export const useHost = create<HostState & { loaded?: boolean; problem?: Problem 
     suggestions: [],
     agents: [],
     problems: [],
+    refusals: [],
+    toolRules: [],
     settings: {
       language: 'system',
       theme: 'system',
@@ -24,6 +26,7 @@ export const useHost = create<HostState & { loaded?: boolean; problem?: Problem 
   servers: [],
   tools: [],
   processes: [],
+  waitingCalls: [],
   revisions: {},
 }))
 

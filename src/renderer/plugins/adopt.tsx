@@ -4,9 +4,10 @@ import type { PluginStatus } from '#shared/plugins.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
 import { say, sayWarnings, t } from '../i18n/translate.ts'
+import { useRightsDraft } from '../rights/draft.ts'
 import { goTo } from '../shell/navigation.ts'
 import { useChoices } from '../trust/choices.ts'
-import { Permissions } from '../trust/permissions.tsx'
+import { Review } from '../trust/review.tsx'
 import { Button } from '../widgets/button.tsx'
 import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
 import { Loaded } from '../widgets/loaded.tsx'
@@ -56,6 +57,7 @@ function AdoptDialog({ listed, onClose }: { listed: PluginStatus } & Closable): 
   const query = useQuery('adoption.preview', { plugin: listed.id })
   const shown = query.outcome?.ok ? query.outcome.value : undefined
   const choices = useChoices()
+  const draft = useRightsDraft({ kind: 'plugin', id: listed.id }, listed.rights)
   const task = useTask('plugins.adopt')
 
   async function adopt({ plugin, needsReview }: Output<'adoption.preview'>): Promise<void> {
@@ -65,7 +67,7 @@ function AdoptDialog({ listed, onClose }: { listed: PluginStatus } & Closable): 
     )
     const outcome = await task.run({
       plugin: plugin.id,
-      ...(needsReview && { digest: plugin.digest, switches }),
+      ...(needsReview && { digest: plugin.digest, switches, rights: draft.chosen }),
     })
     if (!outcome.ok) return
     onClose()
@@ -85,7 +87,7 @@ function AdoptDialog({ listed, onClose }: { listed: PluginStatus } & Closable): 
       description={
         shown?.needsReview
           ? t(
-              '{agent} runs all of it now. From here on it gets what you allow below, for exactly these files, and that runs with your rights.',
+              '{agent} runs all of it now. From here on it gets what you allow below, for exactly these files.',
               { agent: shown.agent },
             )
           : t('It moves into Gatehouse’s store, and is as trusted and as enabled as it is now.')
@@ -105,7 +107,7 @@ function AdoptDialog({ listed, onClose }: { listed: PluginStatus } & Closable): 
         <>
           {shown && <FilesButton plugin={shown.plugin} className="mr-auto" />}
           <Button onClick={onClose}>{t('Cancel')}</Button>
-          {shown && (
+          {shown && draft.rights && (
             <Button variant="primary" busy={task.running} onClick={() => void adopt(shown)}>
               {shown.needsReview ? t('Trust and adopt') : t('Adopt')}
             </Button>
@@ -126,7 +128,7 @@ function AdoptDialog({ listed, onClose }: { listed: PluginStatus } & Closable): 
               </ul>
             </Section>
             <Warnings warnings={sayWarnings(plugin)} />
-            {needsReview && <Permissions plugin={plugin} choices={choices} />}
+            {needsReview && <Review plugin={plugin} choices={choices} draft={draft} />}
             <Provenance plugin={plugin} />
           </>
         )}

@@ -2,7 +2,9 @@ import type { ReactNode } from 'react'
 import type { ServerStatus, SetupQuestion } from '#shared/servers.ts'
 import { visible } from '#shared/text.ts'
 import { act } from '../host/bridge.ts'
+import { useHost } from '../host/mirror.ts'
 import { listOf, sayReason, sayWarnings, t } from '../i18n/translate.ts'
+import { RightsSection, serverSubject } from '../rights/section.tsx'
 import { ToolChangesNotice } from '../tools/changes.tsx'
 import { Disclosure } from '../widgets/disclosure.tsx'
 import { Field, Select } from '../widgets/fields.tsx'
@@ -20,6 +22,10 @@ import { Variables } from './variables.tsx'
 
 export function Overview({ server }: { server: ServerStatus }): ReactNode {
   const { id, name, connection, setup, account, timeline, source, overrides, target, transport } = server
+  const subject = serverSubject(
+    server,
+    useHost(({ workspace }) => workspace.plugins),
+  )
   const ready = connection.state === 'ready' ? connection : undefined
   return (
     <>
@@ -28,6 +34,7 @@ export function Overview({ server }: { server: ServerStatus }): ReactNode {
       <ToolChangesNotice server={id} />
       {setup && <Setup server={id} question={setup} />}
       {account && <AccountSection server={server} account={account} />}
+      {subject && <RightsSection subject={subject} outside={server.bypassedBy} />}
       <ProcessesOf server={server} />
       <Variables server={server} />
       {timeline.length > 0 && (

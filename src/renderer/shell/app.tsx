@@ -24,6 +24,10 @@ const views: Record<ScreenId, ComponentType> = {
   settings: lazy(async () => ({ default: (await import('../settings/settings-screen.tsx')).SettingsScreen })),
 }
 
+const WaitingCallDialog = lazy(async () => ({
+  default: (await import('../tools/waiting-call.tsx')).WaitingCallDialog,
+}))
+
 export function App(): ReactNode {
   // Drawing this again draws every phrase in the new language. A memoised component has to listen for itself.
   useLanguage()
@@ -38,9 +42,15 @@ export function App(): ReactNode {
         </Suspense>
       </main>
       <Dialogs />
+      <WaitingCalls />
       <Toasts />
     </div>
   )
+}
+
+function WaitingCalls(): ReactNode {
+  const [call, ...others] = useHost(({ waitingCalls }) => waitingCalls)
+  return <Suspense>{call && <WaitingCallDialog key={call.id} call={call} more={others.length} />}</Suspense>
 }
 
 function CurrentScreen(): ReactNode {

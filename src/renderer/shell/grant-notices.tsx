@@ -1,12 +1,13 @@
 import { ShieldAlert, X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type GrantNotice, grantTarget, switchedOnDetail } from '#shared/activity.ts'
+import { grantDetails, type GrantNotice, grantTarget, switchedOnDetail } from '#shared/activity.ts'
 import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
 import { t } from '../i18n/translate.ts'
 import { Button, IconButton } from '../widgets/button.tsx'
 import { Prose } from '../widgets/text.tsx'
 import { dayOf, timeOfDay } from '../widgets/time.ts'
+import { openDialog } from './dialogs.ts'
 import { goTo } from './navigation.ts'
 
 /** A system notification can be missed, switched off or unavailable, so these stay until they are dismissed. */
@@ -53,6 +54,9 @@ function dismiss(notices: readonly GrantNotice[]): void {
 function describe(notice: GrantNotice): string {
   const name = notice.subject
   const target = grantTarget(notice)
+  if (target === 'rule') return t('The rule for `{name}` was loosened outside this window.', { name })
+  if (notice.detail === grantDetails.pluginRights || notice.detail === grantDetails.serverRights)
+    return t('`{name}` was given more rights from the command line.', { name })
   if (target === 'server') return t('Changed tools of `{name}` were allowed from the command line.', { name })
   if (target === 'folder') return t('The folder `{name}` was trusted from the command line.', { name })
   if (notice.detail?.startsWith(switchedOnDetail))
@@ -71,6 +75,12 @@ function Undo({ notice }: { notice: GrantNotice }): ReactNode {
     if ((await act('desktop.untrustFolder', { root: subject })).ok) dismiss([notice])
   }
 
+  if (target === 'rule')
+    return (
+      <Button small onClick={() => openDialog('rules')}>
+        {t('Show the rules')}
+      </Button>
+    )
   if (target === 'folder')
     return (
       <Button small onClick={() => void untrust()}>

@@ -16,6 +16,7 @@ import type { MarketplaceStatus } from '#shared/marketplaces.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { isOwnSource, type ProjectStatus, type ServerStatus } from '#shared/servers.ts'
 import type { Settings } from '#shared/settings.ts'
+import { presets } from '#shared/tool-policy.ts'
 import type { Tool } from '#shared/tools.ts'
 import { exportActivity } from '../activity/entries.ts'
 import { showConnect } from '../agents/connect-dialog.tsx'
@@ -28,10 +29,13 @@ import { showFiles } from '../plugins/files-dialog.tsx'
 import { showUpdate } from '../plugins/update-dialog.tsx'
 import { announceCheck, confirmRollback, confirmUninstall, isOurs } from '../plugins/versions.tsx'
 import { chooseProject, showProject } from '../project/project.tsx'
+import { hasProcesses } from '../rights/looks.ts'
+import { editRights, pluginSubject, serverSubject } from '../rights/section.tsx'
 import { signOut } from '../servers/account.tsx'
 import { showImport } from '../servers/import-dialog.tsx'
 import { confirmRemove } from '../servers/server-detail.tsx'
 import { showToolChanges } from '../tools/changes-dialog.tsx'
+import { presetLabels } from '../tools/rules.tsx'
 import { isRefused } from '../trust/access.ts'
 import { showReview } from '../trust/review-dialog.tsx'
 import { toast } from '../widgets/toasts.tsx'
@@ -86,6 +90,7 @@ export function generalActions({ agents, plugins }: WorkspaceStatus): Actions {
       () => goTo('agents', 'other'),
       Bot,
     ),
+    action('Edit tool rules', 'policy allow ask deny permissions', () => openDialog('rules')),
     action('Copy the gateway’s token', 'bearer key', copyToken, Copy),
     action('Export the activity log', 'save download csv json history', exportActivity, Download),
     action(
@@ -166,6 +171,7 @@ export function agentActions(agent: AgentStatus): Actions {
 }
 
 export function serverActions(status: ServerStatus): Actions {
+  const subject = serverSubject(status, [])
   const { id: server, enabled, connection, account, source } = status
   const on = actionsOn('servers', status)
   const hold = connection.state === 'disabled' ? connection.hold.kind : undefined
@@ -181,6 +187,14 @@ export function serverActions(status: ServerStatus): Actions {
       ),
     on('Show the log', 'server logs output', () => showTab('Log')),
     on('Edit settings', 'server configure route mode on demand shared hold', () => showTab('Settings')),
+    subject && on('Change rights', 'server sandbox permissions network files', () => editRights(subject)),
+    ...presets.map(
+      (preset) =>
+        !hold &&
+        on(presetLabels[preset], 'server tools rules preset policy', () =>
+          act('tools.applyPreset', { server, preset }),
+        ),
+    ),
     on('Set secrets', 'server variables keychain key token', () => showTab('Overview')),
     on('Browse resources and prompts', 'server', () => showTab('Tools')),
     !hold && on('Review changes', 'server tools accept', () => showToolChanges(server)),
@@ -199,6 +213,11 @@ export function pluginActions(status: PluginStatus): Actions {
       !isRefused(status) &&
       inTrust('Review and trust', 'plugin grant allow approve', () => showReview(status)),
     trusted && inTrust('Revoke trust', 'plugin untrust', () => act('plugins.revoke', { plugin })),
+    trusted &&
+      hasProcesses(status) &&
+      inTrust('Change rights', 'plugin sandbox permissions network files', () =>
+        editRights(pluginSubject(status)),
+      ),
     status.options.length > 0 && on('Set options', 'plugin configure settings secret'),
     status.fileCount > 0 && on('View files', 'plugin read source', () => showFiles(status)),
     canAdopt(status) && on('Adopt', 'plugin import take over', () => showAdopt(status)),
@@ -229,5 +248,6 @@ export function toolActions({ id, enabled }: Tool): Actions {
     on(enabled ? 'Disable' : 'Enable', 'tool', () =>
       act('tools.setEnabled', { tool: id, enabled: !enabled }),
     ),
+    on('Set its rule', 'tool policy allow ask deny', () => showTab('Rules')),
   ]
 }

@@ -20,7 +20,7 @@ export const audiences: Audience[] = [
     value: 'app',
     label: 'App only',
     icon: EyeOff,
-    includes: (tool) => tool.enabled && !tool.modelVisible && !tool.held,
+    includes: (tool) => tool.enabled && !tool.modelVisible && !tool.held && tool.rule?.decision !== 'deny',
   },
   { value: 'ui', label: 'UI', icon: AppWindow, includes: (tool) => tool.uiResourceUri !== undefined },
   { value: 'off', label: 'Disabled', icon: CirclePause, includes: (tool) => !tool.enabled },

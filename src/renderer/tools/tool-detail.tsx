@@ -8,11 +8,18 @@ import { Facts, Section } from '../widgets/section.tsx'
 import { Code, Prose } from '../widgets/text.tsx'
 import { AudienceBadges } from './audience.tsx'
 import { Playground } from './playground.tsx'
+import { ToolRules } from './rules.tsx'
 
 export function ToolDetail({ tool }: { tool: Tool }): ReactNode {
   return (
     <Detail title={tool.title ?? tool.name} tag={tool.server} description={tool.description}>
-      <DetailTabs tabs={{ Playground: <Playground tool={tool} />, Definition: <Definition tool={tool} /> }} />
+      <DetailTabs
+        tabs={{
+          Playground: <Playground tool={tool} />,
+          Rules: <ToolRules tool={tool} />,
+          Definition: <Definition tool={tool} />,
+        }}
+      />
     </Detail>
   )
 }

@@ -5,6 +5,7 @@ import type { Tool } from '#shared/tools.ts'
 import { useHost } from '../host/mirror.ts'
 import { useLanguage } from '../i18n/language.ts'
 import { formatNumber, listOf, t } from '../i18n/translate.ts'
+import { openDialog } from '../shell/dialogs.ts'
 import { goTo } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { filterChoices, Select } from '../widgets/fields.tsx'
@@ -16,6 +17,7 @@ import { SearchBox } from '../widgets/search-box.tsx'
 import { type Column, Table } from '../widgets/table.tsx'
 import { AudienceBadges, audiences, isOfferedToModel, ToolSwitch } from './audience.tsx'
 import { ToolChangesNotice } from './changes.tsx'
+import { RuleCell } from './rules.tsx'
 import { ToolDetail } from './tool-detail.tsx'
 import { useSelectedTool } from './use-selected-tool.ts'
 import { useToolSearch } from './use-tool-search.ts'
@@ -23,7 +25,8 @@ import { useToolSearch } from './use-tool-search.ts'
 const noFilters = { query: '', server: '', audience: '' }
 
 const columns: Column<Tool>[] = [
-  { title: 'Audience', className: 'w-40', cell: (tool) => <AudienceBadges tool={tool} /> },
+  { title: 'Audience', className: 'w-36 @max-xl:w-24', cell: (tool) => <AudienceBadges tool={tool} /> },
+  { title: 'Rule', className: 'w-32 pr-2 @max-xl:w-20', cell: (tool) => <RuleCell tool={tool} /> },
   {
     title: 'Tokens',
     className: 'w-20 pr-6 text-right text-muted tabular-nums @max-xl:hidden',
@@ -74,6 +77,7 @@ const ToolList = memo(function ToolList({ tools }: { tools: readonly Tool[] }): 
     <Screen
       title={t('Tools')}
       summary={summarise(tools)}
+      actions={<Button onClick={() => openDialog('rules')}>{t('Rules…')}</Button>}
       filters={
         <>
           <SearchBox

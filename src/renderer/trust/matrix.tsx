@@ -1,11 +1,12 @@
 import { clsx } from 'clsx'
-import { Ellipsis, Power, ShieldCheck } from 'lucide-react'
+import { Box, Ellipsis, Power, ShieldCheck } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { act } from '../host/bridge.ts'
 import { t } from '../i18n/translate.ts'
 import { kindLooks } from '../plugins/kinds.ts'
 import { originLabel, originOf } from '../plugins/provenance.tsx'
+import { RightsCell } from '../rights/cell.tsx'
 import { Status } from '../widgets/status.tsx'
 import { Switch } from '../widgets/switch.tsx'
 import { type Column, Dash, Table } from '../widgets/table.tsx'
@@ -49,6 +50,12 @@ const columns: Column<PluginStatus>[] = [
         onChange={(on) => (on ? showReview(plugin) : void act('plugins.revoke', { plugin: plugin.id }))}
       />
     ),
+  },
+  {
+    title: 'Rights',
+    icon: Box,
+    className: 'w-8 @2xl:w-22',
+    cell: (plugin) => <RightsCell plugin={plugin} />,
   },
   ...(Object.keys(commonKinds) as (keyof typeof commonKinds)[]).map((kind) => ({
     title: commonKinds[kind],

@@ -21,7 +21,11 @@ interface PermissionsProps {
 }
 
 /** Everything in a plugin, each with its switch: first what acts by itself, then what a model reads. */
-export function Permissions({ plugin, choices }: PermissionsProps): ReactNode {
+export function Permissions({
+  plugin,
+  choices,
+  sandboxed,
+}: PermissionsProps & { sandboxed: boolean }): ReactNode {
   const { components } = plugin
   const parts = components.filter(({ kind }) => kind !== 'scripts')
   const acts = ({ runs, needsScripts }: ComponentStatus): boolean => runs !== undefined || needsScripts
@@ -33,7 +37,10 @@ export function Permissions({ plugin, choices }: PermissionsProps): ReactNode {
   const off = new Set(parts.filter((part) => !isOn(part, choices)).map(({ id }) => id))
 
   function card(component: ComponentStatus): ReactNode {
-    const heldBy = takenAlong(component, off, !scriptsAreOn(plugin, choices))
+    const heldBy =
+      sandboxed && component.unconfinable
+        ? 'sandbox'
+        : takenAlong(component, off, !scriptsAreOn(plugin, choices))
     return (
       <ComponentCard
         key={`${component.kind} ${component.name}`}

@@ -7,13 +7,14 @@ import { sayWarnings, sentences, t } from '../i18n/translate.ts'
 import { FilesButton } from '../plugins/files-dialog.tsx'
 import { Provenance } from '../plugins/provenance.tsx'
 import { Conflicts } from '../plugins/standing.tsx'
+import { useRightsDraft } from '../rights/draft.ts'
 import { Button } from '../widgets/button.tsx'
 import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
 import { Loaded } from '../widgets/loaded.tsx'
 import { ProblemNotice, Warnings } from '../widgets/notice.tsx'
 import { ChangedFiles } from './changed-files.tsx'
 import { useChoices } from './choices.ts'
-import { Permissions } from './permissions.tsx'
+import { Review } from './review.tsx'
 
 export function showReview(plugin: PluginStatus): void {
   showDialog((close) => <ReviewDialog listed={plugin} onClose={close} />)
@@ -24,6 +25,7 @@ function ReviewDialog({ listed, onClose }: { listed: PluginStatus } & Closable):
   const query = useQuery('plugins.show', { plugin: listed.id })
   const shown = query.outcome?.ok ? query.outcome.value : undefined
   const choices = useChoices()
+  const draft = useRightsDraft({ kind: 'plugin', id: listed.id }, listed.rights)
   const task = useTask('plugins.trust')
   const scope =
     listed.trustBasis === 'grant'
@@ -35,7 +37,7 @@ function ReviewDialog({ listed, onClose }: { listed: PluginStatus } & Closable):
     const switches = choices.changes.filter(
       (change) => !change.id || components.some((each) => each.id === change.id),
     )
-    if (!(await task.run({ plugin: id, digest, switches })).ok) return
+    if (!(await task.run({ plugin: id, digest, switches, rights: draft.chosen })).ok) return
     onClose()
     if (enable) await act('plugins.setEnabled', { plugin: id, enabled: true })
   }
@@ -49,9 +51,7 @@ function ReviewDialog({ listed, onClose }: { listed: PluginStatus } & Closable):
     <Dialog
       title={t('Trust {name}?', { name: listed.name })}
       description={sentences(
-        t(
-          'What you allow runs with your rights. Gatehouse points out plain risks, but cannot tell what the code does.',
-        ),
+        t('Gatehouse points out plain risks, but cannot tell what the code does.'),
         scope,
       )}
       onClose={onClose}
@@ -63,7 +63,8 @@ function ReviewDialog({ listed, onClose }: { listed: PluginStatus } & Closable):
         </ProblemNotice>
       }
       actions={
-        shown && (
+        shown &&
+        draft.rights && (
           <>
             <FilesButton plugin={shown} className="mr-auto" />
             <Button onClick={onClose}>{t('Cancel')}</Button>
@@ -81,7 +82,7 @@ function ReviewDialog({ listed, onClose }: { listed: PluginStatus } & Closable):
             <Conflicts plugin={plugin} />
             <ChangedFiles changes={plugin.changes} />
             <Warnings warnings={sayWarnings(plugin)} />
-            <Permissions plugin={plugin} choices={choices} />
+            <Review plugin={plugin} choices={choices} draft={draft} />
             <Provenance plugin={plugin} />
           </>
         )}

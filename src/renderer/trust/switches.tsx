@@ -29,14 +29,12 @@ export function ComponentSwitch({
   )
 }
 
-export function HeldNote({ by }: { by: 'scripts' | 'document' | undefined }): ReactNode {
-  return (
-    by && (
-      <p className="text-xs text-muted">
-        {by === 'scripts'
-          ? t('Off because scripts are off.')
-          : t('Off because the document that holds it is off.')}
-      </p>
-    )
-  )
+const heldNotes = {
+  scripts: 'Off because scripts are off.',
+  document: 'Off because the document that holds it is off.',
+  sandbox: 'Off because it would act outside the sandbox.',
+} as const
+
+export function HeldNote({ by }: { by: keyof typeof heldNotes | undefined }): ReactNode {
+  return by && <p className="text-xs text-muted">{t(heldNotes[by])}</p>
 }

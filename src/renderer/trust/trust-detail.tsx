@@ -7,6 +7,8 @@ import { FilesButton } from '../plugins/files-dialog.tsx'
 import { Provenance } from '../plugins/provenance.tsx'
 import { Conflicts, AgentBehaviour } from '../plugins/standing.tsx'
 import { UpdateNotice } from '../plugins/versions.tsx'
+import { hasProcesses } from '../rights/looks.ts'
+import { pluginSubject, RightsSection } from '../rights/section.tsx'
 import { Button } from '../widgets/button.tsx'
 import { Detail, DetailBody } from '../widgets/detail.tsx'
 import { Warnings } from '../widgets/notice.tsx'
@@ -57,12 +59,15 @@ export function TrustDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
     >
       <DetailBody>
         <Gates gates={gates} />
+        {trusted && hasProcesses(plugin) && <RightsSection subject={pluginSubject(plugin)} />}
         <Conflicts plugin={plugin} />
         <UpdateNotice plugin={plugin} />
         <ChangedFiles changes={plugin.changes} />
         <AgentBehaviour plugin={plugin} />
         <Warnings warnings={sayWarnings(plugin)} />
-        {!isRefused(plugin) && <Permissions plugin={plugin} choices={choices} />}
+        {!isRefused(plugin) && (
+          <Permissions plugin={plugin} choices={choices} sandboxed={plugin.rights !== undefined} />
+        )}
         <Provenance plugin={plugin} />
       </DetailBody>
     </Detail>

@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react'
+import { describeRight, includesRight, type Refusal } from '#shared/rights.ts'
+import { act } from '../host/bridge.ts'
+import { useHost } from '../host/mirror.ts'
+import { say, t } from '../i18n/translate.ts'
+import { Button } from '../widgets/button.tsx'
+import { Notice } from '../widgets/notice.tsx'
+import type { Holder } from './draft.ts'
+
+export function useRefusals({ kind, id }: Holder): Refusal[] {
+  const refusals = useHost(({ workspace }) => workspace.refusals)
+  return refusals.filter(({ holder }) => holder.kind === kind && holder.id === id)
+}
+
+export function Refusals({ holder }: { holder: Holder }): ReactNode {
+  return useRefusals(holder).map((refusal) => (
+    <RefusalNotice key={`${refusal.access} ${refusal.target}`} refusal={refusal}>
+      <Button small onClick={() => void act('sandbox.dismiss', { refusal })}>
+        {t('Keep refusing')}
+      </Button>
+    </RefusalNotice>
+  ))
+}
+
+/** Nothing once the right has been given, or its holder is gone. */
+export function RefusalNotice({ refusal, children }: { refusal: Refusal; children?: ReactNode }): ReactNode {
+  const { kind, id } = refusal.holder
+  const stands = useHost(({ workspace, servers }) => {
+    const holders = kind === 'plugin' ? workspace.plugins : servers
+    return !includesRight(holders.find((each) => each.id === id)?.rights, refusal)
+  })
+  if (!stands) return null
+  return (
+    <Notice tone="warn" message={t('The sandbox refused: {right}', { right: say(describeRight(refusal)) })}>
+      <Button small onClick={() => void act('sandbox.allow', { refusal })}>
+        {t('Allow')}
+      </Button>
+      {children}
+    </Notice>
+  )
+}
