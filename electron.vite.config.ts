@@ -68,13 +68,6 @@ export default defineConfig({
   },
   renderer: {
     plugins: [react(), tailwindcss(), preloadFont],
-    build: {
-      minify: true,
-      license,
-      assetsInlineLimit: 0,
-      chunkSizeWarningLimit: 1000,
-      // The window parses nothing, and imports the shared modules only for what stands beside their schemas.
-      rolldownOptions: { treeshake: { manualPureFunctions: ['z'] } },
-    },
+    build: { minify: true, license, assetsInlineLimit: 0, chunkSizeWarningLimit: 1000 },
   },
 })

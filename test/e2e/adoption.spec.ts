@@ -28,6 +28,7 @@ test('adopts a running plugin in one review, and ejects in the language of the w
   await app.select('tide')
   await page.screenshot({ path: '/tmp/adoption-2.png' }) // SHOT
   await app.button('Adopt…').press('Enter')
+  await app.chooseFullRights()
   await app.button('Trust and adopt', app.dialog).press('Enter')
   await expect(app.button('Uninstall…')).toBeVisible()
   await expect(app.details).toBeFocused()

@@ -45,6 +45,7 @@ test('runs a plugin only between its grant and its revocation, and remembers bot
     await expect(app.dialog).toContainText('${CLAUDE_PLUGIN_ROOT}/server.mjs')
     await expectAccessible(app.page)
     expect(server.starts()).toBe(0)
+    await app.chooseFullRights()
     await app.button('Trust this version').click()
     await expect(app.row('greeter')).toContainText('2 allowed')
   })

@@ -22,6 +22,7 @@ test('refuses a grant for files that changed while the review was open', async (
   appendFileSync(`${root}/server.mjs`, '// One more line\n')
   // The window knows the new digest before the click, and must still send the one that was reviewed.
   await expect(digestBehind).not.toHaveText(reviewed)
+  await app.chooseFullRights()
   await app.button('Trust this version').click()
   await expect(app.dialog.getByRole('alert')).toContainText('changed after the review')
   expect(server.starts()).toBe(0)

@@ -18,7 +18,7 @@ export function RightsCell({ plugin }: { plugin: PluginStatus }): ReactNode {
     return (
       <span title={t('Full rights')} className="flex items-center gap-1 text-xs text-warn">
         <ShieldOff />
-        <span className="@max-2xl:sr-only">{t('Full rights')}</span>
+        <span className="@max-xl:sr-only">{t('Full rights')}</span>
       </span>
     )
   const given = (...accesses: Right['access'][]): Right[] =>
@@ -33,7 +33,7 @@ export function RightsCell({ plugin }: { plugin: PluginStatus }): ReactNode {
     { Icon: rightIcons.steer, none: t('No steering'), list: given('steer') },
   ]
   return (
-    <span className="relative flex w-fit items-center gap-1 @max-2xl:flex-col @max-2xl:gap-0.5">
+    <span className="relative flex w-fit items-center gap-1 @max-xl:flex-col @max-xl:gap-0.5">
       {groups.map(({ Icon, none, list }) => {
         const label = list.length > 0 ? visible(listOf(list.map((right) => say(describeRight(right))))) : none
         return (
@@ -44,7 +44,7 @@ export function RightsCell({ plugin }: { plugin: PluginStatus }): ReactNode {
         )
       })}
       {refusals.length > 0 && (
-        <span title={t('The sandbox refused something')} className="text-warn @max-2xl:hidden">
+        <span title={t('The sandbox refused something')} className="text-warn @max-xl:hidden">
           <TriangleAlert />
           <span className="sr-only">{t('The sandbox refused something')}</span>
         </span>

@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react'
 import type { Connection, Hold, ServerStatus } from '#shared/servers.ts'
 import { type Label, t } from '../i18n/translate.ts'
+import type { Holder } from '../rights/draft.ts'
+import { useRefusals } from '../rights/refusals.tsx'
 import { Status } from '../widgets/status.tsx'
 import { Note } from '../widgets/table.tsx'
 import { useNow } from '../widgets/time.ts'
@@ -21,13 +23,18 @@ const holdNotes: Record<Hold['kind'], Label | undefined> = {
 export function StateCell({ server }: { server: ServerStatus }): ReactNode {
   const { connection } = server
   const retry = connection.state === 'unavailable' ? connection.retry : undefined
-  const note = noteOf(server)
+  const refusals = useRefusals(holderOf(server))
+  const note = refusals.length > 0 ? 'Refused by its sandbox' : noteOf(server)
   return (
     <>
       <Status {...lookOf(connection)} />
       {retry ? <Countdown key={retry.at} {...retry} /> : note && <Note text={t(note)} />}
     </>
   )
+}
+
+function holderOf({ id, source: { pluginId } }: ServerStatus): Holder {
+  return pluginId === undefined ? { kind: 'server', id } : { kind: 'plugin', id: pluginId }
 }
 
 function noteOf({ connection, account, signingIn, copiedIn }: ServerStatus): Label | undefined {

@@ -29,7 +29,7 @@ const columns: Column<PluginStatus>[] = [
   {
     title: 'Enabled',
     icon: Power,
-    className: 'w-11 @2xl:w-15 @4xl:w-20',
+    className: 'w-11 @3xl:w-15 @4xl:w-20',
     cell: ({ id, name, enabled }) => (
       <Switch
         label={t('Enable {name}', { name })}
@@ -41,7 +41,7 @@ const columns: Column<PluginStatus>[] = [
   {
     title: 'Trusted',
     icon: ShieldCheck,
-    className: 'w-12 @2xl:w-16 @4xl:w-22',
+    className: 'w-12 @3xl:w-16 @4xl:w-22',
     cell: (plugin) => (
       <Switch
         label={t('Trust {name}', { name: plugin.name })}
@@ -54,13 +54,13 @@ const columns: Column<PluginStatus>[] = [
   {
     title: 'Rights',
     icon: Box,
-    className: 'w-8 @2xl:w-22',
+    className: 'w-8 @xl:w-22',
     cell: (plugin) => <RightsCell plugin={plugin} />,
   },
   ...(Object.keys(commonKinds) as (keyof typeof commonKinds)[]).map((kind) => ({
     title: commonKinds[kind],
     icon: kindLooks[kind].icon,
-    className: kind === 'commands' ? 'w-9.5 @2xl:w-20 @4xl:w-24' : 'w-9.5 @2xl:w-13 @4xl:w-18',
+    className: kind === 'commands' ? 'w-9.5 @3xl:w-20 @4xl:w-24' : 'w-9.5 @3xl:w-13 @4xl:w-18',
     cell: (plugin: PluginStatus) => (
       <Cell components={plugin.components.filter((each) => each.kind === kind)} />
     ),
@@ -68,7 +68,7 @@ const columns: Column<PluginStatus>[] = [
   {
     title: 'Other',
     icon: Ellipsis,
-    className: 'w-9.5 @2xl:w-13 @4xl:w-18',
+    className: 'w-9.5 @3xl:w-13 @4xl:w-18',
     cell: ({ components }) => <Cell components={components.filter(({ kind }) => !(kind in commonKinds))} />,
   },
 ]

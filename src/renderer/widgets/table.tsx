@@ -104,8 +104,8 @@ export function Table<Row extends { id: string }>({
             <th className="px-2">{subject.title}</th>
             {columns.map(({ title, unheaded, icon: Icon, className }) => (
               <th key={title} title={Icon && t(title)} className={className}>
-                {Icon && <Icon className="@2xl:hidden" />}
-                <span className={clsx(unheaded && 'sr-only', Icon && '@max-2xl:sr-only')}>{t(title)}</span>
+                {Icon && <Icon className="@3xl:hidden" />}
+                <span className={clsx(unheaded && 'sr-only', Icon && '@max-3xl:sr-only')}>{t(title)}</span>
               </th>
             ))}
           </tr>

@@ -81,8 +81,16 @@ export class App {
     await this.switch(`Trust ${plugin}`).waitFor()
   }
 
+  /** In an open review. These tests also run where there is no sandbox. */
+  async chooseFullRights(): Promise<void> {
+    await this.button(/^Trust (and enable|and adopt|this version)$/, this.dialog).waitFor()
+    const choice = this.dialog.getByRole('radio', { name: 'Full rights' })
+    if (await choice.isVisible()) await choice.click()
+  }
+
   async trust(plugin: string): Promise<void> {
     await this.switch(`Trust ${plugin}`).click()
+    await this.chooseFullRights()
     await this.button(/^Trust (and enable|this version)$/, this.dialog).click()
     await this.switch(`Enable ${plugin}`).and(this.page.locator('[aria-checked=true]')).waitFor()
   }
