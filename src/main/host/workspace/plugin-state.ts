@@ -130,7 +130,7 @@ function stateOf(
   { plugin, record, losers, staged, outlook, answers, previous }: Facts,
 ): PluginState {
   const { files, install } = plugin
-  const verdict = evaluateGates(plugin, record)
+  const verdict = evaluateGates(plugin, record, answers.values)
   const current = files.ok ? files.value : undefined
   const status = pluginStatus(verdict, losers, {
     outlook,
