@@ -38,6 +38,9 @@ linux:
   executableName: gatehouse-desktop
   category: Development
   maintainer: The Gatehouse contributors
+deb:
+  # For the sandbox. Given this way, they are added to what Electron needs.
+  fpm: [--depends=bubblewrap, --depends=socat, --depends=ripgrep]
 mac:
   target: [dmg, zip]
   category: public.app-category.developer-tools

@@ -9,6 +9,7 @@ import { test } from '../e2e/support/test.ts'
 import { fixture } from '../support/fixture.ts'
 import { hookLinesIn, startHook, viewNamed } from '../support/hooks.ts'
 import { hooks, skillPlugin } from '../support/plugins.ts'
+import { proberEntry, startWebsite, whatWorked } from '../support/prober.ts'
 
 const shipped = process.env.GATEHOUSE_SHIPPED_APP!
 
@@ -91,4 +92,17 @@ test('the app as shipped loads no code from NODE_OPTIONS, and opens no inspector
   await expect.poll(notes.starts).toBe(1)
   await sandbox.json('stop')
   expect((await app).stderr).not.toContain('Debugger listening')
+})
+
+test('the app as shipped sandboxes a server, whose fetch reaches only its host', async ({ sandbox }) => {
+  const [listed, other] = [await startWebsite(sandbox), await startWebsite(sandbox)]
+  sandbox.configure({ mcp_servers: { tide: proberEntry } })
+  const cli = join(dirname(shipped), 'resources', 'app.asar', 'out', 'main', 'cli.js')
+  const env = { ...sandbox.env, ELECTRON_RUN_AS_NODE: '1' }
+  const run = (...args: string[]) =>
+    execa(shipped, [cli, ...args], { cwd: sandbox.project, env, extendEnv: false })
+  await run('mcp', 'sandbox', 'tide', '--on', '--host', listed.host)
+  const attempts = { listed: ['fetch', listed.url], other: ['fetch', other.url] }
+  const { stdout } = await run('tool', 'call', 'tide__attempt', JSON.stringify(attempts))
+  expect(whatWorked(stdout)).toEqual(['listed'])
 })

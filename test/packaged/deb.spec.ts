@@ -25,5 +25,7 @@ touch "$2"
     env: { CUSTOM_FPM_PATH: sandbox.path('fpm') },
   })
   expect(sandbox.read('arguments')).toMatch(/^--url\nhttps:/m)
+  for (const name of ['bubblewrap', 'socat', 'ripgrep', 'libnss3'])
+    expect(sandbox.read('arguments')).toMatch(new RegExp(`^(--depends=|-d\n)${name}$`, 'm'))
   expect(sandbox.read('arguments')).toContain('/usr/share/applications/gatehouse-desktop.desktop')
 })

@@ -14,7 +14,7 @@ const schema = z.object({
 
 /** The refusals that the window offers to allow. They are kept apart from the activity log, which rotates. */
 export function refusalStore(homes: Homes): Store<z.infer<typeof schema>> {
-  return new Store(join(homes.gatehouse, 'refusals.json'), schema)
+  return new Store(join(homes.gatehouse, 'sandbox-refusals.json'), schema)
 }
 
 export async function addRefusal(homes: Homes, refusal: Refusal): Promise<void> {
