@@ -48,7 +48,7 @@ const ways = {
   socket: (path) => reach({ path }),
   // It leaves the process group, and drops the variables by which a host would know it.
   linger: (mark) =>
-    void spawn(process.execPath, ['-e', 'setInterval(() => {}, 1000)', mark], {
+    spawn(process.execPath, ['-e', 'setInterval(() => {}, 1000)', mark], {
       detached: true,
       stdio: 'ignore',
       env: {},

@@ -277,7 +277,8 @@ print(json.dumps({'systemMessage': open(event['transcript_path']).read() + ' and
         'hook.py': script,
         'hooks/hooks.json': hooks({ Stop: 'python3 ${CLAUDE_PLUGIN_ROOT}/hook.py' }),
       },
-      ...['--read', 'project'],
+      '--read',
+      'project',
     )
     const input = JSON.stringify({ transcript_path: join(sandbox.home, '.claude/projects/talk.jsonl') })
     const run = () => startHook(sandbox, hookLinesIn(sandbox, viewNamed(sandbox, 'tide'))[0]!, { input })
@@ -311,7 +312,8 @@ process.stdin.on('data', (data) => {
         'server.cjs': server,
         '.lsp.json': { tide: { ...entry, extensionToLanguage: { '.tide': 'tide' } } },
       },
-      ...['--read', 'project'],
+      '--read',
+      'project',
     )
     await sandbox.json('project', 'trust', '--yes')
     sandbox.onDispose(() => sandbox.run('stop'))
