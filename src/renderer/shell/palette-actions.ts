@@ -68,16 +68,20 @@ function actionsOn(
 }
 
 export function generalActions({ agents, plugins }: WorkspaceStatus): Actions {
-  const withServers = agents.find((agent) => toImport(agent).length > 0)
   return [
     action('Add a server', 'new create paste import mcp json url', () => openDialog('add-server')),
     action('Install a plugin from a git URL or folder', 'add', () => openDialog('install')),
     action('Manage marketplace sources', 'add remove update repository', () => openDialog('sources'), Store),
-    action('Import servers from an agent', 'migrate move', () => goTo('agents', withServers?.id), Import),
+    action(
+      'Import servers from an agent',
+      'migrate move',
+      () => importFrom(agents.filter((agent) => toImport(agent).length > 0)),
+      Import,
+    ),
     action(
       'Adopt a plugin that an agent installed',
       'import migrate take over',
-      () => goTo('plugins', plugins.find(canAdopt)?.id),
+      () => adoptOneOf(plugins.filter(canAdopt)),
       Import,
     ),
     action(
@@ -96,6 +100,17 @@ export function generalActions({ agents, plugins }: WorkspaceStatus): Actions {
     ),
     action('Read the files again', 'reload refresh rescan', () => act('host.refresh', {}), RefreshCw),
   ]
+}
+
+/** Where there is a choice, the user makes it on the screen. */
+function importFrom([agent, ...others]: AgentStatus[]): void {
+  goTo('agents', agent?.id)
+  if (agent && others.length === 0) showImport({ agent: agent.id, servers: toImport(agent) })
+}
+
+function adoptOneOf([plugin, ...others]: PluginStatus[]): void {
+  goTo('plugins', plugin?.id)
+  if (plugin && others.length === 0) showAdopt(plugin)
 }
 
 async function copyToken(): Promise<void> {
