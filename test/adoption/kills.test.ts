@@ -1,4 +1,5 @@
 import { cpSync, readdirSync, rmSync } from 'node:fs'
+import { isDeepStrictEqual } from 'node:util'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { createSandbox, startHost, type TestHost } from '../support/host.ts'
@@ -73,8 +74,11 @@ function expectAllInUse({ host }: TestHost, where: string) {
 async function ejected(sandbox: Sandbox, { run, host }: TestHost) {
   await run('agents.eject', {})
   await host.stop()
-  // Data that a kill left half copied is set aside, not deleted.
-  return Object.entries(agentFiles(sandbox)).filter(([file]) => !file.includes('.before-'))
+  // Data that a kill left half copied is set aside, and a settings file that we made may stay, saying nothing.
+  return Object.entries(agentFiles(sandbox)).filter(
+    ([file, content]) =>
+      !file.includes('.before-') && !(file.endsWith('settings.local.json') && isDeepStrictEqual(content, {})),
+  )
 }
 
 /** Returns how many of the kills left a temporary copy or a lock behind, and so were inside a write. */
@@ -121,3 +125,17 @@ it(
     expect(inside.reduce((sum, count) => sum + count)).toBeGreaterThan(60)
   },
 )
+
+it('keeps a server routed wherever the command that replaces it is killed', async () => {
+  const sandbox = createSandbox()
+  await sandbox.json('mcp', 'add', 'ledger', '--', 'first')
+  await sandbox.json('mcp', 'mode', 'ledger', '--routed')
+  const matching = String.raw`^renameSync .*(config\.toml|routed-servers\.json)`
+  for (let at = 1, killed = true; killed; at++) {
+    const args = ['mcp', 'add', 'ledger', '--', `version-${at}`]
+    const { signal, exitCode } = await spawnInterrupted(sandbox, args, { signal: 'SIGKILL', at, matching })
+    killed = signal === 'SIGKILL'
+    if (!killed) expect([exitCode, at > 1]).toEqual([0, true])
+    expect(isRouted(await startHost(sandbox, { role: 'one-shot' }))).toBe(true)
+  }
+})

@@ -14,9 +14,11 @@ test('adopts a running plugin in one review, and ejects in the language of the w
   const before = claudeFiles()
   const app = await launch()
   const { page } = app
+  await app.goTo('Plugins')
+  await app.row('tide').waitFor()
   await page.keyboard.press('ControlOrMeta+k')
   await page.keyboard.type('adopt')
-  await page.keyboard.press('Enter')
+  await page.getByRole('option', { name: /tide/ }).click()
   await expect(app.dialog).toContainText('Its options come along: Region, Depth.')
   await expect(app.switch('Allow Hook: Stop', app.dialog)).toBeChecked()
   await expectAccessible(page)
@@ -24,7 +26,6 @@ test('adopts a running plugin in one review, and ejects in the language of the w
   await app.button('Cancel', app.dialog).click()
   expect(claudeFiles()).toEqual(before)
 
-  await app.goTo('Plugins')
   await app.select('tide')
   await page.screenshot({ path: '/tmp/adoption-2.png' }) // SHOT
   await app.button('Adopt…').press('Enter')
@@ -39,12 +40,11 @@ test('adopts a running plugin in one review, and ejects in the language of the w
   await page.screenshot({ path: '/tmp/adoption-3.png' }) // SHOT
 
   await app.goTo('Agents')
-  await app.button('Eject…').click()
-  await app.button('Eject', app.dialog).click()
-  await expect(app.dialog).toContainText('Handed the plugin tide back to Claude Code.')
-  await expect(app.dialog).not.toContainText('Still connected')
   await app.speak('zh-CN')
+  await app.button('全部撤出…').click()
+  await app.button('撤出', app.dialog).click()
   await expect(app.dialog).toContainText('交还给 Claude Code')
+  await expect(app.dialog).not.toContainText('仍在连接')
   await page.screenshot({ path: '/tmp/adoption-4.png' }) // SHOT
   expect(claudeFiles()).toEqual(before)
 })

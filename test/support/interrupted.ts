@@ -16,12 +16,13 @@ export function spawnInterrupted(
   })
 }
 
-/** The temporary copies, claims and lock folders in a sandbox. */
+/** The temporary copies, claims, lock folders and scratch folders in a sandbox. */
 export function leftovers(sandbox: Sandbox) {
   return readdirSync(sandbox.root, { recursive: true, withFileTypes: true })
     .filter(
       (entry) =>
         /\.gatehouse-(\d|lock)|\.tmp$/.test(entry.name) ||
+        entry.parentPath.endsWith('scratch') ||
         (entry.isDirectory() && entry.name.endsWith('.lock')),
     )
     .map(({ parentPath, name }) => join(parentPath, name))

@@ -1,6 +1,7 @@
 import { parse } from 'smol-toml'
 import { expect, it } from 'vitest'
 import { agentFiles } from '../adoption/installs.ts'
+import { filesHolding } from '../auth/world.ts'
 import { type Files, under } from '../support/files.ts'
 import { createRepository } from '../support/git.ts'
 import { createSandbox } from '../support/host.ts'
@@ -8,6 +9,7 @@ import { hooks } from '../support/plugins.ts'
 import type { Sandbox } from '../support/sandbox.ts'
 import { type Agent, agentCommand } from './agents.ts'
 import { converse } from './conversation.ts'
+import { startKeyring } from './keyring.ts'
 
 const timeout = 400_000
 const shopUrl = 'https://example.invalid/shop.git'
@@ -169,6 +171,8 @@ it.each(['claude', 'codex', 'grok'] as const)(
     await sandbox.json('agent', 'connect', name)
     await sandbox.serve()
     expect(await use(name)).toEqual(['1.0.0 south 1'])
+    // Its own client has reached the gateway, so it needs no reminder to reload.
+    expect((await sandbox.json('agent', 'list')).filter(({ reload }: any) => reload)).toEqual([])
   },
 )
 
@@ -186,3 +190,29 @@ it("Claude Code fills an adopted plugin's options into its skills", { timeout },
   await sandbox.json('plugin', 'configure', 'tide', 'region', 'south')
   expect(await told()).toBe('Note it in south')
 })
+
+it(
+  "a secret that Claude Code has for a plugin reaches that plugin's hook from our keychain",
+  { timeout },
+  async () => {
+    const { sandbox, shop, agent } = world()
+    const keyring = await startKeyring({
+      user: sandbox.home,
+      grok: sandbox.grok,
+      gatehouse: sandbox.gatehouse,
+    })
+    sandbox.env.DBUS_SESSION_BUS_ADDRESS = keyring.address
+    const region = { type: 'string', title: 'Region', description: 'Where.', required: true, sensitive: true }
+    shop.commit({ 'plugins/tide/.claude-plugin/plugin.json': { name: 'tide', userConfig: { region } } })
+    await agent('claude', 'plugin', 'marketplace', 'add', shopUrl)
+    await agent('claude', 'plugin', 'install', 'tide@shop', '--config', 'region=hush')
+
+    await sandbox.json('plugin', 'adopt', 'tide', '--yes')
+    expect((await converse('claude', sandbox, { steps: [{ shell: 'true' }] })).ran).toEqual(['1.0.0 hush 1'])
+    expect(await filesHolding(sandbox.gatehouse, ['hush'])).toEqual([])
+
+    await sandbox.json('plugin', 'configure', 'tide', 'region', 'other')
+    expect((await sandbox.json('eject'))[0]).toContain('Enter these secrets there again: Region.')
+    expect(await keyring.items()).toEqual([])
+  },
+)

@@ -5,10 +5,12 @@ import { backupIndex } from '../agents/backups.ts'
 import { listFolder } from '../storage/files.ts'
 import { type Homes, viewsFolder } from '../storage/homes.ts'
 import { sweepLeftovers } from '../storage/leftovers.ts'
+import { sweepScratch } from '../storage/scratch.ts'
 import type { Workspace } from './workspace/workspace.ts'
 
 /** A command that was killed may have left a lock, or a copy of a file with secrets, wherever we write. */
 export async function sweepAfterKills(homes: Homes, { paths, agents }: Workspace): Promise<void> {
+  await attempt(() => sweepScratch(homes.gatehouse))
   const index = backupIndex(homes)
   const edited = await attempt(async () => Object.keys((await index.read()).files))
   const ofAgents = agents.flatMap(({ adapter, site }) => [
