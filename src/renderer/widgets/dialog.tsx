@@ -1,7 +1,7 @@
 import { clsx } from 'clsx'
 import { X } from 'lucide-react'
 import { Dialog as Primitive } from 'radix-ui'
-import { Fragment, type ReactNode, useId, useState } from 'react'
+import { cloneElement, type ReactElement, type ReactNode, useId, useState } from 'react'
 import { create } from 'zustand'
 import { visible } from '#shared/text.ts'
 import { t } from '../i18n/translate.ts'
@@ -14,10 +14,10 @@ export interface Closable {
   onClose: () => void
 }
 
-const useDialogs = create<{ stack: { id: string; element: ReactNode }[] }>(() => ({ stack: [] }))
+const useDialogs = create<{ stack: { id: string; element: ReactElement }[] }>(() => ({ stack: [] }))
 
 /** Opens a dialog above any others. It is rendered from the props it had at this moment. */
-export function showDialog(render: (close: () => void) => ReactNode): void {
+export function showDialog(render: (close: () => void) => ReactElement): void {
   const id = crypto.randomUUID()
   const close = (): void =>
     useDialogs.setState(({ stack }) => ({ stack: stack.filter((open) => open.id !== id) }))
@@ -37,7 +37,8 @@ export function closeDialogs(): void {
 }
 
 export function Dialogs(): ReactNode {
-  return useDialogs(({ stack }) => stack).map(({ id, element }) => <Fragment key={id}>{element}</Fragment>)
+  // React would skip the very same element, and leave an open dialog in the last language.
+  return useDialogs(({ stack }) => stack).map(({ id, element }) => cloneElement(element, { key: id }))
 }
 
 interface ModalProps extends Closable {
