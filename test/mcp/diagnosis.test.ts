@@ -1,7 +1,6 @@
 import { readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { whyUnwritable } from '#main/mcp/diagnosis.ts'
 import { fixture } from '../support/fixture.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 
@@ -96,14 +95,4 @@ it("finds a command on the login shell's PATH", async () => {
   sandbox.env.SHELL = '/bin/sh'
   sandbox.configure({ mcp_servers: { atlas: { ...atlas.entry, command: 'atlas-server' } } })
   expect(await (await startHost(sandbox)).call('echo')).toBe('echo: ')
-})
-
-// No permission stops root, so these errors are written as Node gives them.
-it.each([
-  ['EROFS', 'mkdir', '`notes` could not start: /home/.gatehouse is read-only.'],
-  ['EACCES', 'open', '`notes` could not start: /home/.gatehouse is read-only.'],
-  ['EACCES', 'connect', undefined],
-])('blames %s from %s on our home only where that is the cause', (code, syscall, message) => {
-  const error = Object.assign(new Error(code), { code, syscall, path: '/home/.gatehouse/processes' })
-  expect(whyUnwritable('notes', error)?.message).toBe(message)
 })

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs'
-import { basename, delimiter, dirname, join } from 'node:path'
+import { basename, delimiter, join } from 'node:path'
 import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from '@modelcontextprotocol/client'
 import { GatehouseError, toProblem } from '#shared/errors.ts'
 import { msg, type Translatable, type Wording } from '#shared/i18n/translatable.ts'
-import { errorCode, isOutOfSpace, mebibyte } from '../storage/files.ts'
+import { errorCode, mebibyte } from '../storage/files.ts'
+import { whyUnwritable } from '../storage/unwritable.ts'
 import type { Launch, StdioTarget } from './launch.ts'
 import { type Ending, maxMessageLength } from './stdio-transport.ts'
 import { streamEnded } from './tolerant-transport.ts'
@@ -133,7 +134,7 @@ export function explainError({ name, target }: Launch, error: unknown): Gatehous
     return new GatehouseError('protocol', msg('`{name}` answered with an error: {detail}', { name, detail }))
   if (target.transport === 'http' && status !== undefined && status >= 300) return explainStatus(name, status)
 
-  const unwritable = causes.map((cause) => whyUnwritable(name, cause)).find(Boolean)
+  const unwritable = causes.map((cause) => explainUnwritable(name, cause)).find(Boolean)
   if (unwritable) return unwritable
 
   const place = target.transport === 'http' ? target.url.host : name
@@ -173,20 +174,15 @@ export function explainError({ name, target }: Launch, error: unknown): Gatehous
 }
 
 /** Gatehouse notes each process before it starts it, and gives it a folder. A failure there is not the server's. */
-export function whyUnwritable(name: string, error: unknown): GatehouseError | undefined {
-  const { path, syscall } = (error ?? {}) as NodeJS.ErrnoException
-  if (!/^(open|write|mkdir|rename|rm|unlink)/.test(syscall ?? '')) return undefined
-  if (isOutOfSpace(error))
-    return new GatehouseError(
+export function explainUnwritable(name: string, error: unknown): GatehouseError | undefined {
+  const why = whyUnwritable(error)
+  return (
+    why &&
+    new GatehouseError(
       'refused',
-      msg('`{name}` could not start: the disk is full.', { name }),
-      'Free some space, and try again.',
+      msg('`{name}` could not start: {cause}.', { name, cause: why.cause }),
+      why.hint,
     )
-  if (!['EACCES', 'EPERM', 'EROFS'].includes(String(errorCode(error)))) return undefined
-  return new GatehouseError(
-    'refused',
-    msg('`{name}` could not start: {folder} is read-only.', { name, folder: dirname(path ?? '') }),
-    'Make it writable, and try again.',
   )
 }
 

@@ -4,7 +4,7 @@ import type { Authorizer } from '../auth/authorizer.ts'
 import type { Fetch } from '../auth/login.ts'
 import type { LaunchSpec } from '../scope/server-spec.ts'
 import { throwIfCancelled } from '../storage/task.ts'
-import { isTimeout, whyUnwritable } from './diagnosis.ts'
+import { isTimeout, explainUnwritable } from './diagnosis.ts'
 import { type Dialect, firstDialect, nextDialect } from './handshake.ts'
 import { type Launch, type LaunchParts, prepareLaunch, unsetVariables } from './launch.ts'
 import { Link, type LinkEvents, type LinkParts, type Listing } from './link.ts'
@@ -34,7 +34,7 @@ export interface Dialed {
 export async function dial(parts: DialParts, dialing: Dialing): Promise<Dialed> {
   const { name, launch: spec, log, events, signal } = dialing
   const launch = await prepareLaunch(name, spec, parts).catch((error: unknown) => {
-    throw whyUnwritable(name, error) ?? error
+    throw explainUnwritable(name, error) ?? error
   })
   const { target } = launch
   const login = target.transport === 'http' ? target.login : undefined
