@@ -25,7 +25,6 @@ const handoverSchema = z.object({
   /** Set once nothing is owed to the agent, just before the install and this file are deleted. */
   settled: z.boolean().optional(),
 })
-export type Handover = z.infer<typeof handoverSchema>
 
 const schema = z.object({ handover: handoverSchema.optional() })
 

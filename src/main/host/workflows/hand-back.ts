@@ -1,6 +1,6 @@
 import { rename } from 'node:fs/promises'
 import { join } from 'node:path'
-import { GatehouseError, unwrap } from '#shared/errors.ts'
+import { attempt, GatehouseError, unwrap } from '#shared/errors.ts'
 import { joined, msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { handoverStore } from '../../agents/adoptions.ts'
 import type { InstallPlace } from '../../agents/installer.ts'
@@ -155,9 +155,12 @@ async function returnOptions(
     return [[key, isText ? value : type === 'number' ? Number(value) : value === 'true']]
   })
   await options.write(homes, adopted, Object.fromEntries(changed))
-  const secrets = await keychain.read(pluginOwner(plugin))
+  // A keychain that is locked must not keep the plugin from its agent.
+  const kept = await attempt(() => keychain.read(pluginOwner(plugin)))
+  const differs = (key: string): boolean =>
+    !kept.ok || (kept.value[optionVariable(key)] ?? theirs.secrets[key]) !== theirs.secrets[key]
   return status.options
-    .filter(({ key }) => (secrets[optionVariable(key)] ?? theirs.secrets[key]) !== theirs.secrets[key])
+    .filter(({ key, sensitive }) => sensitive && differs(key))
     .map(({ title }) => title)
     .join(', ')
 }

@@ -1,6 +1,7 @@
 import { attempt, GatehouseError, messageOf } from '#shared/errors.ts'
-import { msg } from '#shared/i18n/translatable.ts'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import type { PluginOption } from '#shared/plugins.ts'
+import type { Site } from '../../agents/adapter.ts'
 import { handoverStore } from '../../agents/adoptions.ts'
 import { installerOf } from '../../agents/own-plugins.ts'
 import { updateRecord } from '../../agents/records.ts'
@@ -19,6 +20,12 @@ import { findAgent } from './connect-agent.ts'
 import { changeInstall } from './plugin-lookup.ts'
 
 export type HandoverParts = Uses<'homes' | 'workspace' | 'keychain'>
+
+/** An option whose secret the keychain would not take. */
+interface LeftBehind {
+  option: PluginOption
+  cause: Translatable
+}
 
 /**
  * Has the agent run our view of an adopted plugin in place of its own install. What the agent's files said is saved
@@ -63,7 +70,7 @@ export async function handOver(context: HandoverParts, state: PluginState, insta
 }
 
 /** An agent is given views in one folder only, which has to be the one that the plugin leaves. */
-export function siteFor({ homes, workspace }: Uses<'homes' | 'workspace'>, adopted: Adoption) {
+export function siteFor({ homes, workspace }: Uses<'homes' | 'workspace'>, adopted: Adoption): Site {
   const { adapter, site, record } = findAgent(workspace, adopted.agent)
   const own = installerOf(adopted).ownPlugins.site?.(homes, adopted) ?? site
   if (!record?.site || record.site.folder === own.folder) return own
@@ -91,16 +98,16 @@ export function dataInAgent(
   return firstWithData(own ?? inGrok, inGrok)
 }
 
-/** Copies the values that the agent has and we lack. Returns the options whose secret there was no keychain for. */
+/** Copies the values that the agent has and we lack. */
 export async function carryOptions(
   { homes, keychain }: Uses<'homes' | 'keychain'>,
   { plugin, status }: PluginState,
   adopted: Adoption,
-): Promise<{ option: PluginOption; cause: ReturnType<typeof messageOf> }[]> {
+): Promise<LeftBehind[]> {
   const theirs = await installerOf(adopted).ownPlugins.options?.read(homes, adopted)
   const values = { ...theirs?.values, ...theirs?.secrets }
   const kept = (await keychain.index())[pluginOwner(plugin)] ?? {}
-  const unset = []
+  const unset: LeftBehind[] = []
   for (const option of status.options) {
     const { key } = option
     const value = Object.hasOwn(values, key) ? values[key] : undefined
@@ -113,11 +120,7 @@ export async function carryOptions(
   return unset
 }
 
-function refuseWithout(
-  unset: Awaited<ReturnType<typeof carryOptions>>,
-  { id }: Install,
-  adopted: Adoption,
-): void {
+function refuseWithout(unset: readonly LeftBehind[], { id }: Install, adopted: Adoption): void {
   const needed = unset.find(({ option }) => option.required)
   if (!needed) return
   throw new GatehouseError(
