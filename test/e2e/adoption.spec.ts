@@ -22,12 +22,10 @@ test('adopts a running plugin in one review, and ejects in the language of the w
   await expect(app.dialog).toContainText('Its options come along: Region, Depth.')
   await expect(app.switch('Allow Hook: Stop', app.dialog)).toBeChecked()
   await expectAccessible(page)
-  await page.screenshot({ path: '/tmp/adoption-1.png' }) // SHOT
   await app.button('Cancel', app.dialog).click()
   expect(claudeFiles()).toEqual(before)
 
   await app.select('tide')
-  await page.screenshot({ path: '/tmp/adoption-2.png' }) // SHOT
   await app.button('Adopt…').press('Enter')
   await app.button('Trust and adopt', app.dialog).press('Enter')
   await expect(app.button('Uninstall…')).toBeVisible()
@@ -37,7 +35,6 @@ test('adopts a running plugin in one review, and ejects in the language of the w
   expect(JSON.parse(sandbox.read('home/.claude/settings.json')).enabledPlugins).toEqual({
     'tide@gatehouse': true,
   })
-  await page.screenshot({ path: '/tmp/adoption-3.png' }) // SHOT
 
   await app.goTo('Agents')
   await app.speak('zh-CN')
@@ -45,7 +42,6 @@ test('adopts a running plugin in one review, and ejects in the language of the w
   await app.button('撤出', app.dialog).click()
   await expect(app.dialog).toContainText('交还给 Claude Code')
   await expect(app.dialog).not.toContainText('仍在连接')
-  await page.screenshot({ path: '/tmp/adoption-4.png' }) // SHOT
   expect(claudeFiles()).toEqual(before)
 })
 
@@ -67,7 +63,6 @@ test('tells which agents are connected, have reloaded, and are still there after
   await app.button('Connect…', app.details).click()
   await expect(app.dialog.getByRole('radio')).toHaveCount(2)
   await expect(app.dialog.getByRole('radio', { name: 'All tools' })).toBeHidden()
-  await page.screenshot({ path: '/tmp/adoption-5.png' }) // SHOT
   await app.button('Cancel', app.dialog).click()
 
   for (const agent of ['claude', 'codex', 'cursor']) await sandbox.json('agent', 'connect', agent)
@@ -78,11 +73,9 @@ test('tells which agents are connected, have reloaded, and are still there after
   await expect(app.row('Codex')).toContainText('Needs a reload')
   await expect(app.row('Cursor')).toContainText(/Not (connected|found)\s*Reload it to finish/)
   await expect(page.getByText('Reload Codex, Cursor to apply your changes.')).toBeVisible()
-  await page.screenshot({ path: '/tmp/adoption-6.png' }) // SHOT
 
   await app.button('Eject…').click()
   await app.button('Eject', app.dialog).click()
   await expect(app.dialog).toContainText('Still connected: claude-code.')
   await expectAccessible(page)
-  await page.screenshot({ path: '/tmp/adoption-7.png' }) // SHOT
 })
