@@ -1,5 +1,4 @@
 import { cpSync, readdirSync, rmSync } from 'node:fs'
-import { isDeepStrictEqual } from 'node:util'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { createSandbox, startHost, type TestHost } from '../support/host.ts'
@@ -74,11 +73,8 @@ function expectAllInUse({ host }: TestHost, where: string) {
 async function ejected(sandbox: Sandbox, { run, host }: TestHost) {
   await run('agents.eject', {})
   await host.stop()
-  // Data that a kill left half copied is set aside, and a settings file that we made may stay, saying nothing.
-  return Object.entries(agentFiles(sandbox)).filter(
-    ([file, content]) =>
-      !file.includes('.before-') && !(file.endsWith('settings.local.json') && isDeepStrictEqual(content, {})),
-  )
+  // Data that a kill left half copied is set aside, not deleted.
+  return Object.entries(agentFiles(sandbox)).filter(([file]) => !file.includes('.before-'))
 }
 
 /** Returns how many of the kills left a temporary copy or a lock behind, and so were inside a write. */

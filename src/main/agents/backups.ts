@@ -16,8 +16,11 @@ const schema = z.object({
 })
 export type BackupIndex = z.infer<typeof schema>
 
-/** `original` is a file as it was before our first edit, and `previous` as it was before our latest. */
-type Stage = 'original' | 'previous'
+/**
+ * `original` is a file as it was before our first edit, and `previous` as it was before our latest. `written` holds
+ * the index's hash ahead of an edit, since a kill between that edit and the index would make it look like the first.
+ */
+type Stage = 'original' | 'previous' | 'written'
 
 export function backupIndex(homes: Homes): Store<BackupIndex> {
   return new Store(join(homes.gatehouse, 'backups', 'index.json'), schema)
@@ -57,5 +60,5 @@ export async function removeEmptyFolders(index: BackupIndex): Promise<void> {
 }
 
 function backupFile(homes: Homes, file: string, stage: Stage): string {
-  return join(backupFolder(homes, file), stage + extname(file))
+  return join(backupFolder(homes, file), stage + (stage === 'written' ? '.sha256' : extname(file)))
 }

@@ -36,10 +36,12 @@ async function stateOf(
 ): Promise<FileState> {
   if (text === undefined && (await lstat(file).catch(ifMissing)))
     throw invalidFile(file, msg('it is a link to a file that does not exist'))
+  if (text === undefined) return { text, original: text, untouched: true }
   const known = index.files[file]
-  if (!known || text === undefined) return { text, original: text, untouched: true }
-  const original = await readBackup(homes, file, 'original')
-  return { text, original, untouched: known.written === sha256(text) }
+  const hashes = [known?.written, await readBackup(homes, file, 'written')].filter(Boolean)
+  const untouched = hashes.length > 0 && hashes.includes(sha256(text))
+  if (!known && !untouched) return { text, original: text, untouched: true }
+  return { text, original: await readBackup(homes, file, 'original'), untouched }
 }
 
 /** Where an edit leads back to what the file first said, and no one else has written, its very bytes return. */
@@ -87,8 +89,10 @@ async function write(homes: Homes, edit: Edit, index: BackupIndex): Promise<void
     await saveBackup(homes, file, 'original', state.original)
     await saveBackup(homes, file, 'previous', text)
     noted = { written: state.untouched ? sha256(after ?? '') : undefined }
+    if (!last) await saveBackup(homes, file, 'written', noted.written)
     return after
   })
   if (noted && !last) index.files[file] = noted
   else delete index.files[file]
+  if (last) await saveBackup(homes, file, 'written', undefined)
 }

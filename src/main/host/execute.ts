@@ -2,6 +2,7 @@ import { commands, type CommandName } from '#shared/contract.ts'
 import { attempt, GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { describeIssues } from '../storage/documents.ts'
+import { whyUnwritable } from '../storage/unwritable.ts'
 import { afterEffect, type Call, type Context, type Handlers, NextStep } from './call.ts'
 import { recordingDecision } from './decisions.ts'
 import { agentHandlers } from './handlers/agents.ts'
@@ -71,7 +72,14 @@ async function applyChange(host: Host, context: Context, start: () => unknown): 
     } catch (error) {
       // A step that fails may still have changed something.
       await attempt(() => host.refresh())
-      throw error
+      const why = whyUnwritable(error)
+      throw why
+        ? new GatehouseError(
+            'refused',
+            msg('The change could not be saved: {cause}.', { cause: why.cause }),
+            why.hint,
+          )
+        : error
     }
     await host.refresh()
     if (!(result instanceof NextStep)) return result
