@@ -121,3 +121,17 @@ it(
     expect(inside.reduce((sum, count) => sum + count)).toBeGreaterThan(60)
   },
 )
+
+it('keeps a server routed wherever the command that replaces it is killed', async () => {
+  const sandbox = createSandbox()
+  await sandbox.json('mcp', 'add', 'ledger', '--', 'first')
+  await sandbox.json('mcp', 'mode', 'ledger', '--routed')
+  const matching = String.raw`^renameSync .*(config\.toml|routed-servers\.json)`
+  for (let at = 1, killed = true; killed; at++) {
+    const args = ['mcp', 'add', 'ledger', '--', `version-${at}`]
+    const { signal, exitCode } = await spawnInterrupted(sandbox, args, { signal: 'SIGKILL', at, matching })
+    killed = signal === 'SIGKILL'
+    if (!killed) expect([exitCode, at > 1]).toEqual([0, true])
+    expect(isRouted(await startHost(sandbox, { role: 'one-shot' }))).toBe(true)
+  }
+})

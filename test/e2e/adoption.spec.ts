@@ -14,19 +14,18 @@ test('adopts a running plugin in one review, and ejects in the language of the w
   const before = claudeFiles()
   const app = await launch()
   const { page } = app
+  await app.goTo('Plugins')
+  await app.row('tide').waitFor()
   await page.keyboard.press('ControlOrMeta+k')
   await page.keyboard.type('adopt')
-  await page.keyboard.press('Enter')
+  await page.getByRole('option', { name: /tide/ }).click()
   await expect(app.dialog).toContainText('Its options come along: Region, Depth.')
   await expect(app.switch('Allow Hook: Stop', app.dialog)).toBeChecked()
   await expectAccessible(page)
-  await page.screenshot({ path: '/tmp/adoption-1.png' }) // SHOT
   await app.button('Cancel', app.dialog).click()
   expect(claudeFiles()).toEqual(before)
 
-  await app.goTo('Plugins')
   await app.select('tide')
-  await page.screenshot({ path: '/tmp/adoption-2.png' }) // SHOT
   await app.button('Adopt…').press('Enter')
   await app.chooseFullRights()
   await app.button('Trust and adopt', app.dialog).press('Enter')
@@ -37,16 +36,13 @@ test('adopts a running plugin in one review, and ejects in the language of the w
   expect(JSON.parse(sandbox.read('home/.claude/settings.json')).enabledPlugins).toEqual({
     'tide@gatehouse': true,
   })
-  await page.screenshot({ path: '/tmp/adoption-3.png' }) // SHOT
 
   await app.goTo('Agents')
-  await app.button('Eject…').click()
-  await app.button('Eject', app.dialog).click()
-  await expect(app.dialog).toContainText('Handed the plugin tide back to Claude Code.')
-  await expect(app.dialog).not.toContainText('Still connected')
   await app.speak('zh-CN')
+  await app.button('全部撤出…').click()
+  await app.button('撤出', app.dialog).click()
   await expect(app.dialog).toContainText('交还给 Claude Code')
-  await page.screenshot({ path: '/tmp/adoption-4.png' }) // SHOT
+  await expect(app.dialog).not.toContainText('仍在连接')
   expect(claudeFiles()).toEqual(before)
 })
 
@@ -68,7 +64,6 @@ test('tells which agents are connected, have reloaded, and are still there after
   await app.button('Connect…', app.details).click()
   await expect(app.dialog.getByRole('radio')).toHaveCount(2)
   await expect(app.dialog.getByRole('radio', { name: 'All tools' })).toBeHidden()
-  await page.screenshot({ path: '/tmp/adoption-5.png' }) // SHOT
   await app.button('Cancel', app.dialog).click()
 
   for (const agent of ['claude', 'codex', 'cursor']) await sandbox.json('agent', 'connect', agent)
@@ -79,11 +74,9 @@ test('tells which agents are connected, have reloaded, and are still there after
   await expect(app.row('Codex')).toContainText('Needs a reload')
   await expect(app.row('Cursor')).toContainText(/Not (connected|found)\s*Reload it to finish/)
   await expect(page.getByText('Reload Codex, Cursor to apply your changes.')).toBeVisible()
-  await page.screenshot({ path: '/tmp/adoption-6.png' }) // SHOT
 
   await app.button('Eject…').click()
   await app.button('Eject', app.dialog).click()
   await expect(app.dialog).toContainText('Still connected: claude-code.')
   await expectAccessible(page)
-  await page.screenshot({ path: '/tmp/adoption-7.png' }) // SHOT
 })
