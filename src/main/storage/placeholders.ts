@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { lstatSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { isRunning } from './scratch.ts'
+import { isRunning } from './work-files.ts'
 
 const claimPrefix = '.gatehouse-sandbox-'
 
