@@ -1,18 +1,38 @@
 import { z } from 'zod'
 import { activitySchema, grantNoticeSchema } from './activity.ts'
-import { agentStatusSchema, fileEditSchema, gatewayStatusSchema, agentModeSchema } from './agents.ts'
-import { agent, change, command, digest, done, plugin, switches } from './command.ts'
+import { agentModeSchema, agentStatusSchema, fileEditSchema, gatewayStatusSchema } from './agents.ts'
 import { exceptionSchema, switchChangeSchema } from './components.ts'
-import { adoptionCommands } from './contract-adoption.ts'
-import { serverCommands } from './contract-servers.ts'
 import { problemSchema } from './errors.ts'
+import { translatableSchema } from './i18n/translatable.ts'
 import { inspectionSchema, listingSchema, marketplaceSchema, suggestionSchema } from './marketplaces.ts'
 import { fileViewSchema, pluginFileSchema, pluginStatusSchema, readinessSchema } from './plugins.ts'
 import { hookSandboxSchema, refusalSchema, rightsSchema, sandboxEntrySchema } from './rights.ts'
-import { projectSchema, serverProcessSchema, serverStatusSchema } from './servers.ts'
+import {
+  editableServerSchema,
+  importPreviewSchema,
+  logLineSchema,
+  openedSettingsSchema,
+  pastedServerSchema,
+  projectSchema,
+  serverDraftSchema,
+  serverModeSchema,
+  serverProcessSchema,
+  serverSettingsSchema,
+  serverStatusSchema,
+  serverVariablesSchema,
+} from './servers.ts'
 import { settingsSchema } from './settings.ts'
 import { callAnswers, presets, ruleChangeSchema, toolRuleSchema, waitingCallSchema } from './tool-policy.ts'
-import { jsonObjectSchema, toolResultSchema, toolSchema } from './tools.ts'
+import {
+  jsonObjectSchema,
+  promptMessageSchema,
+  promptSchema,
+  resourceContentsSchema,
+  resourceSchema,
+  toolChangeSchema,
+  toolResultSchema,
+  toolSchema,
+} from './tools.ts'
 
 /** What the files say, as opposed to what the servers are doing. */
 const workspaceSchema = z.object({
@@ -58,11 +78,36 @@ export const eventSchema = z.discriminatedUnion('kind', [
 ])
 export type HostEvent = z.infer<typeof eventSchema>
 
+interface Command<Input extends z.ZodRawShape, Output> {
+  input: z.ZodObject<Input>
+  output: Output
+  changesFiles: boolean
+}
+
+function command<Input extends z.ZodRawShape, Output extends z.ZodType>(
+  input: Input,
+  output: Output,
+): Command<Input, Output> {
+  return { input: z.object(input), output, changesFiles: false }
+}
+
+/** A command that acts on the files as they are now. It answers once servers, views and agents have followed. */
+function change<Input extends z.ZodRawShape, Output extends z.ZodType>(
+  input: Input,
+  output: Output,
+): Command<Input, Output> {
+  return { ...command(input, output), changesFiles: true }
+}
+
+const done = z.void()
+const server = z.string()
+const plugin = z.string()
+const agent = z.string()
+const digest = z.string()
+const switches = z.array(switchChangeSchema)
 const holder = z.object({ kind: z.enum(['plugin', 'server']), id: z.string() })
 
 export const commands = {
-  ...serverCommands,
-  ...adoptionCommands,
   'host.snapshot': command({}, snapshotSchema),
   /** Re-reads the files, and answers once servers that may no longer run are gone. */
   'host.refresh': command({}, done),
@@ -73,6 +118,78 @@ export const commands = {
   'host.leaseSandbox': command(hookSandboxSchema.shape, sandboxEntrySchema),
   /** What that hook has said, which may show a right that it lacks. */
   'host.noteRefusal': command({ error: z.string(), steering: z.boolean() }, done),
+
+  'servers.parse': command({ text: z.string() }, z.array(pastedServerSchema)),
+  /** Names the variables that the secrets written into these drafts would become. */
+  'servers.findSecrets': command(
+    { drafts: z.array(serverDraftSchema) },
+    z.object({ variables: z.array(z.string()), keychainProblem: problemSchema.optional() }),
+  ),
+  /** Returns their ids. With `keychain`, those secrets go to the keychain, and the config names them. `replace` may name servers. */
+  'servers.add': change(
+    {
+      drafts: z.array(serverDraftSchema),
+      replace: z.union([z.boolean(), z.array(z.string())]).optional(),
+      keychain: z.boolean().optional(),
+    },
+    z.array(z.string()),
+  ),
+  'servers.settings': command({ server }, editableServerSchema),
+  /**
+   * Saves the fields that differ from those `opened`. One that has changed in the file since is a conflict, unless
+   * it is to be overwritten.
+   */
+  'servers.update': change(
+    {
+      server,
+      settings: serverSettingsSchema,
+      opened: openedSettingsSchema.optional(),
+      overwrite: z.boolean().optional(),
+    },
+    done,
+  ),
+  'servers.remove': change({ server }, done),
+  /** Of one agent's servers, or else of those that the list of servers has from other agents. */
+  'servers.previewImport': command(
+    { agent: agent.optional(), servers: z.array(z.string()).optional() },
+    z.array(importPreviewSchema),
+  ),
+  'servers.import': change({ server, name: z.string().optional() }, z.object({ name: z.string() })),
+  'servers.setEnabled': change({ server, enabled: z.boolean() }, done),
+  'servers.answerSetup': change({ server, answer: z.string() }, done),
+  /** Changes the settings named. Only a server in the user's own config can be routed. */
+  'servers.setMode': change({ server, mode: serverModeSchema.partial() }, serverModeSchema),
+  /** How its tools differ from those last accepted. */
+  'servers.toolChanges': command({ server }, z.array(toolChangeSchema)),
+  /** Accepts the changes with these fingerprints, and no later ones. */
+  'servers.acceptTools': change({ server, fingerprints: z.array(z.string()) }, done),
+  'servers.restart': change({ server }, serverStatusSchema),
+  'servers.check': command({ server: server.optional() }, z.array(serverStatusSchema)),
+  /** Ends when consent is given or refused. A second call joins the first, and cancelling either ends both. */
+  'servers.signIn': command({ server }, serverStatusSchema),
+  'servers.signOut': command({ server }, z.object({ revoked: z.boolean() })),
+  'servers.variables': command({ server }, serverVariablesSchema),
+  /** Keeps a value in the keychain, or with `null` forgets it. */
+  'servers.setSecret': change({ server, name: z.string(), value: z.string().nullable() }, done),
+  'servers.log': command({ server, lines: z.int().positive() }, z.array(logLineSchema)),
+  'servers.resources': command({ server }, z.array(resourceSchema)),
+  'servers.readResource': command({ server, uri: z.string() }, z.array(resourceContentsSchema)),
+  'servers.prompts': command({ server }, z.array(promptSchema)),
+  'servers.getPrompt': command(
+    { server, name: z.string(), input: z.record(z.string(), z.string()) },
+    z.array(promptMessageSchema),
+  ),
+
+  /** Returns the names that the servers got, which `names` may choose. With `move`, the agent's own entries then point at the gateway. */
+  'agents.import': change(
+    {
+      agent,
+      servers: z.array(z.string()),
+      move: z.boolean().optional(),
+      names: z.record(z.string(), z.string()).optional(),
+    },
+    z.array(z.string()),
+  ),
 
   /** Waits for discovery to end, and lists the servers too, so that a missing tool can be explained. */
   'tools.discover': command(
@@ -168,6 +285,34 @@ export const commands = {
   /** JSON to paste into any other client. */
   'agents.snippet': command({}, z.string()),
 
+  'adoption.preview': command(
+    { plugin },
+    z.object({
+      plugin: pluginStatusSchema,
+      /** The name of the agent that installed it. */
+      agent: z.string(),
+      /** Whether that agent is running it, and so keeps it until it is trusted here. */
+      needsReview: z.boolean(),
+      /** What comes along, and what does not. */
+      notes: z.array(translatableSchema),
+    }),
+  ),
+  /** With the digest of a review, also trusts those files, with these changes to the switches and these rights. */
+  'plugins.adopt': change(
+    {
+      plugin,
+      digest: digest.optional(),
+      switches: switches.optional(),
+      rights: rightsSchema.nullable().optional(),
+    },
+    pluginStatusSchema,
+  ),
+  /** Takes Gatehouse out of every agent's files, and says what it did. */
+  'adoption.eject': change({}, z.array(translatableSchema)),
+  /** The same in English, as the command line prints it. */
+  'agents.eject': change({}, z.array(z.string())),
+  /** The names of the clients that are at the gateway now. */
+  'gateway.clients': command({}, z.array(z.string())),
   'gateway.status': command({}, gatewayStatusSchema),
   /** Newest first. */
   'activity.list': command({ limit: z.int().positive() }, z.array(activitySchema)),

@@ -38,6 +38,14 @@ it.each(recordings)('opens the home in %s whole, and goes on from it', async (re
     update: { version: '3.0.0' },
   })
 
+  // Releases before 0.4.0 had no permissions, and what they trusted keeps full rights.
+  const permissions = [(await plugin('tide')).rights, server('chart')?.rights, ...status.toolRules]
+  expect(permissions).toMatchObject(
+    recording < '0.4'
+      ? [undefined, undefined]
+      : [{ read: ['project'], hosts: ['api.example.com'] }, { write: ['project'] }, { decision: 'deny' }],
+  )
+
   await reaches('atlas', 'ready')
   expect(server('atlas')!.mode).toMatchObject({ routed: true, holdChanges: true })
   expect(await run('servers.toolChanges', { server: 'atlas' })).toEqual([])

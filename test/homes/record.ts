@@ -66,6 +66,11 @@ try {
   await plugins()
   await servers()
   await gatehouse('project trust --yes')
+  await gatehouse('plugin sandbox tide --on --read project --host api.example.com')
+  await gatehouse('mcp add chart --', ...server('chart'))
+  await gatehouse('mcp sandbox chart --on --write project')
+  await gatehouse('mcp disable chart')
+  await gatehouse('tool policy atlas__drop_* deny')
   for (const agent of ['grok', 'codex', 'cursor']) await gatehouse('agent connect', agent)
   sandbox.write(sandbox.home, {
     '.claude.json': { mcpServers: { notes: { command: 'notes', disabled: true } } },

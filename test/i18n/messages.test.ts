@@ -10,8 +10,8 @@ import {
   toProblem,
   withHint,
 } from '#shared/errors.ts'
-import chinese from '#shared/i18n/chinese.ts'
 import { inEnglish, msg, rewrite, translate } from '#shared/i18n/translatable.ts'
+import chinese from '#shared/i18n/zh-cn.json'
 import { createSandbox } from '../support/host.ts'
 import { builtCli } from '../support/sandbox.ts'
 

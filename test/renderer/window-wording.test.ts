@@ -2,9 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { createProblem, descriptionOf } from '#shared/errors.ts'
-import chinese from '#shared/i18n/chinese.ts'
 import { inEnglish, joined, msg } from '#shared/i18n/translatable.ts'
-import { fileIn, forWindow, rewordings, stepsIn } from '../../src/renderer/i18n/window-wording.ts'
+import chinese from '#shared/i18n/zh-cn.json'
+import { rewordings } from '../../src/renderer/i18n/rewordings.ts'
+import { fileIn, forWindow, stepsIn } from '../../src/renderer/i18n/window-wording.ts'
 import { repository } from '../support/sandbox.ts'
 
 const namesCommand = /`gatehouse [a-z-]| --[a-z]/

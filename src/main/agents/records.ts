@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { problemSchema } from '#shared/errors.ts'
 import { isTable, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
-import { type Migration, Store } from '../storage/store.ts'
+import { Store, unchanged } from '../storage/store.ts'
 
 /** By the name of the agent's own entry: the id of our server, and the entry as it was. A routed one is kept elsewhere. */
 const movedSchema = z.record(
@@ -32,7 +32,6 @@ const schema = z.object({ agents: z.record(z.string(), recordSchema).default({})
 
 /** Each later version only adds fields, which an earlier release would drop, such as the entries that were moved. */
 export function agentStore(homes: Homes): Store<z.infer<typeof schema>> {
-  const unchanged: Migration = (content) => content
   return new Store(join(homes.gatehouse, 'agents.json'), schema, [unchanged, unchanged])
 }
 

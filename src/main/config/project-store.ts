@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { Homes } from '../storage/homes.ts'
-import { Store } from '../storage/store.ts'
+import { Store, unchanged } from '../storage/store.ts'
 
 const approvalSchema = z.object({
   file: z.string(),
@@ -20,6 +20,5 @@ const schema = z.object({
 })
 
 export function projectStore(homes: Homes): Store<z.infer<typeof schema>> {
-  // Version 2 only adds `runs`, which an earlier reader would erase.
-  return new Store(join(homes.gatehouse, 'projects.json'), schema, [(content) => content])
+  return new Store(join(homes.gatehouse, 'projects.json'), schema, [unchanged])
 }

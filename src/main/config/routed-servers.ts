@@ -8,7 +8,7 @@ import { readText } from '../storage/files.ts'
 import { fingerprint } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import { withLock } from '../storage/lock.ts'
-import { Store } from '../storage/store.ts'
+import { Store, unchanged } from '../storage/store.ts'
 import { restoreSection, sectionText } from '../storage/toml-edit.ts'
 import { editToml, tableAt } from '../storage/toml-file.ts'
 import { readGrokConfig, updateGrokConfig, userConfigFile } from './grok-config.ts'
@@ -31,7 +31,7 @@ const movedKeys = [
 ]
 
 export function routeStore(homes: Homes): Store<z.infer<typeof schema>> {
-  return new Store(join(homes.gatehouse, 'routed-servers.json'), schema, [(content) => content])
+  return new Store(join(homes.gatehouse, 'routed-servers.json'), schema, [unchanged])
 }
 
 /** A routed server as it would be written if it were direct. One that Grok has since removed or replaced is not routed. */

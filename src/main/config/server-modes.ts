@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { rightsSchema } from '#shared/rights.ts'
 import { serverModeSchema } from '#shared/servers.ts'
 import type { Homes } from '../storage/homes.ts'
-import { Store } from '../storage/store.ts'
+import { Store, unchanged } from '../storage/store.ts'
 
 const modes = z.record(z.string(), serverModeSchema.omit({ routed: true }).partial()).default({})
 const schema = z.object({
@@ -18,5 +18,8 @@ export type ServerModes = z.infer<typeof schema>
 
 /** How the user has chosen to run each server. Grok's config has no place for this. */
 export function modeStore(homes: Homes): Store<ServerModes> {
-  return new Store(join(homes.gatehouse, 'server-modes.json'), schema, [({ servers }) => ({ byId: servers })])
+  return new Store(join(homes.gatehouse, 'server-modes.json'), schema, [
+    ({ servers }) => ({ byId: servers }),
+    unchanged,
+  ])
 }

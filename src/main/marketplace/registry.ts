@@ -5,7 +5,7 @@ import { declarationsSchema, slug } from '../manifest/manifest.ts'
 import { listFolder, removeTree, statIfPresent, writeAtomically } from '../storage/files.ts'
 import { sha256 } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
-import { type Migration, Store } from '../storage/store.ts'
+import { Store, unchanged } from '../storage/store.ts'
 
 const revisionSchema = z.object({
   /** Its folder in the store. No name is used twice, so a grant for one revision never covers another. */
@@ -68,8 +68,6 @@ export type Install = z.infer<typeof installSchema>
 const registrySchema = z.object({ installs: z.array(installSchema).default([]) })
 
 export function registry(homes: Homes): Store<z.infer<typeof registrySchema>> {
-  // Each later version only lets an install say more, which an earlier reader would erase.
-  const unchanged: Migration = (content) => content
   return new Store(join(homes.gatehouse, 'installs.json'), registrySchema, [unchanged, unchanged, unchanged])
 }
 

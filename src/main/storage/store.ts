@@ -10,6 +10,9 @@ const versioned = z.looseObject({ version: z.int().positive() })
 /** Turns a file's content into that of the next format version. It runs at each read, so it writes nothing. */
 export type Migration = (content: Table) => Table | Promise<Table>
 
+/** For a version that only lets a file say more, which an earlier release would erase or ignore. */
+export const unchanged: Migration = (content) => content
+
 interface Saved {
   text: string
   version: number

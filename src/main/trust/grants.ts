@@ -8,7 +8,7 @@ import type { Plugin } from '../plugins/plugin.ts'
 import type { FileCache } from '../storage/file-cache.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
-import { Store } from '../storage/store.ts'
+import { Store, unchanged } from '../storage/store.ts'
 import {
   approvedFilesStore,
   contentsSchema,
@@ -72,6 +72,8 @@ function grantStore(homes: Homes): Store<Grants> {
   return new Store(grantsFile(homes), grantsSchema, [
     (content) => migrateGrantsFromV1(homes, content),
     (content) => migrateGrantsFromV2(homes, content),
+    // An earlier release knows no sandboxes, and would give those plugins full rights.
+    unchanged,
   ])
 }
 

@@ -1,6 +1,6 @@
 import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
-import type { StepName } from '../i18n/window-wording.ts'
+import type { StepName } from '../i18n/rewordings.ts'
 import { showInstall } from '../plugins/install-dialog.tsx'
 import { showProject } from '../project/project.tsx'
 import { showToolChanges } from '../tools/changes-dialog.tsx'
