@@ -210,6 +210,17 @@ describe('with the right given', () => {
     await expect.poll(() => readdirSync(sandbox.project), { timeout: 20_000 }).toEqual(['notes.txt'])
   })
 
+  it('a folder can be writable inside one that is only readable', { timeout }, async () => {
+    const sandbox = createSandbox()
+    const outer = sandbox.write('outer [1]', { 'file.txt': '', 'log.txt': '', 'inner/file.txt': '' })
+    const paths = ['file.txt', 'log.txt', 'inner/file.txt'].map((name) => join(outer, name))
+    sandbox.configure({ mcp_servers: { tide: proberEntry } })
+    const rights = ['--read', outer, '--write', join(outer, 'inner'), '--write', paths[1]!]
+    await sandbox.json('mcp', 'sandbox', 'tide', '--on', ...rights)
+    const attempts = Object.fromEntries(paths.map((path) => [path, ['write', path]])) as Attempts
+    expect(whatWorked(await probe(sandbox, 'tide', attempts))).toEqual(paths.slice(1))
+  })
+
   it('two servers at once each have their own rights, home and temporary folder', { timeout }, async () => {
     const sandbox = createSandbox()
     const names = ['north', 'south']

@@ -15,10 +15,13 @@ export async function leaseForHook(
   { homes, sandbox }: { homes: Homes; sandbox: Sandbox },
   request: HookSandboxRequest,
 ): Promise<Lease> {
-  const { plugin, rights, own, program, cwd, agent, env } = request
+  const { plugin, rights, own, program, cwd, folder, agent, env } = request
   const project = await trustedProject(homes, request)
   const holder = { kind: 'plugin', id: plugin } as const
-  return sandbox.lease({ holder, rights, project, own, program, path: env.PATH ?? '', cwd }, agent.name)
+  return sandbox.lease(
+    { holder, rights, project, folder, own, program, path: env.PATH ?? '', cwd },
+    agent.name,
+  )
 }
 
 /** For a hook that finds no host, and for what runs longer than a host may. It starts a helper of its own. */

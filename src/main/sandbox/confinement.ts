@@ -8,6 +8,8 @@ export interface Confinement {
   rights: Rights
   /** The caller's folder, if it is trusted. */
   project?: string
+  /** Its folder, trusted or not, which has to be hidden even among the system's. */
+  folder?: string
   /** Its own files, which need no right. */
   own: { home: string; read: string[]; write: string[] }
   /** The program, and the user's PATH, which together say where its runtime lies. */
@@ -75,12 +77,12 @@ export function enter({ line, path, prelude, env }: SandboxEntry, inside: Comman
     `unset ${launchVariable} NO_PROXY no_proxy`,
     `cd ${quote(inside.cwd)} || exit`,
     `export ${variables.join(' ')}`,
-    `exec -- ${[inside.command, ...inside.args].map(quote).join(' ')}`,
+    `exec ${[inside.command, ...inside.args].map(quote).join(' ')}`,
   ]
   return {
     command: '/bin/sh',
     args: ['-c', `exec ${line}`],
-    // A first shell whose input is a socket takes itself for a remote login, and reads the user's start-up file.
+    // Where `sh` is bash, a first shell whose input is a socket takes itself for a remote login, and reads the user's start-up file.
     env: { PATH: path, SHLVL: '1', [launchVariable]: script.join('\n') },
     cwd: inside.cwd,
   }

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs'
-import { delimiter, dirname, isAbsolute, join } from 'node:path'
+import { delimiter, dirname, isAbsolute, resolve } from 'node:path'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { projectWord, type Right } from '#shared/rights.ts'
@@ -8,6 +8,7 @@ import type { Homes } from '../storage/homes.ts'
 import { packageRoot } from '../storage/installation.ts'
 import { checkPath } from './check-rights.ts'
 import { type Confinement, fileErrors } from './confinement.ts'
+import { liesIn } from './paths.ts'
 import type { ProtectedPlaces } from './protected-places.ts'
 import { findRuntimes, systemFolders } from './runtimes.ts'
 
@@ -28,11 +29,11 @@ export interface FileAccess {
 }
 
 export async function planFileAccess(
-  { rights, project, own, program, path }: Confinement,
+  { rights, project, folder, own, program, path }: Confinement,
   homes: Homes,
   places: ProtectedPlaces,
 ): Promise<FileAccess> {
-  const resolve = async (access: 'read' | 'write'): Promise<string[]> => {
+  const pathsFor = async (access: 'read' | 'write'): Promise<string[]> => {
     const paths = rights[access].flatMap((each) => (each === projectWord ? (project ?? []) : each))
     for (const each of paths) {
       // The code itself may have put a link there, in a folder that it can write to.
@@ -40,36 +41,30 @@ export async function planFileAccess(
     }
     return paths
   }
-  const [read, given] = [await resolve('read'), await resolve('write')]
+  const [read, given] = [await pathsFor('read'), await pathsFor('write')]
   const write = [...given, own.home, ...own.write]
-  const pathFolders = path.split(delimiter).filter((folder) => isAbsolute(folder))
-  const closed = [...write, ...places.secret, ...(project === undefined ? [] : [project])]
+  const projects = [project, folder].filter(
+    (each) => each !== undefined && !isWithin(each, homes.user),
+  ) as string[]
+  const closed = [...write, ...places.secret, ...projects]
   const isOffLimits = (place: string): boolean =>
-    closed.some((each) => isWithin(each, place) || isWithin(place, each))
-  const realFolders = pathFolders
-    .filter(existsSync)
-    .map((name) => ({ name, real: realpathSync.native(name) }))
-  const runtimes = findRuntimes({
-    program,
-    path: realFolders.map(({ real }) => real),
-    home: homes.user,
-    isOffLimits,
-  })
-  const isInSystem = (place: string): boolean => systemFolders.some((folder) => isWithin(folder, place))
-  const hidden = [homes.user, homes.grok, ...places.secret, ...(project === undefined ? [] : [project])]
-  const isShown = (place: string): boolean =>
-    isInSystem(place) && !hidden.some((each) => isWithin(each, place))
+    liesIn(place, closed) || closed.some((each) => liesIn(each, [place]))
+  const hidden = [homes.user, homes.grok, ...places.secret, ...projects].filter(
+    (place) => liesIn(place, systemFolders) && !systemFolders.includes(place),
+  )
+  const isShown = (place: string): boolean => liesIn(place, systemFolders) && !liesIn(place, hidden)
+  const pathFolders = [...new Set(path.split(delimiter))]
+    .filter((name) => isAbsolute(name) && existsSync(name))
+    .map((name) => ({ name: resolve(name), real: realpathSync.native(name) }))
+  const realFolders = pathFolders.map(({ real }) => real)
+  const runtimes = findRuntimes({ program, path: realFolders, home: homes.user, isOffLimits, isShown })
   return {
-    read: [...systemFolders, ...runtimes.filter((each) => !isShown(each)), ...own.read, ...read].filter(
-      existsSync,
-    ),
-    write,
+    read: [...systemFolders, ...runtimes, ...own.read, ...read].filter(existsSync),
+    write: write.filter(existsSync),
     given,
-    links: realFolders.filter(({ name, real }) => name !== real && !isShown(name) && !isOffLimits(name)),
-    hidden: hidden.filter((place) => isInSystem(place) && !systemFolders.includes(place)),
-    programs: [...realFolders.map(({ real }) => real), packageRoot, process.execPath].filter(
-      (place) => given.some((root) => isWithin(root, place)) && existsSync(place),
-    ),
+    links: pathFolders.filter(({ name, real }) => name !== real && !isShown(name) && !isOffLimits(name)),
+    hidden,
+    programs: [...realFolders, packageRoot, process.execPath].filter((place) => liesIn(place, given)),
   }
 }
 
@@ -83,15 +78,14 @@ function hasBecomeLink(path: string): GatehouseError {
 
 /** The rights whose lack would explain an error that a sandboxed program has reported. */
 export function rightsLacking(error: string, access: FileAccess, project: string | undefined): Right[] {
-  const isIn = (roots: readonly string[], path: string): boolean => roots.some((root) => isWithin(root, path))
   const lines = error.slice(0, longestError).split('\n')
   return lines.flatMap((line) =>
     (fileErrors.test(line) ? pathsIn(line) : []).flatMap((path): Right | [] => {
       const isMissing = /ENOENT|No such file/i.test(line)
       const nearest = existsSync(path) ? path : dirname(path)
       const isReadOnly = /EROFS|Read-only/i.test(line)
-      const isShown = isIn(access.read, path) || isIn(access.write, path)
-      if ((isShown && !isReadOnly) || isIn(access.write, path)) return []
+      const isShown = liesIn(path, access.read) || liesIn(path, access.write)
+      if ((isShown && !isReadOnly) || liesIn(path, access.write)) return []
       if (!existsSync(nearest) || (isMissing && nearest !== path)) return []
       const target = project !== undefined && isWithin(project, path) ? projectWord : nearest
       return { access: isMissing ? 'read' : 'write', target }
@@ -105,5 +99,5 @@ function pathsIn(line: string): string[] {
     .split(/['"`‘’]|: /)
     .flatMap((piece) => (piece.startsWith('/') ? piece : piece.split(' ')))
   const path = pieces.findLast((piece) => piece.startsWith('/'))
-  return path ? [join(path.trim())] : []
+  return path ? [resolve(path.trim())] : []
 }

@@ -27,9 +27,7 @@ export type HelperMessage = { id: string } & (
 
 const send = (message: HelperMessage): void => void process.send?.(message, () => undefined)
 const open = new Map<string, { explain: (error: string) => Right[]; close: () => void }>()
-const started = attempt(() =>
-  Runtime.start((id, target) => send({ id, type: 'refused', right: { access: 'hosts', target } })),
-)
+const started = attempt(() => Runtime.start())
 
 async function openSandbox(
   runtime: Runtime,
@@ -42,11 +40,16 @@ async function openSandbox(
   const access = await planFileAccess(confinement, homes, places)
   const guards = await guard(access.given, project, (reason) => send({ id, type: 'lost', reason }))
   try {
-    const entry = await runtime.open(id, access, [...guards.paths, ...access.programs], rights.hosts)
+    const { read, write, hidden, programs } = access
+    const readOnly = [...guards.paths, ...programs]
+    const { entry, close } = await runtime.open(
+      { holder: own.home, read, write, hidden, readOnly, hosts: rights.hosts },
+      (target) => send({ id, type: 'refused', right: { access: 'hosts', target } }),
+    )
     open.set(id, {
       explain: (error) => rightsLacking(error, access, project),
       close: () => {
-        runtime.close(id)
+        close()
         guards.release()
       },
     })

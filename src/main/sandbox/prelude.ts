@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { isWithin } from '../storage/files.ts'
 import { quote } from './confinement.ts'
 import type { FileAccess } from './file-access.ts'
+import { liesIn } from './paths.ts'
 
 /** `/tmp` is meant to be writable and lost, and the others are the kernel's. */
 const leftAlone = ['/tmp', '/dev', '/proc', '/sys']
@@ -25,7 +25,7 @@ export function preludeOf(access: FileAccess, cwd: string, home: string): string
   const empty = [...folders].filter(
     (folder) =>
       !leftAlone.includes(folder) &&
-      !opened.some((path) => isWithin(path, folder)) &&
+      !liesIn(folder, opened) &&
       existsSync(folder) &&
       realpathSync.native(folder) === folder,
   )

@@ -45,14 +45,21 @@ export interface ProtectedPlaces {
   obeyed: string[]
 }
 
+export async function findSecretPlaces(homes: Homes): Promise<ProtectedPlaces> {
+  const secret = await canonical([homes.gatehouse, credentialsFile(homes)])
+  return { secret, obeyed: secret }
+}
+
 export async function findProtectedPlaces(
   homes: Homes,
   agentPlaces: readonly string[],
 ): Promise<ProtectedPlaces> {
-  // A place that this user may not enter cannot be opened by a right either.
-  const canonical = (paths: string[]): Promise<string[]> =>
-    Promise.all(paths.map((path) => canonicalOrResolved(path).catch(() => path)))
-  const secret = await canonical([homes.gatehouse, credentialsFile(homes)])
+  const { secret } = await findSecretPlaces(homes)
   const others = [homes.grok, ...agentPlaces, ...inHome.map((path) => join(homes.user, path)), '/etc']
   return { secret, obeyed: [...secret, ...(await canonical(others))] }
+}
+
+/** A place that this user may not enter cannot be opened by a right either. */
+function canonical(paths: readonly string[]): Promise<string[]> {
+  return Promise.all(paths.map((path) => canonicalOrResolved(path).catch(() => path)))
 }

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { delimiter, dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -7,6 +7,7 @@ import { execa } from 'execa'
 import { attempt, GatehouseError, messageOf } from '#shared/errors.ts'
 import { msg, type Translatable, type Wording } from '#shared/i18n/translatable.ts'
 import type { SandboxEntry } from '#shared/rights.ts'
+import { isWithin } from '../storage/files.ts'
 import { resourcesFolder } from '../storage/installation.ts'
 import { enter, launchVariable, quote } from './confinement.ts'
 import type { FileAccess } from './file-access.ts'
@@ -28,15 +29,36 @@ const evaluate = `eval "$${launchVariable}"`
 /** The library leaves root all its capabilities inside, with which it would ignore the modes of files. */
 const launchLine =
   onLinux && process.getuid?.() === 0
-    ? `exec setpriv --bounding-set=-all --inh-caps=-all bash -c ${quote(evaluate)}`
+    ? `exec setpriv --bounding-set=-all --inh-caps=-all /bin/sh -c ${quote(evaluate)}`
     : evaluate
+
+/** Making a sandbox's command takes as long as starting it, and a hook needs the same one at every event. */
+const keptMs = 60_000
+
+export interface Profile extends Pick<FileAccess, 'read' | 'write' | 'hidden'> {
+  /** Only its own processes share a command. */
+  holder: string
+  readOnly: string[]
+  hosts: string[]
+}
+
+interface Prepared {
+  /** All that ties a connection to its list of hosts, so it must not be guessable. */
+  id: string
+  line: Promise<string>
+  /** One for each process. */
+  users: Set<(refusedHost: string) => void>
+  expiry?: NodeJS.Timeout
+}
 
 /** All that we ask of `@anthropic-ai/sandbox-runtime`. It allows one of these to a process. */
 export class Runtime {
   readonly #manager: typeof SandboxManager
+  /** By the JSON of their profiles. */
+  readonly #prepared = new Map<string, Prepared>()
 
   /** Throws, with the cause and its remedy, unless a sandbox has really been started. */
-  static async start(onRefusedHost: (id: string, host: string) => void): Promise<Runtime> {
+  static async start(): Promise<Runtime> {
     checkSystem()
     const started = await attempt(async () => {
       const library: { SandboxManager: typeof SandboxManager } = await import(pathToFileURL(libraryFile).href)
@@ -48,33 +70,59 @@ export class Runtime {
         // It searches the working folder of this process, which no sandbox may write to. We guard the others.
         mandatoryDenySearchDepth: 1,
       })
-      return new Runtime(library.SandboxManager, onRefusedHost)
+      return new Runtime(library.SandboxManager)
     })
     if (!started.ok) throw cannotStart(messageOf(started.problem))
     await started.value.#tryOut()
     return started.value
   }
 
-  private constructor(manager: typeof SandboxManager, onRefusedHost: (id: string, host: string) => void) {
+  private constructor(manager: typeof SandboxManager) {
     this.#manager = manager
     const violations = manager.getSandboxViolationStore()
     violations.subscribe((events) => {
       for (const { line, command } of events) {
         const host = /^deny network-outbound (\S+) \(host is not on the allow list\)/.exec(line)?.[1]
-        if (host && command) onRefusedHost(command, host)
+        const prepared = [...this.#prepared.values()].find(({ id }) => id === command)
+        if (host) for (const onRefusedHost of prepared?.users ?? []) onRefusedHost(host)
       }
       if (events.length > 0) violations.clear()
     })
   }
 
-  /** `id` is all that ties a connection to its list of hosts, so it must not be guessable. */
   async open(
-    id: string,
-    { read, write, hidden }: Pick<FileAccess, 'read' | 'write' | 'hidden'>,
-    readOnly: readonly string[],
-    hosts: string[],
-  ): Promise<SandboxEntry> {
+    profile: Profile,
+    onRefusedHost: (host: string) => void,
+  ): Promise<{ entry: SandboxEntry; close: () => void }> {
     const manager = this.#manager
+    const key = JSON.stringify(profile)
+    const prepared = this.#prepared.get(key) ?? this.#prepare(profile)
+    const { id, users } = prepared
+    this.#prepared.set(key, prepared)
+    clearTimeout(prepared.expiry)
+    users.add(onRefusedHost)
+    const line = await prepared.line.catch((error: unknown) => {
+      this.#prepared.delete(key)
+      throw error
+    })
+    manager.registerCommandNetworkLists(id, { allowedDomains: profile.hosts })
+    const close = (): void => {
+      users.delete(onRefusedHost)
+      if (users.size > 0) return
+      manager.unregisterCommandNetworkLists(id)
+      prepared.expiry = setTimeout(() => {
+        this.#prepared.delete(key)
+        manager.cleanupAfterCommand()
+      }, keptMs)
+    }
+    const env = { NODE_OPTIONS: `--require ${JSON.stringify(fetchPreload)}` }
+    return { entry: { line, path: process.env.PATH ?? '', prelude: '', env }, close }
+  }
+
+  #prepare(profile: Profile): Prepared {
+    const { read, write, hidden, readOnly } = withWritesUncovered(profile)
+    const manager = this.#manager
+    const id = crypto.randomUUID()
     const literally = (paths: readonly string[]): { path: string; literal: true }[] =>
       paths.map((path) => ({ path, literal: true }))
     const proxySockets = [manager.getLinuxHttpSocketPath(), manager.getLinuxSocksSocketPath()]
@@ -84,18 +132,12 @@ export class Runtime {
       allowWrite: literally(write),
       denyWrite: literally(readOnly),
     }
-    const line = await manager.wrapWithSandbox(launchLine, 'bash', { filesystem }, undefined, {
-      commandId: id,
-      commandText: id,
-    })
-    manager.registerCommandNetworkLists(id, { allowedDomains: hosts })
-    const env = { NODE_OPTIONS: `--require ${JSON.stringify(fetchPreload)}` }
-    return { line, path: process.env.PATH ?? '', prelude: '', env }
-  }
-
-  close(id: string): void {
-    this.#manager.unregisterCommandNetworkLists(id)
-    this.#manager.cleanupAfterCommand()
+    const names = { commandId: id, commandText: id }
+    return {
+      id,
+      line: manager.wrapWithSandbox(launchLine, 'sh', { filesystem }, undefined, names),
+      users: new Set(),
+    }
   }
 
   stop(): Promise<void> {
@@ -104,12 +146,12 @@ export class Runtime {
 
   /** Having the programs does not mean that the kernel lets them work. */
   async #tryOut(): Promise<void> {
-    const id = crypto.randomUUID()
-    const entry = await this.open(id, { read: systemFolders, write: [], hidden: [] }, [], [])
-    const { command, args, env } = enter(entry, { command: 'echo', args: [id], env: {}, cwd: '/' })
+    const profile = { holder: '', read: systemFolders, write: [], hidden: [], readOnly: [], hosts: [] }
+    const { entry, close } = await this.open(profile, () => undefined)
+    const { command, args, env } = enter(entry, { command: 'echo', args: ['inside'], env: {}, cwd: '/' })
     const { stdout, stderr } = await execa(command, args, { env, extendEnv: false, reject: false })
-    this.close(id)
-    if (stdout === id) return
+    close()
+    if (stdout === 'inside') return
     await this.stop()
     throw cannotStart(
       msg('A trial run failed: {said}', { said: stderr.split('\n')[0] ?? '' }),
@@ -117,6 +159,22 @@ export class Runtime {
         ? 'It needs user namespaces. On Ubuntu 24.04 and later, give `bwrap` an AppArmor profile that allows them; in a container, allow them there.'
         : undefined,
     )
+  }
+}
+
+/**
+ * The library mounts a readable folder over what is writable inside it, unless that lies in a hidden folder of its own.
+ * So each such folder is hidden once more. For a single file that is its parent, whose entries are then shown one by one.
+ */
+function withWritesUncovered(profile: Profile): Profile {
+  const covered = profile.write.filter((path) => profile.read.some((folder) => isWithin(folder, path)))
+  const folders = covered.filter((path) => statSync(path).isDirectory())
+  const parents = covered.filter((path) => !folders.includes(path)).map((file) => dirname(file))
+  const entries = parents.flatMap((parent) => readdirSync(parent).map((name) => join(parent, name)))
+  return {
+    ...profile,
+    hidden: [...profile.hidden, ...folders, ...parents],
+    read: [...profile.read.filter((path) => !parents.includes(path)), ...entries],
   }
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join } from 'node:path'
-import { isWithin } from '../storage/files.ts'
+import { liesIn } from './paths.ts'
 
 /** The system's programs and libraries. */
 export const systemFolders =
@@ -27,14 +27,16 @@ interface Search {
   home: string
   /** Whether sandboxed code could have put a link there, or the place needs a right. */
   isOffLimits: (path: string) => boolean
+  /** Whether it is open anyway. */
+  isShown: (path: string) => boolean
 }
 
 /** Where the programs on the user's PATH, and the one to be run, keep their files. */
-export function findRuntimes({ program, path, home, isOffLimits }: Search): string[] {
+export function findRuntimes({ program, path, home, isOffLimits, isShown }: Search): string[] {
   const found = new Set(managed.map((folder) => join(home, folder)))
   const named = isAbsolute(program) && !isOffLimits(program) && isProgram(program) ? [program] : []
   const folders = [...path, ...named.map((file) => dirname(file)).filter(isProgramFolder)].filter(
-    (folder) => !isOffLimits(folder) && !isWithin(folder, home),
+    (folder) => !isOffLimits(folder) && !liesIn(home, [folder]),
   )
   const programs = folders.flatMap((folder) =>
     [basename(program), ...interpreters].map((name) => join(folder, name)).filter(isProgram),
@@ -46,7 +48,7 @@ export function findRuntimes({ program, path, home, isOffLimits }: Search): stri
     if (isProgramFolder(folder) && dirname(folder) !== home)
       for (const name of besidePrograms) found.add(join(dirname(folder), name))
   }
-  const allowed = [...found].filter((place) => !isOffLimits(place) && existsSync(place))
+  const allowed = [...found].filter((place) => !isShown(place) && !isOffLimits(place) && existsSync(place))
   return allowed.filter((place) => !allowed.some((other) => place.startsWith(`${other}/`)))
 }
 

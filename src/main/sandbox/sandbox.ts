@@ -12,7 +12,7 @@ import type { Homes } from '../storage/homes.ts'
 import { cliScript } from '../storage/installation.ts'
 import { type Confinement, fileErrors, type Lease } from './confinement.ts'
 import type { HelperMessage, HelperRequest } from './helper.ts'
-import { findProtectedPlaces, type ProtectedPlaces } from './protected-places.ts'
+import { findProtectedPlaces, findSecretPlaces, type ProtectedPlaces } from './protected-places.ts'
 import { addRefusal } from './refusals.ts'
 
 const idleMs = 10 * 60_000
@@ -53,7 +53,10 @@ export class Sandbox {
   async lease(confinement: Confinement, agent: string): Promise<Lease> {
     const id = randomUUID()
     const { homes } = this.#parts
-    const places = await this.protectedPlaces()
+    // Finding them all takes long, and only a right to write has to be checked against them all.
+    const places = await (confinement.rights.write.length > 0
+      ? this.protectedPlaces()
+      : findSecretPlaces(homes))
     const entry = (await this.#ask({ id, type: 'open', confinement, homes, places })) as SandboxEntry
     const refused = new Set<string>()
     const refuse = (right: Right): void => {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { descriptionOf, type Problem } from '#shared/errors.ts'
-import { type Label, t } from '../i18n/translate.ts'
 import type { StepName } from '../i18n/rewordings.ts'
+import { type Label, t } from '../i18n/translate.ts'
 import { fileIn, type Step, stepsIn } from '../i18n/window-wording.ts'
 import { Button } from './button.tsx'
 
