@@ -1,7 +1,12 @@
 import { z } from 'zod'
 import { activitySchema, grantNoticeSchema } from './activity.ts'
 import { agentModeSchema, agentStatusSchema, fileEditSchema, gatewayStatusSchema } from './agents.ts'
+import { agent, change, command, digest, done, plugin, server, switches } from './command.ts'
 import { exceptionSchema, switchChangeSchema } from './components.ts'
+import { appsCommands } from './contract-apps.ts'
+import { comfortCommands } from './contract-comfort.ts'
+import { packagesCommands } from './contract-packages.ts'
+import { profilesCommands } from './contract-profiles.ts'
 import { problemSchema } from './errors.ts'
 import { translatableSchema } from './i18n/translatable.ts'
 import { inspectionSchema, listingSchema, marketplaceSchema, suggestionSchema } from './marketplaces.ts'
@@ -78,36 +83,13 @@ export const eventSchema = z.discriminatedUnion('kind', [
 ])
 export type HostEvent = z.infer<typeof eventSchema>
 
-interface Command<Input extends z.ZodRawShape, Output> {
-  input: z.ZodObject<Input>
-  output: Output
-  changesFiles: boolean
-}
-
-function command<Input extends z.ZodRawShape, Output extends z.ZodType>(
-  input: Input,
-  output: Output,
-): Command<Input, Output> {
-  return { input: z.object(input), output, changesFiles: false }
-}
-
-/** A command that acts on the files as they are now. It answers once servers, views and agents have followed. */
-function change<Input extends z.ZodRawShape, Output extends z.ZodType>(
-  input: Input,
-  output: Output,
-): Command<Input, Output> {
-  return { ...command(input, output), changesFiles: true }
-}
-
-const done = z.void()
-const server = z.string()
-const plugin = z.string()
-const agent = z.string()
-const digest = z.string()
-const switches = z.array(switchChangeSchema)
 const holder = z.object({ kind: z.enum(['plugin', 'server']), id: z.string() })
 
 export const commands = {
+  ...packagesCommands,
+  ...profilesCommands,
+  ...appsCommands,
+  ...comfortCommands,
   'host.snapshot': command({}, snapshotSchema),
   /** Re-reads the files, and answers once servers that may no longer run are gone. */
   'host.refresh': command({}, done),

@@ -6,8 +6,12 @@ import { whyUnwritable } from '../storage/unwritable.ts'
 import { afterEffect, type Call, type Context, type Handlers, NextStep } from './call.ts'
 import { recordingDecision } from './decisions.ts'
 import { agentHandlers } from './handlers/agents.ts'
+import { appsHandlers } from './handlers/apps.ts'
+import { comfortHandlers } from './handlers/comfort.ts'
 import { marketplaceHandlers } from './handlers/marketplaces.ts'
+import { packagesHandlers } from './handlers/packages.ts'
 import { pluginHandlers } from './handlers/plugins.ts'
+import { profilesHandlers } from './handlers/profiles.ts'
 import { projectHandlers } from './handlers/project.ts'
 import { sandboxHandlers } from './handlers/sandbox.ts'
 import { serverHandlers } from './handlers/servers.ts'
@@ -40,6 +44,10 @@ function handlersOf(host: Host): Omit<Handlers<''>, keyof EntryPointHandlers> {
     ...projectHandlers(() => (host.options.project = undefined)),
     ...agentHandlers,
     ...settingsHandlers,
+    ...packagesHandlers,
+    ...profilesHandlers,
+    ...appsHandlers,
+    ...comfortHandlers,
   }
 }
 
