@@ -297,7 +297,7 @@ it("revokes the user's own work in a file that the first release refuses", async
   const sandbox = createSandbox()
   sandbox.write('home/.grok/plugins/tide', fullPlugin(sandbox, plugin).files)
   await sandbox.json('plugin', 'untrust', plugin)
-  expect(JSON.parse(sandbox.read('home/.gatehouse/grants.json')).version).toBe(3)
+  expect(JSON.parse(sandbox.read('home/.gatehouse/grants.json')).version).toBe(4)
 })
 
 it('says what to do when switches.json is damaged, and then lost', async () => {
