@@ -11,6 +11,7 @@ import { problemSchema } from './errors.ts'
 import { translatableSchema } from './i18n/translatable.ts'
 import { inspectionSchema, listingSchema, marketplaceSchema, suggestionSchema } from './marketplaces.ts'
 import { fileViewSchema, pluginFileSchema, pluginStatusSchema, readinessSchema } from './plugins.ts'
+import { profilesSchema } from './profiles.ts'
 import { hookSandboxSchema, refusalSchema, rightsSchema, sandboxEntrySchema } from './rights.ts'
 import {
   editableServerSchema,
@@ -55,6 +56,9 @@ const workspaceSchema = z.object({
   /** What sandboxes have refused, and the user has neither allowed nor dismissed. */
   refusals: z.array(refusalSchema),
   toolRules: z.array(toolRuleSchema),
+  profiles: profilesSchema,
+  /** Where a connected agent does not heed its profile. */
+  profileLimits: z.array(z.object({ agent, text: translatableSchema })),
   /** Files that could not be read. They are left as they are. */
   problems: z.array(problemSchema),
 })

@@ -91,7 +91,12 @@ function mayOverlap(a: ToolRule, b: ToolRule): boolean {
   return start.startsWith(otherStart) || otherStart.startsWith(start)
 }
 
-function matches(pattern: string, id: string): boolean {
+export function mayCoverServer(pattern: string, server: string): boolean {
+  const [start = ''] = pattern.split('*')
+  return start.startsWith(`${server}__`) || `${server}__`.startsWith(start)
+}
+
+export function matches(pattern: string, id: string): boolean {
   const [first = '', ...middle] = pattern.split('*')
   const last = middle.pop()
   if (last === undefined) return id === first

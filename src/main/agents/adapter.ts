@@ -4,6 +4,7 @@ import type { Project } from '../config/project.ts'
 import type { Variables } from '../config/variables.ts'
 import type { Part } from '../manifest/part.ts'
 import type { PluginContent } from '../manifest/read-plugin.ts'
+import type { Reach } from '../marketplace/registry.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import type { PluginSources } from '../plugins/sources.ts'
 import type { Table } from '../storage/documents.ts'
@@ -56,6 +57,19 @@ export interface DeliveredPlugin {
   view: string
   /** Changes whenever the view does. */
   plan: string
+  /** Where the agent's profiles let it through, unless that is everywhere. */
+  profiled?: Reach
+}
+
+/** How an agent switches one of our plugins for one project. */
+export interface ProjectSwitches {
+  file: (project: string) => string
+  /** Whether a project can switch on a plugin that is off everywhere else. */
+  switchesOn: boolean
+  keyOf: (plugin: DeliveredPlugin) => string
+  read: (document: Table, key: string) => unknown
+  /** With `undefined`, it takes the switch out. */
+  write: (document: Table, key: string, on: boolean | undefined) => void
 }
 
 /** How one agent is given plugins. */
@@ -66,6 +80,7 @@ export interface PluginDeliverer {
   loaded: (homes: Homes, site: Site, plugins: readonly DeliveredPlugin[]) => Promise<DeliveredPlugin[]>
   /** The edits after which these are registered, and no other view is. */
   edits: (homes: Homes, site: Site, plugins: readonly DeliveredPlugin[]) => Promise<Edit[]>
+  projectSwitches: ProjectSwitches
   /** What must be in place before those edits. */
   prepare?: (
     homes: Homes,

@@ -18,6 +18,7 @@ import { linkDataFolders } from './data-links.ts'
 import { applyEdit } from './edits.ts'
 import { entriesEdit, type EntryPlan, plannedEntries } from './entry-plan.ts'
 import { modeOf, readServers } from './entry.ts'
+import { switchInProjects } from './profile-switches.ts'
 import { type AgentRecord, agentStore, updateRecord } from './records.ts'
 
 export function deliveredPluginOf(homes: Homes, permit: Permit): DeliveredPlugin {
@@ -138,6 +139,7 @@ export async function exchange(homes: Homes, record: AgentRecord, round: Round):
       if (plugins.length > 0) await writeLauncher(homes)
       await deliverer.prepare?.(homes, site, plugins, checks)
     }),
+    await attempt(() => switchInProjects(homes, record, deliverer.projectSwitches, plugins)),
   ]
   for (const edit of edits) outcomes.push(await attempt(() => applyEdit(homes, edit)))
   const data = deliverer.dataFolders?.(site)

@@ -20,6 +20,8 @@ const recordSchema = z.object({
   site: z.object({ folder: z.string(), file: z.string() }).optional(),
   /** The plan of each view that it was given, by the plugin's name. */
   delivered: z.record(z.string(), z.string()).default({}),
+  /** The switches that we have written into projects, for their profiles. */
+  switched: z.array(z.object({ project: z.string(), key: z.string(), on: z.boolean() })).optional(),
   /** What has changed since it was last known to have started. */
   changed: z.string().optional(),
   changedAt: z.number().optional(),
@@ -32,7 +34,7 @@ const schema = z.object({ agents: z.record(z.string(), recordSchema).default({})
 
 /** Each later version only adds fields, which an earlier release would drop, such as the entries that were moved. */
 export function agentStore(homes: Homes): Store<z.infer<typeof schema>> {
-  return new Store(join(homes.gatehouse, 'agents.json'), schema, [unchanged, unchanged])
+  return new Store(join(homes.gatehouse, 'agents.json'), schema, [unchanged, unchanged, unchanged])
 }
 
 /** The lock on the record also keeps two processes from working on the agents' files at once. */
@@ -43,7 +45,8 @@ export function updateRecord<Result>(
 ): Promise<Result> {
   return agentStore(homes).update(async ({ agents }) => {
     const record = (agents[agent] ??= { delivered: {} })
-    const given = (): string => JSON.stringify([record.changed, record.each, record.delivered])
+    const given = (): string =>
+      JSON.stringify([record.changed, record.each, record.delivered, record.switched])
     const before = given()
     const result = await change(record)
     if (given() !== before) record.changedAt = record.changed ? Date.now() : undefined

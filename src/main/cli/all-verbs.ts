@@ -13,6 +13,7 @@ import { addServerStateVerbs } from './verbs/mcp-state.ts'
 import { addBrowseVerbs } from './verbs/plugin-browse.ts'
 import { addInstallVerbs } from './verbs/plugin-install.ts'
 import { addTrustVerbs } from './verbs/plugin-trust.ts'
+import { addProfileVerbs } from './verbs/profile.ts'
 import { addProjectVerbs } from './verbs/project.ts'
 import { addSandboxVerbs } from './verbs/sandbox.ts'
 import { addPolicyVerbs } from './verbs/tool-policy.ts'
@@ -37,6 +38,7 @@ export function addVerbs(program: Command): Session {
     session,
   )
   addAgentVerbs(program, session)
+  addProfileVerbs(program, session)
   addActivityVerb(program, session)
 
   program

@@ -1,12 +1,13 @@
-import { lstatSync, readFileSync } from 'node:fs'
+import { lstatSync, readFileSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
+import { decidingUse, type ProfilePlace } from '#shared/profile-uses.ts'
 import type { Rights } from '#shared/rights.ts'
 import type { HookCaller } from '../agents/adapter.ts'
 import { isSameStamp, type Stamp, stampOf } from '../storage/stamp.ts'
 import { appVersion } from '../storage/version.ts'
 import type { HookCommand } from '../trust/view-hooks.ts'
 
-export const hookPlanVersion = 2
+export const hookPlanVersion = 3
 
 export interface PlannedHook extends HookCommand {
   event: string
@@ -45,6 +46,8 @@ export interface HookPlan {
   options: HookOption[]
   callers: (HookCaller & { id: string; name: string })[]
   sandbox?: HookSandbox
+  /** Each place that has a profile, and whether that names the plugin. `problem` is set if it is missing. */
+  profiles: (ProfilePlace & { allowed: boolean; problem?: string })[]
   /** The files that decided. A sandboxed process that outlasts a change of one has to ask again. */
   records: FileStamps
   /** The allowed ones, by id. */
@@ -60,6 +63,14 @@ export interface SavedHookPlan {
   stamps: FileStamps
   /** Absent if a gate is shut. */
   plan?: HookPlan
+}
+
+/** Whether the caller's profile lets the plugin through. Throws if that profile is missing. */
+export function isInProfile({ profiles }: HookPlan, agent: string | undefined, project: string): boolean {
+  const needsFolder = profiles.some((place) => place.project !== undefined)
+  const use = decidingUse(profiles, { agent, folder: needsFolder ? realpathSync.native(project) : undefined })
+  if (use?.problem) throw new Error(use.problem)
+  return use?.allowed ?? true
 }
 
 export function hookPlanFile(gatehouseHome: string, key: string): string {

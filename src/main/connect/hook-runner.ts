@@ -6,7 +6,7 @@ import type { HookSandboxRequest } from '#shared/rights.ts'
 import type { Lease } from '../sandbox/confinement.ts'
 import { activityFile, appendActivity } from '../storage/activity-file.ts'
 import { findCaller, launchOf } from './hook-launch.ts'
-import { type HookPlan, hookPlanFile, readCurrentPlan } from './hook-plan.ts'
+import { type HookPlan, hookPlanFile, isInProfile, readCurrentPlan } from './hook-plan.ts'
 import { type Ending, type Run, runProcess } from './hook-process.ts'
 import { runSandboxed } from './sandboxed-hook.ts'
 
@@ -44,6 +44,7 @@ export async function runHook(address: string, loadGates: () => Promise<HookGate
     const caller = findCaller(plan, env)
     const { plugin, commit } = plan
     Object.assign(entry, { agent: caller?.name ?? entry.agent, subject: hook.event, plugin, commit })
+    if (!isInProfile(plan, caller?.id, project)) return
 
     const hasSecrets = plan.options.some(({ inKeychain }) => inKeychain)
     const secrets = hasSecrets ? await (await loadGates()).readSecrets(key, env) : {}

@@ -46,12 +46,11 @@ export class HostFinder {
     return new Promise((resolve, reject) => {
       let hear = (line: string): void => {
         hear = onLine
-        const { problem, scoped, method } = JSON.parse(line) as Welcome & Message
+        const { problem, scoped, profiled, method } = JSON.parse(line) as Welcome & Message
         if (problem) reject(GatehouseError.from(problem))
         else if (method === leavingMethod) socket.destroy()
-        else if (scoped) resolve(socket)
-        else
-          this.#stopOlderHost().then((stopped) => resolve(stopped ? void socket.destroy() : socket), reject)
+        else if (this.#address.profile === undefined ? scoped : profiled) resolve(socket)
+        else this.#leaveOlderHost(socket).then(resolve, reject)
       }
       socket.on('error', (error) => meansNobodyListens(error) || reject(error))
       socket.once('close', () => resolve(undefined))
@@ -75,6 +74,19 @@ export class HostFinder {
       }
       await sleep(waitingPollMs)
     }
+  }
+
+  /** Goes on with a host that cannot be stopped, unless that would give the client more than its profile. */
+  async #leaveOlderHost(socket: Socket): Promise<Socket | undefined> {
+    const stopped = await this.#stopOlderHost()
+    if (!stopped && this.#address.profile === undefined) return socket
+    socket.destroy()
+    if (stopped) return undefined
+    throw new GatehouseError(
+      'host',
+      'The running host is an older version of Gatehouse, which has no profiles.',
+      'Run `gatehouse stop`, and try again.',
+    )
   }
 
   async #start(onLine: (line: string) => void): Promise<Socket> {

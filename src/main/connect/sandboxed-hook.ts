@@ -4,7 +4,7 @@ import { isAbsolute } from 'node:path'
 import type { HookSandboxRequest } from '#shared/rights.ts'
 import { enter, fileErrors } from '../sandbox/confinement.ts'
 import type { HookEvent, HookLaunch } from './hook-launch.ts'
-import { areUnchanged, type HookPlan, type HookSandbox, type PlannedHook } from './hook-plan.ts'
+import { areUnchanged, type HookPlan, type HookSandbox, isInProfile, type PlannedHook } from './hook-plan.ts'
 import type { Ending, Run } from './hook-process.ts'
 import { isTable, parse, withoutSteering } from './hook-reply.ts'
 import type { HookGates } from './hook-runner.ts'
@@ -124,7 +124,12 @@ async function untilWithdrawn(
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, recheckMs).unref())
     if (areUnchanged(records)) continue
-    const plan = await (await loadGates()).planHooks(key, event.env).catch(() => undefined)
+    const plan = await (
+      await loadGates()
+    )
+      .planHooks(key, event.env)
+      .then((found) => (found && isInProfile(found, event.caller?.id, event.project) ? found : undefined))
+      .catch(() => undefined)
     if (!plan?.hooks[id]) return 'It is no longer allowed.'
     const { widensRights } = await import('#shared/rights.ts')
     if (widensRights(plan.sandbox?.rights, sandbox.rights)) return 'Its rights have been narrowed.'

@@ -85,10 +85,12 @@ export class GatewayClient {
     if (this.servers.name !== undefined) return
     const clientName = clientNameIn(request)
     this.servers.name = clientName ?? this.address.agent ?? unnamedClient
+    const { scope } = this.servers
+    // Grok also starts the entries of Claude Code and Cursor, so its name counts for more than the entry's.
+    if (clientName?.startsWith('grok')) scope.profiled = { ...scope.profiled, agent: 'grok' }
     this.servers.start(clientName && agentNamed(clientName))
     this.#offered = this.#offer()
-    // Grok also starts the entries of Claude Code and Cursor, so its name counts for more than the entry's.
-    const agent = clientName?.startsWith('grok') ? 'grok' : this.servers.scope.agent
+    const agent = scope.profiled?.agent ?? scope.agent
     if (agent && this.address.startedAt) this.#onAgentStarted(agent, this.address.startedAt)
   }
 

@@ -2,6 +2,7 @@ import type { Socket } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { GatewayStatus } from '#shared/agents.ts'
 import { toProblem } from '#shared/errors.ts'
+import { noSuchProfile } from '../config/profile-store.ts'
 import { Coalescer } from '../mcp/coalescer.ts'
 import type { Change } from '../mcp/instance-status.ts'
 import type { Instance } from '../mcp/instance.ts'
@@ -108,9 +109,11 @@ export class Gateway {
   }
 
   async #openClient(address: Address): Promise<GatewayClient> {
-    const { server, agent, folder, env = {} } = address
-    const servers = await this.#parts.openScope({ agent, folder, env }, selectionOf(address))
+    const { server, agent, folder, env = {}, profile } = address
+    const scope = { agent, folder, env, profiled: { named: profile } }
+    const servers = await this.#parts.openScope(scope, selectionOf(address))
     try {
+      if (servers.profile?.missing) throw noSuchProfile(servers.profile.name)
       // An agent that was just given this server may be here before the change of the files has been noticed.
       if (server !== undefined && !servers.instances()[0]?.launchSpec) await this.#parts.refresh()
       if (server !== undefined && servers.instances().length === 0) throw noSuchServer(server)

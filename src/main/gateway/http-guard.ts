@@ -64,7 +64,8 @@ export function addressOf(path: string): Address {
     throw new HttpRefusal(400, '`tools` is either `search` or `all`.')
   const folder = searchParams.get('folder') ?? undefined
   if (folder !== undefined && !isAbsolute(folder)) throw new HttpRefusal(400, '`folder` must be a full path.')
-  return { server: route[1], tools, agent: searchParams.get('agent') ?? undefined, folder }
+  const [agent, profile] = ['agent', 'profile'].map((name) => searchParams.get(name) ?? undefined)
+  return { server: route[1], tools, agent, profile, folder }
 }
 
 export interface Body {

@@ -15,6 +15,7 @@ const helloSchema = z.object({
   plugin: z.string().optional(),
   tools: toolModeSchema,
   agent: z.string().optional(),
+  profile: z.string().optional(),
   folder: z.string().optional(),
   env: z.record(z.string(), z.string()).optional(),
   startedAt: z.number().optional(),
@@ -25,7 +26,7 @@ export function admitPipe(socket: Socket, openClient: (address: Address) => Prom
   let receive = (line: string): void => {
     receive = () => void socket.destroy()
     void attempt(() => welcome(line)).then((outcome) => {
-      if (outcome.ok) socket.write(`${JSON.stringify({ scoped: true } satisfies Welcome)}\n`)
+      if (outcome.ok) socket.write(`${JSON.stringify({ scoped: true, profiled: true } satisfies Welcome)}\n`)
       else socket.end(`${JSON.stringify({ problem: outcome.problem } satisfies Welcome)}\n`)
     })
   }

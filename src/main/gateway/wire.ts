@@ -12,6 +12,8 @@ export interface Address {
   plugin?: string
   tools: ToolMode
   agent?: string
+  /** It outranks the profile of the project and of the agent. */
+  profile?: string
   folder?: string
   env?: Record<string, string>
   /** When the agent started this `connect`, which may have been with an earlier host. */
@@ -25,6 +27,8 @@ export interface Welcome {
   problem?: Problem
   /** Absent from a host of a release that ran every client's servers in one folder. */
   scoped?: true
+  /** Absent from a host of a release that had no profiles, and would give a client everything. */
+  profiled?: true
 }
 
 /** From the host: it is about to be replaced, so new requests should wait for its successor. */

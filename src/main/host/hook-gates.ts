@@ -1,9 +1,11 @@
 import { join } from 'node:path'
 import { kindNouns } from '#shared/components.ts'
 import { attempt, describeProblem, unwrap } from '#shared/errors.ts'
+import { allowsPlugin } from '#shared/profiles.ts'
 import { adapters } from '../agents/known-agents.ts'
 import { Keychain } from '../auth/keychain.ts'
 import { emptyConfig, readGrokConfig, userConfigFile } from '../config/grok-config.ts'
+import { noSuchProfile, readProfiles } from '../config/profile-store.ts'
 import {
   areUnchanged,
   type FileStamps,
@@ -157,6 +159,7 @@ async function planOf(
   const { allowed, rights } = permit
   const values = (await optionStore(homes).read(tracker.cache)).plugins[plugin.key] ?? {}
   const kept = (await new Keychain(homes).index())[pluginOwner(plugin)] ?? {}
+  const { profiles, uses } = await readProfiles(homes, tracker)
   return {
     plugin: plugin.id,
     commit: plugin.install?.current.provenance.commit,
@@ -175,6 +178,12 @@ async function planOf(
       home: privateHomeOf(homes.gatehouse, plugin.key),
       socket: await socketAddress(homes, 'host'),
     },
+    profiles: uses.map(({ profile: name, ...place }) => {
+      const profile = profiles.find((each) => each.name === name)
+      return profile
+        ? { ...place, allowed: allowsPlugin(profile, plugin.id) }
+        : { ...place, allowed: false, problem: describeProblem(noSuchProfile(name)) }
+    }),
     records,
     hooks: Object.fromEntries(allowed.flatMap(plannedHookOf)),
   }

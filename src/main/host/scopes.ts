@@ -154,6 +154,7 @@ function recordsOf({ workspace, trustedBy }: CallerFiles, homes: Homes, baseEnv:
   const { servers, project, agents } = workspace
   return {
     servers,
+    profiles: workspace.status.profiles,
     baseEnv,
     loadedBy: new Map(agents.map(({ status }) => [status.id, status.direct])),
     project:

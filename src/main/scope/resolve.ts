@@ -1,8 +1,11 @@
 import { delimiter, isAbsolute } from 'node:path'
 import type { ClientCapabilities } from '@modelcontextprotocol/client'
+import { messageOf } from '#shared/errors.ts'
 import { because, msg } from '#shared/i18n/translatable.ts'
+import { allowsServer, profileFor, type Profiles } from '#shared/profiles.ts'
 import type { Hold } from '#shared/servers.ts'
 import { alias } from '../config/names.ts'
+import { noSuchProfile } from '../config/profile-store.ts'
 import { mapEndpoint } from '../config/server-definition.ts'
 import { expand, type Variables } from '../config/variables.ts'
 import { isWithin } from '../storage/files.ts'
@@ -25,11 +28,17 @@ export interface Scope {
   /** Without one, the folder of the window or of `serve`. */
   folder?: string
   env: Variables
+  /**
+   * Set for a client of the gateway. The window and the command line manage everything, so no profile narrows them.
+   * `named` is from `connect --profile`, and `agent` is set where one agent has started the entry of another.
+   */
+  profiled?: { named?: string; agent?: string }
 }
 
 /** What the files say for the folder of a scope. */
 export interface Records {
   servers: readonly ServerRecord[]
+  profiles: Profiles
   /** Absent for the home folder too, which can never be trusted. */
   project:
     | {
@@ -49,10 +58,23 @@ export interface Records {
   baseEnv: Variables
 }
 
+export function profileOf(
+  { profiles, project }: Records,
+  { agent, profiled }: Scope,
+): ReturnType<typeof profileFor> {
+  return profiled && profileFor(profiles, { agent, ...profiled, folder: project?.folder })
+}
+
 /** What a scope gets of each server: where it runs, with which values, and so which process it shares. */
 export function resolve(records: Records, scope: Scope): ServerSpec[] {
+  const profile = profileOf(records, scope)
+  const planOf = (server: ServerRecord): Plan<LaunchSpec> => {
+    // It is held and not left out, so that its own endpoint stays open for a change of the profile.
+    if (profile && !allowsServer(profile, server.identity)) return { kind: 'held', hold: leftOut(profile) }
+    return server.plan.kind === 'run' ? place(server, server.plan.launch, records, scope) : server.plan
+  }
   return records.servers.map((server) => {
-    const plan = server.plan.kind === 'run' ? place(server, server.plan.launch, records, scope) : server.plan
+    const plan = planOf(server)
     const launch = plan.kind === 'run' && plan.launch
     const inode = launch && launch.root !== undefined && records.project?.inode
     const launchKey = launch
@@ -134,6 +156,13 @@ function locate(
   if (trustedFolder !== undefined) return { kind: 'folder', path: trustedFolder }
   const relativePath = findRelativePath(line)
   return relativePath === undefined ? fallback : { relativePath }
+}
+
+function leftOut({ name, missing }: { name: string; missing?: true }): Hold {
+  const reason = missing
+    ? messageOf(noSuchProfile(name))
+    : msg('It is not in the profile `{name}`.', { name })
+  return { kind: 'off', ...because(reason) }
 }
 
 function needsFolder({ identity }: ServerRecord, path: string, project: Records['project']): Hold {

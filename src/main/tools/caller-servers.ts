@@ -5,7 +5,7 @@ import { msg } from '#shared/i18n/translatable.ts'
 import type { Peer } from '../mcp/callers.ts'
 import type { Instance } from '../mcp/instance.ts'
 import type { Demand, Supervisor } from '../mcp/supervisor.ts'
-import { forOneClient, type Records, resolve, type Scope } from '../scope/resolve.ts'
+import { forOneClient, profileOf, type Records, resolve, type Scope } from '../scope/resolve.ts'
 import type { ServerRecord, ServerSpec } from '../scope/server-spec.ts'
 import type { ToolRegistry } from './registry.ts'
 
@@ -41,6 +41,8 @@ export class CallerServers {
   capabilities: ClientCapabilities = {}
   /** Set for an agent. It hears what its own processes send between its requests. */
   peer: Peer | undefined
+  /** What narrows its servers and tools, as the files last said. */
+  profile: ReturnType<typeof profileOf>
   /** Counts the changes of the files that have given it another instance of some server. */
   replacements = 0
   readonly #id = randomUUID()
@@ -56,7 +58,7 @@ export class CallerServers {
     this.#selection = selection
     this.tools = parts.tools.over(
       () => this.instances(),
-      () => scope.agent,
+      () => ({ agent: scope.agent, profile: this.profile }),
     )
   }
 
@@ -118,6 +120,7 @@ export class CallerServers {
   update(records: Records): void {
     const before = new Map(this.#entries.map((entry) => [entry.spec.key, entry]))
     this.#records = records
+    this.profile = profileOf(records, this.scope)
     this.#entries = resolve({ ...records, servers: this.#selection(records) }, this.scope).map((spec) => {
       const { common, own } = before.get(spec.key) ?? {}
       const { perClient, onDemand } = spec.identity.mode

@@ -39,10 +39,7 @@ export function checkPattern(pattern: string): void {
   )
 }
 
-export function mayCoverServer(pattern: string, server: string): boolean {
-  const [start = ''] = pattern.split('*')
-  return start.startsWith(server + delimiter) || (server + delimiter).startsWith(start)
-}
+export { mayCoverServer } from '#shared/tool-policy.ts'
 
 /** Replaces a server's general rules. A tool that the server adds later counts as one that writes. */
 export function withPreset(

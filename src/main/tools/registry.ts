@@ -1,3 +1,5 @@
+import { type Profile, toolsAllowed } from '#shared/profiles.ts'
+import { matches } from '#shared/tool-policy.ts'
 import type { Tool } from '#shared/tools.ts'
 import type { Instance } from '../mcp/instance.ts'
 import type { ServerSpec } from '../scope/server-spec.ts'
@@ -17,9 +19,12 @@ interface Registered {
   id: string
   offered: Instance['tools']
   rules: ServerSpec['toolRules']
-  /** For everyone, and for each agent that has a rule of its own. */
-  lists: Map<string | undefined, Tool[]>
+  /** For everyone, for each agent that has a rule of its own, and for each set of patterns that narrows it. */
+  lists: Map<string, Tool[]>
 }
+
+/** The agent whose rules apply, and the profile that narrows what it sees. */
+type Viewer = () => { agent?: string; profile?: Profile }
 
 interface Caches {
   registered: WeakMap<Instance, Registered>
@@ -29,23 +34,22 @@ interface Caches {
 /** The tools of the servers that are ready now. It is derived from them on demand, so it cannot go stale. */
 export class ToolRegistry {
   readonly instances: () => Instance[]
-  readonly #agent: () => string | undefined
+  readonly #viewer: Viewer
   readonly #caches: Caches
 
-  /** `agent` gives the id of the agent whose rules apply. */
   constructor(
     instances: () => Instance[],
-    agent: () => string | undefined = () => undefined,
+    viewer: Viewer = () => ({}),
     caches: Caches = { registered: new WeakMap(), indexes: [] },
   ) {
     this.instances = instances
-    this.#agent = agent
+    this.#viewer = viewer
     this.#caches = caches
   }
 
   /** The same for another caller. Registries that see the same tools share an index. */
-  over(instances: () => Instance[], agent: () => string | undefined): ToolRegistry {
-    return new ToolRegistry(instances, agent, this.#caches)
+  over(instances: () => Instance[], viewer: Viewer): ToolRegistry {
+    return new ToolRegistry(instances, viewer, this.#caches)
   }
 
   toolsOf(instance: Instance): Tool[] {
@@ -55,9 +59,13 @@ export class ToolRegistry {
       known = { id: identity.id, offered: instance.tools, rules, lists: new Map() }
       this.#caches.registered.set(instance, known)
     }
-    const agent = rules.policy.find((rule) => rule.agent && rule.agent === this.#agent())?.agent
-    const tools = known.lists.get(agent) ?? registerTools(identity.id, instance.tools, rules, agent)
-    known.lists.set(agent, tools)
+    const viewer = this.#viewer()
+    const agent = rules.policy.find((rule) => rule.agent && rule.agent === viewer.agent)?.agent
+    const allowed = toolsAllowed(viewer.profile, identity)
+    const key = JSON.stringify([agent, allowed])
+    const tools =
+      known.lists.get(key) ?? narrow(registerTools(identity.id, instance.tools, rules, agent), allowed)
+    known.lists.set(key, tools)
     return tools
   }
 
@@ -93,4 +101,13 @@ export class ToolRegistry {
     }
     return known.index.search(query, limit)
   }
+}
+
+/** A tool that is left out keeps its place, since the list runs parallel to the server's own. */
+function narrow(tools: Tool[], allowed: 'all' | string[]): Tool[] {
+  return tools.map((tool) =>
+    allowed === 'all' || allowed.some((pattern) => matches(pattern, tool.id))
+      ? tool
+      : { ...tool, modelVisible: false, appOnly: undefined, held: undefined },
+  )
 }

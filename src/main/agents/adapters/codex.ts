@@ -56,6 +56,13 @@ const deliverer: PluginDeliverer = {
   files: ({ file }) => [file],
   copies,
   skips,
+  projectSwitches: {
+    file: (project) => join(project, '.codex', 'config.toml'),
+    switchesOn: false,
+    keyOf,
+    read: (document, key) => tableIn(document, 'plugins', key).enabled,
+    write: (document, key, on) => setAt(document, ['plugins', key, 'enabled'], on),
+  },
   hooksNeed: 'Its hooks stay silent until you approve them in Codex, with `/hooks`.',
   dataFolders: ({ folder }) => join(folder, 'plugins', 'data'),
 

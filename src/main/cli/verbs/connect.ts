@@ -29,6 +29,10 @@ export function addConnectVerb(program: Command): void {
         .default('search'),
     )
     .option('--agent <id>', 'the agent, which is then not offered servers that it loads by itself')
+    .option(
+      '--profile <name>',
+      "offer only what this profile names, whatever the project's or the agent's is",
+    )
     .action(async (address: Address) => {
       const folder = resolve(program.opts<GlobalOptions>().project ?? '.')
       const homes = await findHomes(process.env)

@@ -16,13 +16,17 @@ export async function setRule(
 ): Promise<ToolRule[]> {
   const { pattern, agent } = change
   checkPattern(pattern)
-  if (agent !== undefined && !adapters.some(({ id }) => id === agent))
-    throw new GatehouseError(
-      'usage',
-      msg('There is no agent `{agent}`.', { agent }),
-      msg('Choose one of {ids}.', { ids: adapters.map(({ id }) => id).join(', ') }),
-    )
+  checkAgent(agent)
   return changeAndRecord(context, pattern, by, (rules) => withChange(rules, change))
+}
+
+export function checkAgent(agent: string | undefined): void {
+  if (agent === undefined || adapters.some(({ id }) => id === agent)) return
+  throw new GatehouseError(
+    'usage',
+    msg('There is no agent `{agent}`.', { agent }),
+    msg('Choose one of {ids}.', { ids: adapters.map(({ id }) => id).join(', ') }),
+  )
 }
 
 /** With `preview`, it only says what the rules would be. */
@@ -45,7 +49,7 @@ export async function applyPreset(
     : changeAndRecord(context, `${id}${delimiter}*`, by, change)
 }
 
-async function changeAndRecord(
+export async function changeAndRecord(
   { homes, activity }: Uses<'homes' | 'activity'>,
   subject: string,
   agent: string,

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { agentModeSchema, type AgentStatus } from '#shared/agents.ts'
 import { attempt, descriptionOf } from '#shared/errors.ts'
 import { inEnglish, msg, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
+import { allowsPlugin, profileFor, type Profiles } from '#shared/profiles.ts'
 import type { Adapter, DeliveredPlugin, Site } from '../../agents/adapter.ts'
 import { type Entries, entryPlanOf } from '../../agents/delivery.ts'
 import { plannedEntries } from '../../agents/entry-plan.ts'
@@ -55,6 +56,7 @@ interface Sources {
   config: GrokConfig
   project: OpenProject | undefined
   imports: Imports
+  profiles: Profiles
   tracker: ReadTracker
   plugins: readonly PluginState[]
   servers: readonly ConfiguredServer[]
@@ -72,10 +74,10 @@ export async function loadAgents(sources: Sources): Promise<AgentState[]> {
   )
 }
 
-async function withBuiltViews({ installs }: Offer, { cache }: ReadTracker): Promise<Set<DeliveredPlugin>> {
-  const built = new Set<DeliveredPlugin>()
+async function withBuiltViews({ installs }: Offer, { cache }: ReadTracker): Promise<Set<string>> {
+  const built = new Set<string>()
   for (const { delivered } of installs)
-    if (delivered && (await isBuiltFor(delivered.view, delivered.plan, cache))) built.add(delivered)
+    if (delivered && (await isBuiltFor(delivered.view, delivered.plan, cache))) built.add(delivered.view)
   return built
 }
 
@@ -83,7 +85,7 @@ async function withBuiltViews({ installs }: Offer, { cache }: ReadTracker): Prom
 async function loadAgent(
   adapter: Adapter,
   record: AgentRecord | undefined,
-  sources: Sources & { offer: Offer; built: ReadonlySet<DeliveredPlugin> },
+  sources: Sources & { offer: Offer; built: ReadonlySet<string> },
 ): Promise<AgentState> {
   const { homes, env, project, tracker, servers, everywhere, built } = sources
   const { id, name, deliverer } = adapter
@@ -102,8 +104,12 @@ async function loadAgent(
     (connected || record?.site) && deliverer ? deliverer.loaded(homes, site, plugins) : [],
   )
   const loaded = registered.ok ? registered.value.filter((plugin) => !delivery.shadowed.includes(plugin)) : []
-  const present = loaded.filter((plugin) => built.has(plugin))
-  const permits = new Set(loaded.map(({ permit }) => permit))
+  const present = loaded.filter((plugin) => built.has(plugin.view))
+  // A plugin that is switched off in this project brings no server, so the gateway offers those that the profile names.
+  const profile = profileFor(sources.profiles, { agent: id, folder: project?.folder })
+  const permits = new Set(
+    loaded.flatMap(({ permit }) => (allowsPlugin(profile, permit.plugin.id) ? permit : [])),
+  )
   // Its entries serve every folder, so they must not follow what it has for this one.
   const general = own.filter((server) => server.general)
   const has = { adapter, entries, own: general, permits: new Set(plugins.map(({ permit }) => permit)) }

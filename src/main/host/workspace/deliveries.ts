@@ -1,10 +1,12 @@
 import { groupBy } from '#shared/collections.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
+import type { Profiles } from '#shared/profiles.ts'
 import type { Adapter, DeliveredPlugin } from '../../agents/adapter.ts'
 import { isFoundByGrok } from '../../agents/adapters/grok/behaviour.ts'
 import type { GrokConfig } from '../../config/grok-config.ts'
 import { describePlugin, type Plugin } from '../../plugins/plugin.ts'
 import type { PluginState } from './plugin-state.ts'
+import { withinProfiles } from './profile-state.ts'
 import type { OpenProject } from './project-state.ts'
 
 /** What one agent is to be given. */
@@ -19,6 +21,7 @@ interface Sources {
   config: GrokConfig
   project: OpenProject | undefined
   offer: Offer
+  profiles: Profiles
 }
 
 /** What is the same for every agent. */
@@ -49,7 +52,7 @@ export function isForAnother({ id }: Adapter, plugin: Plugin): boolean {
   return isForSomeProjects(plugin) && plugin.install?.adopted?.agent !== id
 }
 
-export function deliveryFor(adapter: Adapter, { config, project, offer }: Sources): Delivery {
+export function deliveryFor(adapter: Adapter, { config, project, offer, profiles }: Sources): Delivery {
   const delivery: Delivery = { plugins: [], shadowed: [], warnings: [] }
   const { plugins, shadowed, warnings } = delivery
   const holders = new Map<string, Plugin>()
@@ -65,14 +68,17 @@ export function deliveryFor(adapter: Adapter, { config, project, offer }: Source
       )
     if (holder || !delivered) continue
 
+    const given = withinProfiles(adapter, delivered, profiles)
+    if (!given) continue
+
     const { name } = delivered
     const namesakes = isForSomeProjects(plugin) ? [] : (offer.foundByGrok.get(name) ?? [])
     const clash = adapter.deliverer?.clash?.(plugin, namesakes, { config, project })
     if (clash) warnings.push(clash.warning)
     if (clash?.effect === 'withheld') continue
     holders.set(name, plugin)
-    plugins.push(delivered)
-    if (clash) shadowed.push(delivered)
+    plugins.push(given)
+    if (clash) shadowed.push(given)
   }
   return delivery
 }

@@ -7,6 +7,7 @@ import { configLayers, emptyConfig, flag, type GrokConfig, readGrokConfig } from
 import { type Imports, readImports } from '../../config/import-records.ts'
 import { type Policy, readPolicy } from '../../config/policy/sources.ts'
 import { type SystemFolders, systemFolders } from '../../config/policy/system-folders.ts'
+import { readProfiles } from '../../config/profile-store.ts'
 import { defaultSettings, settingsStore } from '../../config/settings.ts'
 import type { Variables } from '../../config/variables.ts'
 import { CatalogCache } from '../../marketplace/catalog-cache.ts'
@@ -24,6 +25,7 @@ import { type AgentState, loadAgents } from './agent-state.ts'
 import { withBypasses } from './bypass.ts'
 import { PluginLoader, type PluginState } from './plugin-state.ts'
 import { withPolicyDenials } from './policy-denials.ts'
+import { profileLimits } from './profile-state.ts'
 import { type OpenProject, openProject } from './project-state.ts'
 import type { ConfiguredServer } from './server-specs.ts'
 import { loadServers } from './server-state.ts'
@@ -116,14 +118,17 @@ export class WorkspaceLoader {
       secrets,
       knownTools,
     })
+    const profiles = await readProfiles(homes, tracker)
     const agents = await loadAgents({
       ...sources,
+      profiles,
       plugins,
       servers,
       everywhere,
       allRead: tracker.problems.length === 0,
     })
     const shown = withPolicyDenials(plugins, servers)
+    const configured = servers.map((server) => withBypasses(server, agents))
 
     const status: WorkspaceStatus = {
       plugins: shown.map((plugin) => plugin.status),
@@ -137,6 +142,8 @@ export class WorkspaceLoader {
       grantNotices: (await tracker.stored(grantNoticeStore(homes)))?.notices,
       refusals: (await tracker.stored(refusalStore(homes)))?.waiting ?? [],
       toolRules,
+      profiles,
+      profileLimits: profileLimits({ agents, servers: configured, plugins, project }, profiles),
       problems: tracker.problems,
     }
     return {
@@ -148,7 +155,7 @@ export class WorkspaceLoader {
       project,
       marketplaces,
       plugins: shown,
-      servers: servers.map((server) => withBypasses(server, agents)),
+      servers: configured,
       imports,
       agents,
       status,

@@ -15,7 +15,7 @@ import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
 import { hookMatchers, stringsIn } from '../../rules.ts'
 import { keepOnly, keyOf, nameTaken } from '../../view-marketplace.ts'
 import { ownPlugins } from './own-plugins.ts'
-import { isForEveryProject, projectSwitchEdits } from './project-switches.ts'
+import { isForEveryProject, projectSwitchEdits, projectSwitches } from './project-switches.ts'
 import { dialect, serverLists } from './servers.ts'
 
 function filesOf({ folder }: Site): { settings: string; known: string; installed: string } {
@@ -30,6 +30,7 @@ function filesOf({ folder }: Site): { settings: string; known: string; installed
 const deliverer: PluginDeliverer = {
   files: (site) => [filesOf(site).settings],
   copies: ({ folder }) => join(folder, 'plugins', 'cache', gatewayName),
+  projectSwitches,
   dataFolders: ({ folder }) => join(folder, 'plugins', 'data'),
 
   /** Each open session has a file that is named for its process. */

@@ -5,10 +5,11 @@ import type { Reach } from '../../../marketplace/registry.ts'
 import type { Table } from '../../../storage/documents.ts'
 import { isFolder, readText } from '../../../storage/files.ts'
 import type { Homes } from '../../../storage/homes.ts'
+import { setAt } from '../../../storage/json-file.ts'
 import { tableAt } from '../../../storage/toml-file.ts'
-import type { DeliveredPlugin } from '../../adapter.ts'
+import type { DeliveredPlugin, ProjectSwitches } from '../../adapter.ts'
 import { backupIndex } from '../../backups.ts'
-import type { Edit } from '../../config-file.ts'
+import { type Edit, tableIn } from '../../config-file.ts'
 import { keepOnly, keyOf } from '../../view-marketplace.ts'
 import { localSettingsFile } from './installs.ts'
 
@@ -18,7 +19,15 @@ function reachOf({ permit }: DeliveredPlugin): Reach {
 
 /** Whether its switch belongs in the user's settings. */
 export function isForEveryProject(plugin: DeliveredPlugin): boolean {
-  return reachOf(plugin).everywhere
+  return reachOf(plugin).everywhere && (plugin.profiled?.everywhere ?? true)
+}
+
+export const projectSwitches: ProjectSwitches = {
+  file: localSettingsFile,
+  switchesOn: true,
+  keyOf,
+  read: (document, key) => tableIn(document, 'enabledPlugins')[key],
+  write: (document, key, on) => setAt(document, ['enabledPlugins', key], on),
 }
 
 /**

@@ -1,4 +1,4 @@
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { msg } from '#shared/i18n/translatable.ts'
 import {
   configLockFile,
@@ -12,10 +12,10 @@ import { check, type Table } from '../../../storage/documents.ts'
 import { isWithin } from '../../../storage/files.ts'
 import { withGrokLock } from '../../../storage/flock.ts'
 import { type Homes, viewsFolder } from '../../../storage/homes.ts'
-import { tableAt } from '../../../storage/toml-file.ts'
+import { setListed, tableAt } from '../../../storage/toml-file.ts'
 import { readTrustedRoots, setRootTrusted } from '../../../trust/trusted-roots.ts'
 import type { Adapter, PluginDeliverer } from '../../adapter.ts'
-import type { Lock } from '../../config-file.ts'
+import { type Lock, tableIn } from '../../config-file.ts'
 import { stringsIn } from '../../rules.ts'
 import { skippedByGrok } from './behaviour.ts'
 import { ownPlugins } from './own-plugins.ts'
@@ -28,6 +28,15 @@ function lock(homes: Homes): Lock {
 const deliverer: PluginDeliverer = {
   files: ({ file }) => [file],
   skips: skippedByGrok,
+  projectSwitches: {
+    file: (project) => join(project, '.grok', 'config.toml'),
+    switchesOn: false,
+    // The id holds the view's path, so it switches off nothing of anyone else who has the file.
+    keyOf: ({ name, view }) => grokId('config', view, name),
+    read: (document, key) =>
+      stringsIn(tableIn(document, 'plugins').disabled).includes(key) ? false : undefined,
+    write: (document, key, on) => setListed(tableAt(document, 'plugins'), 'disabled', key, on === false),
+  },
   hooksNeed: 'Its hooks run only after `/reload-plugins`, in each new session.',
 
   async loaded(homes, _site, plugins) {
