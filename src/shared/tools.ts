@@ -15,6 +15,8 @@ export const toolSchema = z.object({
   modelVisible: z.boolean(),
   /** Set if it is enabled, and offered only to agents that host MCP Apps. */
   appOnly: z.boolean().optional(),
+  /** Set if its server's own interface may not call it. */
+  hiddenFromApps: z.boolean().optional(),
   /** Set while it differs from what was last accepted. */
   change: z.enum(['added', 'changed']).optional(),
   /** Whether that change keeps it from being called. */

@@ -129,7 +129,9 @@ const methods = {
     'resources/list': () => ({
       resources: Object.keys(behaviour.resources).map((uri) => ({ uri, name: uri })),
     }),
-    'resources/read': ({ uri }) => ({ contents: [{ uri, text: behaviour.resources[uri] }] }),
+    'resources/read': ({ uri }) => ({
+      contents: [{ uri, text: behaviour.resources[uri], ...behaviour.resourceFields }],
+    }),
   }),
   'tools/call': ({ name, arguments: input = {}, _meta }) =>
     actions[name]?.(input, _meta?.progressToken) ?? text(`${name}: ${input.message ?? ''}`),

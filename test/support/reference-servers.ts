@@ -28,3 +28,8 @@ export async function startEverythingOverHttp(
   const [port] = await once(child, 'message')
   return `http://127.0.0.1:${port}/${transport === 'sse' ? 'sse' : 'mcp'}`
 }
+
+export const exampleApp = (name: 'basic-vanillajs' | 'budget-allocator') => ({
+  command: process.execPath,
+  args: [script(`server-${name}`), '--stdio'],
+})

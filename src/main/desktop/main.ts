@@ -5,7 +5,7 @@ import { app, dialog, Menu } from 'electron'
 import { describeProblem, toProblem } from '#shared/errors.ts'
 import { readArguments } from './arguments.ts'
 import { MainWindow } from './main-window.ts'
-import { registerPageScheme } from './page.ts'
+import { registerPageSchemes } from './page.ts'
 import { WindowStateStore } from './window-state.ts'
 
 const args = readArguments(process.argv.slice(1))
@@ -46,7 +46,7 @@ if (existsSync(join(dirname(process.execPath), 'libEGL.so.1'))) {
   for (const flag of ['disable-gpu', 'disable-software-rasterizer']) app.commandLine.appendSwitch(flag)
 }
 Menu.setApplicationMenu(null)
-registerPageScheme()
+registerPageSchemes()
 
 if (app.requestSingleInstanceLock({ hidden: args.hidden })) start().catch(exitWithError)
 else app.exit()

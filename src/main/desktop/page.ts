@@ -5,6 +5,9 @@ import { errorCode } from '../storage/files.ts'
 import { packageRoot } from '../storage/installation.ts'
 
 const scheme = 'gatehouse'
+export const pageOrigin = `${scheme}://app`
+export const appScheme = 'gatehouse-app'
+const development = import.meta.env.DEV && process.env.ELECTRON_RENDERER_URL
 const policy = [
   "default-src 'none'",
   "script-src 'self'",
@@ -12,6 +15,7 @@ const policy = [
   "img-src 'self' data:",
   'media-src data:',
   "font-src 'self'",
+  `frame-src ${appScheme}:`,
   "base-uri 'none'",
   "form-action 'none'",
 ].join('; ')
@@ -28,8 +32,24 @@ const contentTypes: Record<string, string> = {
 }
 
 /** To be called before the app is ready. A scheme of its own gives the page an origin that covers no other file. */
-export function registerPageScheme(): void {
-  protocol.registerSchemesAsPrivileged([{ scheme, privileges: { standard: true, secure: true } }])
+export function registerPageSchemes(): void {
+  const privileges = { standard: true, secure: true }
+  protocol.registerSchemesAsPrivileged([
+    { scheme, privileges },
+    { scheme: appScheme, privileges },
+  ])
+}
+
+/**
+ * Lets the window connect to these hosts alone. A content policy does not cover WebRTC or `preconnect`, so all else is
+ * sent to a proxy at port 0, where nothing can listen.
+ */
+export function limitNetwork(hosts: readonly string[]): Promise<void> {
+  const own = development ? [new URL(development).host] : []
+  return session.defaultSession.setProxy({
+    proxyRules: '127.0.0.1:0',
+    proxyBypassRules: ['<-loopback>', ...own, ...hosts].join(','),
+  })
 }
 
 /** Serves the built renderer, and returns its address. */
@@ -43,8 +63,7 @@ export function servePage(): string {
   // The spelling checker would download dictionaries unasked.
   session.defaultSession.setSpellCheckerLanguages([])
   session.defaultSession.setSpellCheckerEnabled(false)
-  const development = import.meta.env.DEV && process.env.ELECTRON_RENDERER_URL
-  return development ? new URL(development).href : `${scheme}://app/index.html`
+  return development ? new URL(development).href : `${pageOrigin}/index.html`
 }
 
 async function serveFile(path: string): Promise<Response> {

@@ -12,11 +12,14 @@ import { Conversation } from '../host/conversation.ts'
 import type { EntryPointHandlers } from '../host/execute.ts'
 import { dismissGrantNotices } from '../host/grant-notices.ts'
 import type { Host } from '../host/host.ts'
+import { readApp } from '../tools/apps.ts'
 import { formatActivity } from './activity-export.ts'
+import { createAppServer } from './app-server.ts'
 import type { OpenSession } from './ipc.ts'
 
 /** Connects each loaded page to the host, and adds the commands that need Electron. */
 export function windowSessions(host: Host): OpenSession {
+  const serveApp = createAppServer()
   return (window, send) => {
     const handlers: EntryPointHandlers = {
       'desktop.openLink': (_context, { url }) => openBrowser(url),
@@ -27,6 +30,10 @@ export function windowSessions(host: Host): OpenSession {
       'desktop.exportActivity': (_context, { entries }) => exportActivity(window, entries),
       'desktop.dismissGrantNotices': ({ homes }, { ids }) => dismissGrantNotices(homes, ids),
       'desktop.answerCall': ({ approvals }, { id, answer }) => approvals.answer(id, answer),
+      'desktop.openApp': async ({ servers }, { tool }, call) => {
+        const app = await readApp(servers, tool, call)
+        return { url: await serveApp(app), origins: app.origins, withheld: app.withheld }
+      },
       'desktop.untrustFolder': (context, { root }) => untrustFolder(context, root),
     }
     const conversation = new Conversation(host, { name: entryPoints.window, handlers, openBrowser, send })

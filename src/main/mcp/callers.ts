@@ -60,3 +60,6 @@ export function relayedParams({ meta, round, capabilities, logLevel }: Relay, mo
     },
   }
 }
+
+/** How long the window or the command line waits for a resource or a prompt. */
+export const requestTimeoutMs = 60_000

@@ -46,6 +46,7 @@ export function registerTools(
       enabled,
       modelVisible: forModel && !held,
       ...(appOnly && { appOnly }),
+      ...(Array.isArray(visibility) && !visibility.includes('app') && { hiddenFromApps: true }),
       ...(change && { change, held }),
       ...(rule && { rule }),
       ...(annotations?.readOnlyHint === true && { readOnly: true }),

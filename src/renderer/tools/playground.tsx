@@ -1,8 +1,8 @@
 import { Play } from 'lucide-react'
-import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
+import { lazy, type ReactNode, Suspense, useEffect, useEffectEvent, useState } from 'react'
 import type { Problem } from '#shared/errors.ts'
 import type { ServerStatus } from '#shared/servers.ts'
-import type { Tool } from '#shared/tools.ts'
+import type { JsonObject, Tool } from '#shared/tools.ts'
 import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
 import { useTask } from '../host/use-task.ts'
@@ -27,12 +27,15 @@ import { SchemaForm } from './schema-form.tsx'
 
 const modes = { form: 'Form', json: 'JSON' } as const
 
+const AppView = lazy(async () => ({ default: (await import('./app-view.tsx')).AppView }))
+
 export function Playground({ tool }: { tool: Tool }): ReactNode {
   const schema = tool.inputSchema
   const fields = fieldsOf(schema)
   const task = useTask('tools.call', tool.id)
   const [mistake, setMistake] = useState<Problem>()
   const [draft = firstDraft(schema), setDraft] = useDraft<InputDraft>(`tool input ${tool.id}`)
+  const [sent = {}, setSent] = useDraft<JsonObject>(`sent input ${tool.id}`)
   const server = useHost(({ servers }) => servers.find(({ id }) => id === tool.server))
   const down = server?.connection.state === 'ready' ? undefined : server
   const unseen = draft.mode === 'form' ? withoutField(fields, draft) : []
@@ -57,6 +60,7 @@ export function Playground({ tool }: { tool: Tool }): ReactNode {
   async function run(): Promise<void> {
     const input = readInput()
     if (!input) return
+    setSent(input)
     const ended = new AbortController()
     await task.run({ tool: tool.id, input }, (question) => askUser(question, ended.signal))
     ended.abort()
@@ -133,6 +137,9 @@ export function Playground({ tool }: { tool: Tool }): ReactNode {
           )}
         </TaskProgress>
       )}
+      <Suspense>
+        {task.value && tool.uiResourceUri && <AppView tool={tool} input={sent} result={task.value} />}
+      </Suspense>
       {task.value && <ResultView result={task.value} />}
     </>
   )

@@ -3,6 +3,7 @@ import { msg } from '#shared/i18n/translatable.ts'
 import { serverId } from '../../config/names.ts'
 import { extractSecrets } from '../../config/secret-extraction.ts'
 import { saveSetupAnswer } from '../../config/server-setup.ts'
+import { requestTimeoutMs } from '../../mcp/callers.ts'
 import { findServer } from '../../tools/caller-servers.ts'
 import type { Handlers } from '../call.ts'
 import {
@@ -17,8 +18,6 @@ import { retireTokens } from '../workflows/retire-tokens.ts'
 import { setServerSecret, variablesOf } from '../workflows/server-secrets.ts'
 import { setMode } from '../workflows/set-mode.ts'
 import { acceptTools, toolChanges } from '../workflows/tool-review.ts'
-
-const requestTimeoutMs = 60_000
 
 export const serverHandlers: Handlers<'servers.'> = {
   'servers.parse': readPasted,
