@@ -14,6 +14,8 @@ export const useHost = create<HostState & { loaded?: boolean; problem?: Problem 
     problems: [],
     refusals: [],
     toolRules: [],
+    profiles: { profiles: [], uses: [] },
+    profileLimits: [],
     settings: {
       language: 'system',
       theme: 'system',
