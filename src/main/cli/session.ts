@@ -1,7 +1,14 @@
 import { resolve } from 'node:path'
 import { entryPoints } from '#shared/activity.ts'
 import type { CommandName, Input, Output } from '#shared/contract.ts'
-import { attempt, describeProblem, GatehouseError, type Problem, unwrap } from '#shared/errors.ts'
+import {
+  attempt,
+  describeProblem,
+  GatehouseError,
+  type Outcome,
+  type Problem,
+  unwrap,
+} from '#shared/errors.ts'
 import { stringifyExact } from '#shared/exact-json.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { ServerStatus } from '#shared/servers.ts'
@@ -75,6 +82,15 @@ export class Session {
     const { running } = await this.#open()
     // A command that fails may still have changed something.
     return this.local(name, input).finally(() => running?.bridge.start('host.refresh', {}).outcome)
+  }
+
+  /** Like `change`, or else `live`, for many inputs at the cost of one. */
+  changeAll<Name extends CommandName>(
+    command: Name,
+    inputs: Input<Name>[],
+    way: 'change' | 'live' = 'change',
+  ): Promise<Outcome<Output<Name>>[]> {
+    return this[way]('batch.run', { command, inputs }) as Promise<Outcome<Output<Name>>[]>
   }
 
   /** Runs a command that needs servers. */

@@ -1,4 +1,5 @@
 import type { CommandName, Input, Output } from '#shared/contract.ts'
+import type { Outcome } from '#shared/errors.ts'
 import type { Answer, Question } from '#shared/tools.ts'
 import type { Supervisor } from '../mcp/supervisor.ts'
 import type { Task } from '../storage/task.ts'
@@ -32,6 +33,18 @@ export interface Context extends Omit<Services, 'close'> {
   feed: StatusFeed
   /** Carries out another command as a step of this one. */
   run: <Name extends CommandName>(name: Name, input: Input<Name>) => Promise<Output<Name>>
+  /** The same for many inputs, at the cost of one reading of the files. One that fails leaves the others alone. */
+  runAll: <Name extends CommandName>(
+    name: Name,
+    inputs: readonly Input<Name>[],
+  ) => Promise<Outcome<Output<Name>>[]>
+}
+
+/** How a command has the files read before and after its writes. A host does it at once, and a batch once for all. */
+export interface Pace {
+  reload: () => Promise<void>
+  refresh: () => Promise<void>
+  run?: Context['run']
 }
 
 /** A workflow names the parts that it needs. */

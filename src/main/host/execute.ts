@@ -3,7 +3,8 @@ import { attempt, GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { describeIssues } from '../storage/documents.ts'
 import { whyUnwritable } from '../storage/unwritable.ts'
-import { afterEffect, type Call, type Context, type Handlers, NextStep } from './call.ts'
+import { runBatch } from './batch.ts'
+import { afterEffect, type Call, type Context, type Handlers, NextStep, type Pace } from './call.ts'
 import { recordingDecision } from './decisions.ts'
 import { agentHandlers } from './handlers/agents.ts'
 import { appsHandlers } from './handlers/apps.ts'
@@ -58,6 +59,7 @@ export async function execute(
   name: string,
   input: unknown,
   call: Call,
+  pace: Pace = host,
 ): Promise<unknown> {
   const handler = Object.hasOwn(commands, name)
     ? { ...handlersOf(host), ...entryPoint }[name as CommandName]
@@ -67,15 +69,15 @@ export async function execute(
   const { data, error } = schema.safeParse(input)
   if (error)
     throw new GatehouseError('usage', msg('{name}: {issues}.', { name, issues: describeIssues(error) }))
-  const context = contextOf(host, call)
+  const context = contextOf(host, call, pace)
   const start = (): unknown => handler(context, data as never, call)
   const command = { name: name as CommandName, input: data, agent: call.agent }
-  if (changesFiles) await host.reload()
-  return recordingDecision(context, command, changesFiles ? () => applyChange(host, context, start) : start)
+  if (changesFiles) await pace.reload()
+  return recordingDecision(context, command, changesFiles ? () => applyChange(pace, context, start) : start)
 }
 
 /** The one place where a write is followed by a reading, so that no workflow has to remember it. */
-async function applyChange(host: Host, context: Context, start: () => unknown): Promise<unknown> {
+async function applyChange(pace: Pace, context: Context, start: () => unknown): Promise<unknown> {
   let step = afterEffect(start)
   while (step.writes) {
     let result: unknown
@@ -83,7 +85,7 @@ async function applyChange(host: Host, context: Context, start: () => unknown): 
       result = await step.run(context.workspace)
     } catch (error) {
       // A step that fails may still have changed something.
-      await attempt(() => host.refresh())
+      await attempt(() => pace.refresh())
       const why = whyUnwritable(error)
       throw why
         ? new GatehouseError(
@@ -93,17 +95,17 @@ async function applyChange(host: Host, context: Context, start: () => unknown): 
           )
         : error
     }
-    await host.refresh()
+    await pace.refresh()
     if (!(result instanceof NextStep)) return result
     step = result
   }
   return step.run(context.workspace)
 }
 
-function contextOf(host: Host, call: Call): Context {
+function contextOf(host: Host, call: Call, pace: Pace): Context {
   const { scopes, supervisor, accounts, activity, approvals, feed } = host
   const { servers = scopes.own } = call
-  return {
+  const context: Context = {
     ...host.services,
     environment: () => host.environment(),
     get workspace() {
@@ -115,6 +117,11 @@ function contextOf(host: Host, call: Call): Context {
     activity,
     approvals,
     feed,
-    run: (name, input) => execute(host, {}, name, input, call) as never,
+    run: pace.run ?? ((name, input) => execute(host, {}, name, input, call) as never),
+    runAll: (name, inputs) =>
+      runBatch(host, context, inputs, call, (input, task, batchPace) =>
+        execute(host, {}, name, input, { ...call, ...task }, batchPace),
+      ) as never,
   }
+  return context
 }

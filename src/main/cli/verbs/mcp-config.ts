@@ -3,6 +3,7 @@ import { GatehouseError } from '#shared/errors.ts'
 import { type CallbackHost, callbackHosts, type ServerDraft } from '#shared/servers.ts'
 import { parsePairs } from '../../config/pairs.ts'
 import { checkDraft } from '../../config/server-edits.ts'
+import { reportEach } from '../many.ts'
 import { collect, count } from '../options.ts'
 import type { Session } from '../session.ts'
 import { confirm, tell } from '../terminal.ts'
@@ -135,28 +136,40 @@ export function addServerConfigVerbs(mcp: Command, session: Session): void {
     })
 
   mcp
-    .command('remove <name>')
-    .description('remove a server, with its tokens and secrets')
-    .action(async (server: string) => {
-      await session.change('servers.remove', { server })
-      session.done({ name: server, removed: true }, `Removed \`${server}\`.`)
+    .command('remove <name...>')
+    .description('remove servers, with their tokens and secrets')
+    .action(async (wanted: string[]) => {
+      const outcomes = await session.changeAll(
+        'servers.remove',
+        wanted.map((server) => ({ server })),
+      )
+      await reportEach(session, wanted, outcomes, (_done, name) => ({
+        json: { name, removed: true },
+        text: `Removed \`${name}\`.`,
+      }))
     })
 
   for (const enabled of [true, false]) {
     mcp
-      .command(`${enabled ? 'enable' : 'disable'} <name>`)
-      .description(`switch a server ${enabled ? 'on' : 'off'}`)
-      .action(async (server: string) => {
-        await session.change('servers.setEnabled', { server, enabled })
-        const status = (await session.local('host.snapshot', {})).servers.find(
-          ({ id, name }) => id === server || name === server,
+      .command(`${enabled ? 'enable' : 'disable'} <name...>`)
+      .description(`switch servers ${enabled ? 'on' : 'off'}`)
+      .action(async (wanted: string[]) => {
+        const outcomes = await session.changeAll(
+          'servers.setEnabled',
+          wanted.map((server) => ({ server, enabled })),
         )
-        const held = enabled && status && serverJson(status).reason
-        session.done(
-          { name: server, enabled },
-          `\`${server}\` is switched ${enabled ? 'on' : 'off'}${held ? `, but does not run yet. ${held}` : '.'}`,
-        )
-        if (status && !enabled) tell(copyWarnings(status))
+        const { servers } = await session.local('host.snapshot', {})
+        const warnings: string[] = []
+        await reportEach(session, wanted, outcomes, (_done, server) => {
+          const status = servers.find(({ id, name }) => id === server || name === server)
+          const held = enabled && status && serverJson(status).reason
+          if (status && !enabled) warnings.push(...copyWarnings(status))
+          return {
+            json: { name: server, enabled },
+            text: `\`${server}\` is switched ${enabled ? 'on' : 'off'}${held ? `, but does not run yet. ${held}` : '.'}`,
+          }
+        })
+        tell(warnings)
       })
   }
 

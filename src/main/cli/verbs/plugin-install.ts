@@ -3,6 +3,7 @@ import { attempt, describeProblem, GatehouseError, unwrap } from '#shared/errors
 import { inEnglish } from '#shared/i18n/translatable.ts'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { updateChanged } from '../../host/workflows/switch-revision.ts'
+import { checkOneDigest, type Report, reportEach } from '../many.ts'
 import { describePendingUpdate, nextStep, pluginJson } from '../plugin-text.ts'
 import type { Session } from '../session.ts'
 import { confirm, isInteractive, readSecret, tell } from '../terminal.ts'
@@ -86,20 +87,26 @@ async function adopt(session: Session, wanted: string, { yes, digest }: AdoptOpt
   )
 }
 
-export function addInstallVerbs(plugin: Command, session: Session): void {
-  const report = (done: string, status: PluginStatus): void =>
-    session.done(
-      pluginJson(status),
-      `${done} \`${status.id}\`${status.version ? ` at ${status.version}` : ''}. ${nextStep(status)}`,
-    )
+function reportVersion(done: string, status: PluginStatus): Report {
+  return {
+    json: pluginJson(status),
+    text: `${done} \`${status.id}\`${status.version ? ` at ${status.version}` : ''}. ${nextStep(status)}`,
+  }
+}
 
+export function addInstallVerbs(plugin: Command, session: Session): void {
   plugin
-    .command('install <plugin>')
+    .command('install <plugin...>')
     .description('install from a marketplace, a git URL or a folder; nothing runs yet')
     .option('--digest <digest>', 'refuse unless the files have this digest, from `plugin inspect`')
-    .action(async (wanted: string, { digest }: { digest?: string }) =>
-      report('Installed', await session.change('plugins.install', { plugin: wanted, digest })),
-    )
+    .action(async (wanted: string[], { digest }: { digest?: string }) => {
+      checkOneDigest(digest, wanted)
+      const outcomes = await session.changeAll(
+        'plugins.install',
+        wanted.map((name) => ({ plugin: name, digest })),
+      )
+      await reportEach(session, wanted, outcomes, (status) => reportVersion('Installed', status))
+    })
 
   plugin
     .command('rollback <plugin>')
@@ -108,7 +115,8 @@ export function addInstallVerbs(plugin: Command, session: Session): void {
       const { trusted, previous } = await session.local('plugins.show', { plugin: wanted })
       const status = await session.change('plugins.rollback', { plugin: wanted, digest: previous?.digest })
       if (trusted && !status.trusted) tell('Warning: that version is not trusted, so the plugin has stopped.')
-      report('Rolled back', status)
+      const { json, text } = reportVersion('Rolled back', status)
+      session.done(json, text)
     })
 
   plugin
@@ -119,11 +127,17 @@ export function addInstallVerbs(plugin: Command, session: Session): void {
     .action((wanted: string, options: AdoptOptions) => adopt(session, wanted, options))
 
   plugin
-    .command('uninstall <plugin>')
-    .description('remove a plugin, its grant, its switches and its options')
-    .action(async (wanted: string) => {
-      await session.change('plugins.uninstall', { plugin: wanted })
-      session.done({ name: wanted, removed: true }, `Uninstalled \`${wanted}\`.`)
+    .command('uninstall <plugin...>')
+    .description('remove plugins, with their grants, switches and options')
+    .action(async (wanted: string[]) => {
+      const outcomes = await session.changeAll(
+        'plugins.uninstall',
+        wanted.map((name) => ({ plugin: name })),
+      )
+      await reportEach(session, wanted, outcomes, (_done, name) => ({
+        json: { name, removed: true },
+        text: `Uninstalled \`${name}\`.`,
+      }))
     })
 
   plugin
@@ -134,8 +148,7 @@ export function addInstallVerbs(plugin: Command, session: Session): void {
     .option('--skip', 'discard the staged version, and do not offer it again')
     .action(async (wanted: string | undefined, options: UpdateOptions) => {
       const { skip, digest } = options
-      if (digest !== undefined && wanted === undefined)
-        throw new GatehouseError('usage', 'A digest is for one plugin.', 'Name the plugin.')
+      checkOneDigest(digest, wanted === undefined ? [] : [wanted])
       const { plugins } = (await session.local('host.snapshot', {})).workspace
       const ours = plugins
         .filter(({ scope, outlook }) => scope === 'install' && outlook.length === 0)

@@ -1,10 +1,11 @@
 import { Argument, type Command, InvalidArgumentError } from 'commander'
 import { type Exception, kindNouns, kinds, takenAlong } from '#shared/components.ts'
-import { GatehouseError } from '#shared/errors.ts'
+import { attempt, GatehouseError, type Outcome } from '#shared/errors.ts'
 import { msg, reasonOf, type Wording } from '#shared/i18n/translatable.ts'
 import type { ComponentStatus, PluginStatus } from '#shared/plugins.ts'
 import type { Rights } from '#shared/rights.ts'
 import { findSwitch } from '../../trust/exceptions.ts'
+import { checkOneDigest, type Report, reportEach } from '../many.ts'
 import { describeComponent, describePlugin, nextStep, pluginJson } from '../plugin-text.ts'
 import { addRightsOptions, rightsIn, type RightsOptions, warnOfSandbox } from '../rights-text.ts'
 import type { Session } from '../session.ts'
@@ -116,36 +117,85 @@ export async function requireConsent(
   )
 }
 
+function reportEnabled(status: PluginStatus, enabled: boolean): Report {
+  if (status.enabled !== enabled)
+    throw new GatehouseError(
+      'refused',
+      msg('`{id}` stays as it was. {reason}.', { id: status.id, reason: reasonOf(status.gates.enabled) }),
+      'Change it there.',
+    )
+  return {
+    json: pluginJson(status),
+    text: enabled ? `\`${status.id}\` is enabled. ${nextStep(status)}` : `\`${status.id}\` is disabled.`,
+  }
+}
+
+interface TrustOptions extends RightsOptions {
+  yes?: boolean
+  except?: Exception[]
+  digest?: string
+  sandbox?: boolean
+}
+
+/** Shows all the reviews, and asks once. A plugin that cannot be reviewed is left out of the question. */
+async function trustAll(session: Session, wanted: string[], options: TrustOptions): Promise<void> {
+  const { yes, except = [], digest } = options
+  checkOneDigest(digest, wanted)
+  const rights = await rightsIn(session, options, options.sandbox, '--sandbox')
+  const reviews: Outcome<PluginStatus>[] = []
+  for (const plugin of wanted) {
+    const review = await attempt(async () => {
+      const status = await session.local('plugins.show', { plugin })
+      session.say([...(reviews.some(({ ok }) => ok) ? [''] : []), ...describeTrust(status, except, rights)])
+      return status
+    })
+    reviews.push(review)
+  }
+  const reviewed = reviews.flatMap((review) => (review.ok ? review.value : []))
+  if (reviewed.length > 0)
+    await requireConsent(yes, `Trust ${reviewed.map(({ id }) => `\`${id}\``).join(', ')}?`)
+  const granted = await session.changeAll(
+    'plugins.trust',
+    reviewed.map((shown) => ({
+      plugin: shown.id,
+      digest: digest ?? shown.digest,
+      except,
+      rights: rights ?? null,
+    })),
+  )
+  const outcomes = reviews.map((review) => (review.ok && granted.shift()) || review)
+  await reportEach(session, wanted, outcomes, async (status) => {
+    if (!status.trusted)
+      throw new GatehouseError(
+        'refused',
+        msg('`{id}` is not trusted. {reason}', { id: status.id, reason: reasonOf(status.gates.trust) }),
+      )
+    if (rights) await warnOfSandbox(session, { kind: 'plugin', id: status.id }, rights)
+    return { json: pluginJson(status), text: `\`${status.id}\` is trusted. ${nextStep(status)}` }
+  })
+}
+
 export function addTrustVerbs(plugin: Command, session: Session): void {
   for (const enabled of [true, false]) {
     plugin
-      .command(`${enabled ? 'enable' : 'disable'} <plugin>`)
+      .command(`${enabled ? 'enable' : 'disable'} <plugin...>`)
       .description(
-        enabled ? 'switch a plugin on; it runs only once it is trusted too' : 'switch a plugin off',
+        enabled ? 'switch plugins on; each runs only once it is trusted too' : 'switch plugins off',
       )
-      .action(async (wanted: string) => {
-        const status = await session.change('plugins.setEnabled', { plugin: wanted, enabled })
-        if (status.enabled !== enabled)
-          throw new GatehouseError(
-            'refused',
-            msg('`{id}` stays as it was. {reason}.', {
-              id: status.id,
-              reason: reasonOf(status.gates.enabled),
-            }),
-            'Change it there.',
-          )
-        session.done(
-          pluginJson(status),
-          enabled ? `\`${status.id}\` is enabled. ${nextStep(status)}` : `\`${status.id}\` is disabled.`,
+      .action(async (wanted: string[]) => {
+        const outcomes = await session.changeAll(
+          'plugins.setEnabled',
+          wanted.map((name) => ({ plugin: name, enabled })),
         )
+        await reportEach(session, wanted, outcomes, (status) => reportEnabled(status, enabled))
       })
   }
 
   const trust = plugin
-    .command('trust <plugin>')
+    .command('trust <plugin...>')
     .option('--sandbox', 'run it in a sandbox, with these rights:')
   addRightsOptions(trust, 'plugin')
-    .description('review what a plugin would run, and trust exactly those files')
+    .description('review what plugins would run, and trust exactly those files')
     .option('-y, --yes', 'do not ask')
     .option(
       '--except <KIND[:NAME]>',
@@ -153,31 +203,7 @@ export function addTrustVerbs(plugin: Command, session: Session): void {
       (written, previous?: Exception[]) => [...(previous ?? []), parseSwitch(written)],
     )
     .option('--digest <digest>', 'refuse unless the files have this digest, from `plugin show`')
-    .action(
-      async (
-        wanted: string,
-        options: RightsOptions & { yes?: boolean; except?: Exception[]; digest?: string; sandbox?: boolean },
-      ) => {
-        const { yes, except = [], digest } = options
-        const rights = await rightsIn(session, options, options.sandbox, '--sandbox')
-        const reviewed = await session.local('plugins.show', { plugin: wanted })
-        session.say(describeTrust(reviewed, except, rights))
-        await requireConsent(yes, `Trust \`${reviewed.id}\`?`)
-        const status = await session.change('plugins.trust', {
-          plugin: reviewed.id,
-          digest: digest ?? reviewed.digest,
-          except,
-          rights: rights ?? null,
-        })
-        if (!status.trusted)
-          throw new GatehouseError(
-            'refused',
-            msg('`{id}` is not trusted. {reason}', { id: status.id, reason: reasonOf(status.gates.trust) }),
-          )
-        if (rights) await warnOfSandbox(session, { kind: 'plugin', id: status.id }, rights)
-        session.done(pluginJson(status), `\`${status.id}\` is trusted. ${nextStep(status)}`)
-      },
-    )
+    .action((wanted: string[], options: TrustOptions) => trustAll(session, wanted, options))
 
   plugin
     .command('switch')
@@ -191,11 +217,17 @@ export function addTrustVerbs(plugin: Command, session: Session): void {
     )
 
   plugin
-    .command('untrust <plugin>')
-    .description("revoke trust, which stops the plugin's servers")
-    .action(async (wanted: string) => {
+    .command('untrust <plugin...>')
+    .description("revoke trust, which stops the plugins' servers")
+    .action(async (wanted: string[]) => {
       session.tolerant = true
-      const status = await session.change('plugins.revoke', { plugin: wanted })
-      session.done(pluginJson(status), `\`${status.id}\` is no longer trusted.`)
+      const outcomes = await session.changeAll(
+        'plugins.revoke',
+        wanted.map((name) => ({ plugin: name })),
+      )
+      await reportEach(session, wanted, outcomes, (status) => ({
+        json: pluginJson(status),
+        text: `\`${status.id}\` is no longer trusted.`,
+      }))
     })
 }

@@ -6,6 +6,7 @@ import { markNumbers, stringifyExact } from '#shared/exact-json.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Content, JsonObject, Tool } from '#shared/tools.ts'
 import { isTable, parseJson } from '../../storage/documents.ts'
+import { reportEach } from '../many.ts'
 import { count } from '../options.ts'
 import type { Session } from '../session.ts'
 import { confirm, oneLine, table, tell } from '../terminal.ts'
@@ -80,11 +81,18 @@ export function addToolVerbs(tool: Command, session: Session): void {
 
   for (const enabled of [true, false]) {
     tool
-      .command(`${enabled ? 'enable' : 'disable'} <id>`)
-      .description(enabled ? 'let a tool be called again' : 'let nothing call a tool')
-      .action(async (wanted: string) => {
-        const { id } = await session.live('tools.setEnabled', { tool: wanted, enabled })
-        session.done({ id, enabled }, `\`${id}\` is ${enabled ? 'enabled' : 'disabled'}.`)
+      .command(`${enabled ? 'enable' : 'disable'} <id...>`)
+      .description(enabled ? 'let tools be called again' : 'let nothing call these tools')
+      .action(async (wanted: string[]) => {
+        const outcomes = await session.changeAll(
+          'tools.setEnabled',
+          wanted.map((name) => ({ tool: name, enabled })),
+          'live',
+        )
+        await reportEach(session, wanted, outcomes, ({ id }) => ({
+          json: { id, enabled },
+          text: `\`${id}\` is ${enabled ? 'enabled' : 'disabled'}.`,
+        }))
       })
   }
 

@@ -1,1 +1,7 @@
-export const comfortHandlers = {}
+import type { CommandName } from '#shared/contract.ts'
+import type { Handlers } from '../call.ts'
+
+export const comfortHandlers: Handlers<'batch.'> = {
+  // Each is checked against the contract when its turn comes.
+  'batch.run': ({ runAll }, { command, inputs }) => runAll(command as CommandName, inputs),
+}

@@ -10,7 +10,7 @@ import { folderName, type Install, registry } from '../../marketplace/registry.t
 import { addressOf, nameFromSource, parseSource, type Source } from '../../marketplace/source.ts'
 import { type Staged, type StageRequest, withStaged } from '../../marketplace/stage.ts'
 import { type Task, throwIfCancelled } from '../../storage/task.ts'
-import type { NextStep, Uses } from '../call.ts'
+import { afterEffect, type NextStep, type Uses } from '../call.ts'
 import { statusAfterChange } from './plugin-lookup.ts'
 
 export type Order = StageRequest &
@@ -34,8 +34,12 @@ export async function install(
 ): Promise<NextStep<PluginStatus>> {
   const order = await orderFor(context, plugin)
   const { id, dependencies } = await addToStore(context, { ...order, digest }, task)
-  await addDependencies(context, order.marketplace, dependencies, task)
-  return statusAfterChange(id)
+  if (dependencies.length === 0) return statusAfterChange(id)
+  // In a later step, so that one which the same batch names is installed as it was asked for.
+  return afterEffect(async () => {
+    await addDependencies(context, order.marketplace, dependencies, task)
+    return statusAfterChange(id)
+  })
 }
 
 /**
@@ -48,7 +52,7 @@ async function addDependencies(
   dependencies: readonly Dependency[],
   task: Task,
 ): Promise<void> {
-  if (marketplace === undefined || dependencies.length === 0) return
+  if (marketplace === undefined) return
   const seen = new Set((await registry(context.homes).read()).installs.map(({ id }) => id))
   // Installing one may add more to this list.
   const wanted = [...dependencies]
