@@ -106,7 +106,9 @@ test('offers the examples on first run, and works by keyboard in a small window'
   await page.keyboard.press('Enter')
   await expect(app.details).toBeFocused()
   await app.button('Install', app.details).press('Enter')
-  await app.button('Review and trust').press('Enter')
+  await expect(app.dialog).toContainText('Trust secret-guard?')
+  await page.keyboard.press('Escape')
+  await page.keyboard.press('ControlOrMeta+5')
 
   await app.switch('Trust secret-guard').press('Space')
   await expect(app.button('Trust and enable')).toBeInViewport({ ratio: 1 })

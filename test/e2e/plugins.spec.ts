@@ -12,6 +12,7 @@ test('refuses a grant for files that changed while the review was open', async (
   await app.button('Install from…').click()
   await app.dialog.getByLabel('Git URL or folder').fill(createRepository(sandbox.path('greeter'), files).url)
   await app.button('Install', app.dialog).click()
+  await app.button('Cancel', app.page.getByRole('dialog', { name: 'Trust greeter?' })).click()
 
   await app.switch('Enable greeter').click()
   await expect(app.switch('Enable greeter')).toBeChecked()
@@ -134,6 +135,7 @@ test('saves a plugin’s options, and shows who wins a name and what Grok will d
 
   await app.addSource(sandbox.write('acme', marketplace('acme', { greeter: skillPlugin('greeter') })))
   await app.button('Install greeter').click()
+  await app.button('Cancel', app.dialog).click()
   await app.button('Manage').click()
   await expect(app.details).toContainText('wins, so this one runs nothing')
   await expect(app.details).toContainText(own)

@@ -121,6 +121,7 @@ test('installs the commit that was inspected, or says that it has moved', async 
   await app.button('Inspect again').click()
   await expect(app.details).toContainText('unseen')
   await app.button('Install', app.details).click()
+  await app.button('Cancel', app.dialog).click()
   await expect(app.details).toContainText('Installed.')
   expect((await sandbox.json('plugin', 'show', 'reef')).provenance.commit).toBe(moved)
 })

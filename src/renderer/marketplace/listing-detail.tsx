@@ -6,6 +6,7 @@ import { visible } from '#shared/text.ts'
 import { useHost } from '../host/mirror.ts'
 import { sayField, t } from '../i18n/translate.ts'
 import { goTo } from '../shell/navigation.ts'
+import { showReview } from '../trust/review-dialog.tsx'
 import { Button } from '../widgets/button.tsx'
 import { Detail, DetailBody } from '../widgets/detail.tsx'
 import { Link } from '../widgets/link.tsx'
@@ -97,11 +98,16 @@ export function ListingDetail({ listing }: { listing: Listing }): ReactNode {
   )
 }
 
-function AfterInstall({ plugin: { id, trusted } }: { plugin: PluginStatus }): ReactNode {
+function AfterInstall({ plugin }: { plugin: PluginStatus }): ReactNode {
+  const { id, trusted } = plugin
   return (
     <>
       <Button onClick={() => goTo('plugins', id)}>{t('Manage')}</Button>
-      <Button variant={trusted ? 'plain' : 'primary'} className="flex-1" onClick={() => goTo('trust', id)}>
+      <Button
+        variant={trusted ? 'plain' : 'primary'}
+        className="flex-1"
+        onClick={() => (trusted ? goTo('trust', id) : showReview(plugin))}
+      >
         {trusted ? t('Permissions') : t('Review and trust')}
       </Button>
     </>

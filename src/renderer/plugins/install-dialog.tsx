@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react'
 import { useTask } from '../host/use-task.ts'
 import { t } from '../i18n/translate.ts'
 import { goTo } from '../shell/navigation.ts'
+import { showReview } from '../trust/review-dialog.tsx'
 import { Button } from '../widgets/button.tsx'
 import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
 import { Field, TextInput } from '../widgets/fields.tsx'
@@ -21,6 +22,7 @@ function InstallDialog({ initial, onClose }: { initial: string } & Closable): Re
     if (!outcome.ok) return
     onClose()
     goTo('trust', outcome.value.id)
+    showReview(outcome.value)
   }
 
   function abandon(): void {

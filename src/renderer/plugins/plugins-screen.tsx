@@ -2,6 +2,7 @@ import { Plus, Puzzle } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
 import { visible } from '#shared/text.ts'
+import { pluginActions } from '../bulk/plugins.ts'
 import { useHost } from '../host/mirror.ts'
 import { t } from '../i18n/translate.ts'
 import { goTo, useSelected } from '../shell/navigation.ts'
@@ -125,6 +126,7 @@ export function PluginsScreen(): ReactNode {
             note: ({ description, components }) => description ?? describeComponents(components),
           }}
           columns={columns}
+          bulk={{ all: plugins, actions: pluginActions }}
         />
       )}
     </Screen>

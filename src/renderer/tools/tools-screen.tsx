@@ -2,6 +2,7 @@ import { Wrench } from 'lucide-react'
 import { memo, type ReactNode, useDeferredValue } from 'react'
 import { useShallow } from 'zustand/react/shallow'
 import type { Tool } from '#shared/tools.ts'
+import { switchActions } from '../bulk/switches.ts'
 import { useHost } from '../host/mirror.ts'
 import { useLanguage } from '../i18n/language.ts'
 import { formatNumber, listOf, t } from '../i18n/translate.ts'
@@ -34,6 +35,8 @@ const columns: Column<Tool>[] = [
   },
   { title: 'On', className: 'w-11', cell: (tool) => <ToolSwitch tool={tool} /> },
 ]
+
+const toolActions = switchActions('tools.setEnabled', ({ id }: Tool, enabled) => ({ tool: id, enabled }))
 
 export function ToolsScreen(): ReactNode {
   // Servers can change their tools many times a second. Deferred, the list is drawn in slices that yield to input.
@@ -122,6 +125,7 @@ const ToolList = memo(function ToolList({ tools }: { tools: readonly Tool[] }): 
           selected={selected}
           subject={{ title: t('Tool'), name: ({ id }) => id, note: ({ description }) => description }}
           columns={columns}
+          bulk={{ all: tools, actions: toolActions }}
         />
       )}
     </Screen>

@@ -2,6 +2,7 @@ import { clsx } from 'clsx'
 import { Box, Ellipsis, Power, ShieldCheck } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
+import { pluginActions } from '../bulk/plugins.ts'
 import { act } from '../host/bridge.ts'
 import { t } from '../i18n/translate.ts'
 import { kindLooks } from '../plugins/kinds.ts'
@@ -75,9 +76,12 @@ const columns: Column<PluginStatus>[] = [
 
 export function Matrix({
   plugins,
+  all,
   selected,
 }: {
   plugins: PluginStatus[]
+  /** Before any filter. */
+  all: PluginStatus[]
   selected: PluginStatus | undefined
 }): ReactNode {
   return (
@@ -88,6 +92,7 @@ export function Matrix({
         selected={selected}
         subject={{ title: t('Plugin'), name: ({ name }) => name, note: noteOf }}
         columns={columns}
+        bulk={{ all, actions: pluginActions }}
       />
       <p className="flex gap-4 border-t px-5 py-2.5 text-xs">
         {looks.map((look) => (

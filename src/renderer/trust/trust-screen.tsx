@@ -99,7 +99,7 @@ export function TrustScreen(): ReactNode {
       {rows.length === 0 ? (
         <NoMatches onClear={() => setFilters(noFilters)} />
       ) : (
-        <Matrix plugins={rows} selected={selected} />
+        <Matrix plugins={rows} all={plugins} selected={selected} />
       )}
     </Screen>
   )

@@ -12,3 +12,7 @@ export function focusScreen(): void {
   const target = document.querySelector<HTMLElement>('[data-detail]') ?? document.querySelector('h1')
   target?.focus()
 }
+
+export function focusBulkActions(): void {
+  document.querySelector<HTMLElement>('[data-bulk] button')?.focus()
+}

@@ -1,12 +1,15 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { clsx } from 'clsx'
 import type { LucideIcon } from 'lucide-react'
-import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
 import { flushSync } from 'react-dom'
 import { visible } from '#shared/text.ts'
 import { type Label, t } from '../i18n/translate.ts'
-import { select } from '../shell/navigation.ts'
-import { focusCurrentRow, focusDetail } from './table-focus.ts'
+import { select, useNavigation } from '../shell/navigation.ts'
+import { type Bulk, BulkBar } from './bulk-bar.tsx'
+import { Checkbox } from './checkbox.tsx'
+import { useMarks } from './marks.ts'
+import { focusBulkActions, focusCurrentRow, focusDetail } from './table-focus.ts'
 
 export interface Column<Row> {
   title: Label
@@ -28,6 +31,8 @@ interface TableProps<Row> {
   columns: readonly Column<Row>[]
   /** The filters behind `rows`. When they change, the table starts from its top again. */
   view?: unknown
+  /** Lets several rows be ticked, and acted on together. */
+  bulk?: Bulk<Row>
 }
 
 const rowHeight = 54
@@ -41,7 +46,10 @@ const steps: Record<string, number> = {
   Home: -Infinity,
 }
 
-/** Draws only the rows in sight. Arrow keys move the selection, and Enter goes on to its details. */
+/**
+ * Draws only the rows in sight. Arrow keys move the selection, and Enter goes on to its details. With `bulk`, Space
+ * ticks a row, Shift ticks those that the arrows pass, and Enter on a ticked row goes on to the actions.
+ */
 export function Table<Row extends { id: string }>({
   label,
   rows,
@@ -49,9 +57,16 @@ export function Table<Row extends { id: string }>({
   subject,
   columns,
   view,
+  bulk,
 }: TableProps<Row>): ReactNode {
   const scroller = useRef<HTMLDivElement>(null)
   const followFocus = useRef(false)
+  const marks = useMarks(
+    useNavigation(({ screen }) => screen),
+    rows,
+  )
+  const isMarked = (index: number): boolean => marks.ids.has(rows[index]?.id ?? '')
+  const markedCount = marks.ids.size > 0 ? rows.filter(({ id }) => marks.ids.has(id)).length : 0
   // oxlint-disable-next-line react/incompatible-library -- nothing here is memoised
   const virtualizer = useVirtualizer({
     count: rows.length,
@@ -80,19 +95,38 @@ export function Table<Row extends { id: string }>({
     focusCurrentRow()
   })
 
+  function markByKey({ key, ctrlKey, metaKey, shiftKey }: KeyboardEvent, index: number): boolean {
+    if (key === ' ') marks.set(index, !isMarked(index), shiftKey)
+    else if (key === 'a' && (ctrlKey || metaKey)) marks.setShown(true)
+    else if (key === 'Escape' && marks.ids.size > 0) marks.keepOnly([])
+    else if (key === 'Enter' && isMarked(index)) focusBulkActions()
+    else return false
+    return true
+  }
+
+  function onClick({ ctrlKey, metaKey, shiftKey }: MouseEvent, index: number): void {
+    if (bulk && shiftKey && markedCount === 0 && current >= 0) marks.extend(current, index)
+    else if (bulk && (ctrlKey || metaKey || shiftKey))
+      marks.set(index, shiftKey || !isMarked(index), shiftKey)
+    else select(rows[index]?.id)
+  }
+
   function onKeyDown(event: KeyboardEvent, index: number): void {
     const step = steps[event.key]
+    if (bulk && markByKey(event, index)) return event.preventDefault()
     if (event.key === 'Enter') {
       flushSync(() => select(rows[index]?.id))
       focusDetail()
     } else if (step) {
       followFocus.current = true
-      select(rows[Math.min(Math.max(index + step, 0), rows.length - 1)]?.id)
+      const next = Math.min(Math.max(index + step, 0), rows.length - 1)
+      if (bulk && event.shiftKey) marks.extend(index, next)
+      select(rows[next]?.id)
     } else return
     event.preventDefault()
   }
 
-  return (
+  const table = (
     <div ref={scroller} className="relative min-h-0 flex-1 overflow-auto px-3 [overflow-anchor:none]">
       <table
         aria-label={label}
@@ -101,6 +135,15 @@ export function Table<Row extends { id: string }>({
       >
         <thead className="sticky top-0 z-10 bg-canvas text-left text-xs text-muted">
           <tr aria-rowindex={1} style={{ height: headHeight }} className="*:border-b *:font-medium">
+            {bulk && (
+              <th className="w-6 pl-2">
+                <Checkbox
+                  label={t('Select all')}
+                  checked={markedCount === rows.length || (markedCount > 0 && 'some')}
+                  onChange={marks.setShown}
+                />
+              </th>
+            )}
             <th className="px-2">{subject.title}</th>
             {columns.map(({ title, unheaded, icon: Icon, className }) => (
               <th key={title} title={Icon && t(title)} className={className}>
@@ -125,13 +168,27 @@ export function Table<Row extends { id: string }>({
                     index === current ? 'bg-selected' : 'hover:bg-hover',
                   )}
                 >
+                  {bulk && (
+                    <td className="pl-2">
+                      <Checkbox
+                        label={t('Select {name}', { name: subject.name(row) })}
+                        // Space on the row does the same, so a row stays one stop.
+                        tabIndex={-1}
+                        className="z-1"
+                        checked={isMarked(index)}
+                        onChange={(marked, withShift) => marks.set(index, marked, withShift)}
+                        onKeyDown={(event) => onKeyDown(event, index)}
+                      />
+                    </td>
+                  )}
                   <th scope="row" className="pr-3 pl-2 text-left font-normal">
                     <button
                       type="button"
                       aria-current={index === current}
+                      aria-description={isMarked(index) ? t('Selected') : undefined}
                       tabIndex={index === tabStop ? 0 : -1}
                       className="block max-w-full truncate font-semibold outline-none after:absolute after:inset-0 after:rounded after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2 focus-visible:after:outline-solid"
-                      onClick={() => select(row.id)}
+                      onClick={(event) => onClick(event, index)}
                       onKeyDown={(event) => onKeyDown(event, index)}
                     >
                       {visible(subject.name(row))}
@@ -151,6 +208,12 @@ export function Table<Row extends { id: string }>({
         </tbody>
       </table>
     </div>
+  )
+  return (
+    <>
+      {table}
+      {bulk && <BulkBar {...bulk} shown={rows} marks={marks} />}
+    </>
   )
 }
 

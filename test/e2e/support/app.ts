@@ -73,11 +73,13 @@ export class App {
     await this.page.getByRole('table', { name: 'Marketplace' }).waitFor({ timeout: 60_000 })
   }
 
-  /** Installs from the Marketplace, and follows the next step to the plugin's row in Trust. */
+  /** Installs from the Marketplace, declines the review that follows, and opens the plugin's row in Trust. */
   async install(plugin: string): Promise<void> {
     await this.goTo('Marketplace')
     await this.button(`Install ${plugin}`).click()
-    await this.button('Review and trust', this.details).click()
+    await this.button('Cancel', this.dialog).click()
+    await this.goTo('Trust')
+    await this.select(plugin)
     await this.switch(`Trust ${plugin}`).waitFor()
   }
 
