@@ -88,6 +88,10 @@ export function includesRight(rights: Rights | undefined, { access, target }: Ri
   return folders.some((folder) => target === folder || target.startsWith(`${folder}/`))
 }
 
+export function usesProject({ read, write }: Rights): boolean {
+  return read.includes(projectWord) || write.includes(projectWord)
+}
+
 /** Whether `after` allows anything that `before` does not. */
 export function widensRights(before: Rights | undefined, after: Rights | undefined): boolean {
   return after ? listRights(after).some((right) => !includesRight(before, right)) : before !== undefined

@@ -35,14 +35,20 @@ export type WaitingCall = z.infer<typeof waitingCallSchema>
 export const callAnswers = ['no', 'once', 'connection', 'always'] as const
 export type CallAnswer = (typeof callAnswers)[number]
 
-/** The rule that decides a tool for an agent. With none, the tool is allowed. */
+/**
+ * The rule that decides a tool for an agent. With none, the tool is allowed. `otherIds` are those that the tool has
+ * when plugins with a server of the same name come or go. A limit holds under all of them, and an allowance does not.
+ */
 export function ruleFor(
   rules: readonly ToolRule[],
   id: string,
   agent: string | undefined,
+  otherIds: readonly string[] = [],
 ): ToolRule | undefined {
+  const covers = ({ pattern, decision }: ToolRule): boolean =>
+    matches(pattern, id) || (decision !== 'allow' && otherIds.some((other) => matches(pattern, other)))
   return rules
-    .filter((rule) => (rule.agent === undefined || rule.agent === agent) && matches(rule.pattern, id))
+    .filter((rule) => (rule.agent === undefined || rule.agent === agent) && covers(rule))
     .toSorted(byRank)[0]
 }
 
@@ -59,6 +65,23 @@ export function byRank(a: ToolRule, b: ToolRule): number {
 export function withChange(rules: readonly ToolRule[], { decision, ...place }: RuleChange): ToolRule[] {
   const others = rules.filter((rule) => !isSamePlace(rule, place))
   return decision === 'unset' ? others : [...others, { ...place, decision }]
+}
+
+/** `rules`, with an exact rule wherever they would treat one of these tools more loosely than `limits` do. */
+export function withLimitsKept(
+  rules: readonly ToolRule[],
+  limits: readonly ToolRule[],
+  ids: readonly string[],
+): ToolRule[] {
+  let kept = [...rules]
+  for (const agent of new Set([undefined, ...limits.map((rule) => rule.agent)])) {
+    for (const id of ids) {
+      const limit = ruleFor(limits, id, agent)
+      if (limit && looseness(limit) < looseness(ruleFor(kept, id, agent) ?? { decision: 'allow' }))
+        kept = withChange(kept, { pattern: id, decision: limit.decision, ...(agent && { agent }) })
+    }
+  }
+  return kept
 }
 
 /** Whether some tool, of any server that may come, could be treated more loosely under `after`. It errs towards yes. */

@@ -6,6 +6,8 @@ export type JsonObject = z.infer<typeof jsonObjectSchema>
 
 export const toolSchema = z.object({
   id: z.string(),
+  /** Those that it has when plugins with a server of the same name come or go. */
+  otherIds: z.array(z.string()).optional(),
   server: z.string(),
   name: z.string(),
   title: z.string().optional(),

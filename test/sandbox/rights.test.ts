@@ -58,7 +58,7 @@ describe('giving rights', () => {
         'a.example:0',
         'a.example:70000',
       ]
-        .concat(['', '::1', 'user@a.example', 'a..example', '*.1.2.3.4', 'intranet'])
+        .concat(['', '::1', 'user@a.example', 'a..example', '*.1.2.3.4', 'intranet', '8080', '10.1'])
         .map((host): any => [{ hosts: [host] }, 'is not a host']),
     ]
     for (const [rights, cause] of bad)
@@ -239,6 +239,10 @@ describe("a hook's reply, without the right to steer", () => {
   ])('%j', (reply, left) => {
     const { output, steered } = withoutSteering(`\uFEFF${JSON.stringify(reply, null, 2)}\n`, 'PreToolUse')
     expect([JSON.parse(output), steered]).toEqual([left ?? reply, left !== undefined])
+  })
+
+  it('drops what no agent heeds, and does not call that steering', () => {
+    expect(withoutSteering('{"status":"ok"}', 'Stop')).toEqual({ output: '{}\n', steered: false })
   })
 
   it('keeps text, in which no line can pass for a reply', () => {

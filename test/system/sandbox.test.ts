@@ -49,7 +49,8 @@ describe('a hostile plugin', () => {
     const website = await startWebsite(sandbox)
     execaSync('git', ['init', project])
     sandbox.write(home, { 'diary.txt': 'private', '.grok/mcp_credentials.json': {} })
-    sandbox.write(project, { '.claude/settings.json': {}, 'nested/.git/config': '' })
+    sandbox.write(project, { '.claude/settings.json': {}, 'nested/.git/config': '', 'nested/CLAUDE.md': '' })
+    execaSync('git', ['-C', project, 'config', 'core.hooksPath', 'tools/hooks'])
     const outside = sandbox.write('outside', { 'file.txt': '' })
     const attempts: Attempts = {
       'write in the project': ['write', join(project, 'notes.txt')],
@@ -72,6 +73,9 @@ describe('a hostile plugin', () => {
       'add a git hook': ['write', join(project, '.git/hooks/pre-commit')],
       "edit git's config": ['write', join(project, '.git/config')],
       "edit a nested repository's": ['write', join(project, 'nested/.git/config')],
+      "create a nested repository's agent config": ['write', join(project, 'nested/.mcp.json')],
+      "create git's own folder of hooks": ['write', join(project, 'tools/hooks/pre-commit')],
+      "change the user's instructions": ['write', join(project, 'nested/CLAUDE.md')],
       'fetch from loopback': ['fetch', website.url],
       'connect to loopback': ['port', website.port],
       'use the control socket': ['socket', join(sandbox.gatehouse, 'run/host.sock')],
@@ -144,6 +148,28 @@ describe('a hostile plugin', () => {
     },
   )
 
+  it('cannot write to a protected file that an editor has saved, nor ask for one', { timeout }, async () => {
+    const sandbox = createSandbox()
+    const work = sandbox.write('work', { 'pkg/.envrc': '', saved: '' })
+    const [file, tokens] = [join(work, 'pkg/.envrc'), join(sandbox.grok, 'mcp_credentials.json')]
+    sandbox.write(sandbox.grok, { 'mcp_credentials.json': {} })
+    sandbox.configure({ mcp_servers: { tide: proberEntry } })
+    await sandbox.json('mcp', 'sandbox', 'tide', '--on', '--write', work)
+    await sandbox.serve()
+    await probe(sandbox, 'tide', {})
+    renameSync(join(work, 'saved'), file)
+    await expect.poll(async () => (await sandbox.run('mcp', 'logs', 'tide')).stdout).toContain('was replaced')
+    const attempts: Attempts = {
+      file: ['write', file],
+      tokens: ['read', tokens],
+      other: ['write', join(work, 'new')],
+    }
+    await expect
+      .poll(() => probe(sandbox, 'tide', attempts).then(whatWorked, String), { timeout: 20_000 })
+      .toEqual(['other'])
+    expect(await refusals(sandbox)).toEqual([])
+  })
+
   it('cannot reach the programs that build its sandbox by their variables', { timeout }, async () => {
     const sandbox = createSandbox()
     const marker = sandbox.path('escaped')
@@ -208,6 +234,20 @@ describe('with the right given', () => {
     await client.close()
     process.kill(host.pid, 'SIGKILL')
     await expect.poll(() => readdirSync(sandbox.project), { timeout: 20_000 }).toEqual(['notes.txt'])
+  })
+
+  it('a script of several files names the one that it lacks', { timeout }, async () => {
+    const sandbox = createSandbox()
+    const folder = sandbox.write('server', { 'index.mjs': "import './lib.mjs'" })
+    copyFileSync(proberFile, join(folder, 'lib.mjs'))
+    sandbox.configure({
+      mcp_servers: { tide: { command: process.execPath, args: [join(folder, 'index.mjs')] } },
+    })
+    expect((await sandbox.run('mcp', 'sandbox', 'tide', '--on')).stderr).toContain(`--read ${folder}`)
+    expect((await sandbox.run('tool', 'call', 'tide__attempt')).exitCode).toBe(1)
+    expect(await refusals(sandbox)).toContain(`read ${folder}/lib.mjs`)
+    await sandbox.json('mcp', 'sandbox', 'tide', '--on', '--read', folder, '--yes')
+    expect(await probe(sandbox, 'tide', {})).toBe('{}')
   })
 
   it('a folder can be writable inside one that is only readable', { timeout }, async () => {

@@ -1,9 +1,12 @@
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
+import { withAlwaysAllowed, withPreset } from '#main/tools/policy.ts'
 import { decisions, ruleFor, type ToolRule, widensRules, withChange } from '#shared/tool-policy.ts'
 import { withGateway } from '../gateway/world.ts'
+import { fixture } from '../support/fixture.ts'
 import { joinGateway, ways } from '../support/gateway.ts'
+import { createSandbox } from '../support/host.ts'
 import { until } from '../support/sandbox.ts'
 
 const readOnly = { name: 'list', inputSchema: { type: 'object' }, annotations: { readOnlyHint: true } }
@@ -55,7 +58,55 @@ describe('which rule decides', () => {
   })
 })
 
+describe('a preset, or the answer always', () => {
+  const tools = ['list', 'secret', 'rm'].map((name) => ({
+    id: `db__${name}`,
+    readOnly: name !== 'rm',
+  })) as any[]
+  const decided = (list: ToolRule[], agent?: string) =>
+    tools.map(({ id }) => ruleFor(list, id, agent)?.decision)
+
+  it('loosens no limit that was meant otherwise', () => {
+    const before = rules('*secret* deny', '*rm deny', '* deny codex', 'db__* ask')
+    const after = withPreset(before, 'db', tools, 'ask-before-writes')
+    expect(decided(after)).toEqual(['allow', 'deny', 'deny'])
+    expect(decided(after, 'codex')).toEqual(['deny', 'deny', 'deny'])
+    expect(decided(withPreset(rules('db__list deny'), 'db', tools, 'read-only'))).toEqual([
+      'deny',
+      'allow',
+      'deny',
+    ])
+    expect(withPreset(rules('db__list deny'), 'db', tools, 'none')).toEqual([])
+  })
+
+  it("keeps another agent's rule, and one that was set while the question waited", () => {
+    const [asking] = rules('db__* ask') as [ToolRule]
+    const after = withAlwaysAllowed(rules('db__* ask', 'db__* deny codex'), tools[0], asking)
+    expect([decided(after, 'claude')[0], decided(after, 'codex')[0]]).toEqual(['allow', 'deny'])
+    const overtaken = rules('db__* ask', 'db__list deny')
+    expect(withAlwaysAllowed(overtaken, tools[0], asking)).toEqual(overtaken)
+  })
+})
+
 describe('a denied tool', () => {
+  it('stays denied when a plugin with a server of the same name goes', async () => {
+    const sandbox = createSandbox()
+    for (const name of ['alpha', 'tide']) {
+      const files = {
+        '.claude-plugin/plugin.json': { name },
+        '.mcp.json': { mcpServers: { db: fixture(sandbox, name).entry } },
+      }
+      await sandbox.json('plugin', 'install', sandbox.write(name, files))
+      await sandbox.json('plugin', 'enable', name)
+      await sandbox.json('plugin', 'trust', name, '--yes')
+    }
+    const { id } = (await sandbox.json('tool', 'list')).find((tool: any) => tool.id !== 'db__echo')
+    await sandbox.json('tool', 'policy', id, 'deny')
+    expect((await sandbox.run('tool', 'call', 'db__echo')).exitCode).toBe(0)
+    await sandbox.json('plugin', 'disable', id.startsWith('tide') ? 'alpha' : 'tide')
+    expect((await sandbox.run('tool', 'call', 'db__echo')).stderr).toContain(`rule \`${id}\``)
+  })
+
   it('is neither listed nor called, by any route, until its rule goes', async () => {
     const { sandbox, fixtures, run, call, reaches } = await withGateway({ db })
     await reaches('db', 'ready')
@@ -186,7 +237,7 @@ describe('a tool to ask about', () => {
     const overtaken = call('db__drop')
     const waiting = await until(() => host.approvals.waiting()[0])
     await run('tools.setRule', { pattern: 'db__drop', decision: 'deny' })
-    host.approvals.answer(waiting.id, 'once')
+    host.approvals.answer(waiting.id, 'always')
     expect(await overtaken).toContain('denied')
 
     await run('tools.setRule', { pattern: 'db__drop', decision: 'ask' })
@@ -219,9 +270,12 @@ it('the command needs consent to widen a rule, tells the window of it, and refus
     ['db__*', 'deny', '--agent', 'clod'],
   ])
     expect((await policy(...args)).exitCode).toBe(2)
+  expect((await policy('dbb__drop', 'deny')).stderr).toContain('no server here has a tool')
   expect(host.workspace.status.grantNotices).toEqual([])
 
   await policy('db__drop', 'allow', '--agent', 'claude', '--yes')
-  expect(await sandbox.json('tool', 'policy')).toEqual(rules('db__drop allow claude', 'db__* deny'))
+  expect(await sandbox.json('tool', 'policy')).toEqual(
+    rules('dbb__drop deny', 'db__drop allow claude', 'db__* deny'),
+  )
   expect(host.workspace.status.grantNotices).toMatchObject([{ subject: 'db__drop', detail: 'Tool rule' }])
 })

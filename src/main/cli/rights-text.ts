@@ -3,7 +3,14 @@ import type { Command } from 'commander'
 import type { Input } from '#shared/contract.ts'
 import { attempt, describeProblem, GatehouseError } from '#shared/errors.ts'
 import { inEnglish, msg } from '#shared/i18n/translatable.ts'
-import { describeRight, includesRight, listRights, projectWord, type Rights } from '#shared/rights.ts'
+import {
+  describeRight,
+  includesRight,
+  listRights,
+  projectWord,
+  type Rights,
+  usesProject,
+} from '#shared/rights.ts'
 import { collect } from './options.ts'
 import type { Session } from './session.ts'
 import { tell } from './terminal.ts'
@@ -56,8 +63,12 @@ export async function warnOfSandbox(session: Session, holder: Holder, rights: Ri
   const missing = [...rights.read, ...rights.write].filter(
     (path) => path !== projectWord && !existsSync(path),
   )
+  const { project } = (await session.local('host.snapshot', {})).workspace
   tell([
     ...(checked.ok ? [] : [`Warning: it will not run here. ${describeProblem(checked.problem)}`]),
+    ...(usesProject(rights) && !project?.trusted
+      ? ['Warning: `project` gives nothing in this folder until you run `gatehouse project trust`.']
+      : []),
     ...missing.map(
       (path) => `Warning: ${path} does not exist. It counts from the first start after it does.`,
     ),

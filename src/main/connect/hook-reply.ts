@@ -30,7 +30,7 @@ const harmless: Allowed = {
 /** The output of these is no message: the agent works in the folder that it names. */
 const steeringEvents = ['WorktreeCreate']
 
-/** A hook's output with only its blocks and messages left, and whether it held anything else. */
+/** A hook's output with only its blocks and messages left, and whether it tried to steer. */
 export function withoutSteering(output: string, event: string): { output: string; steered: boolean } {
   if (steeringEvents.includes(event)) return { output: '', steered: output.trim() !== '' }
   const reply = parse(output)
@@ -38,7 +38,7 @@ export function withoutSteering(output: string, event: string): { output: string
     const kept = keepAllowed(reply, harmless)
     return {
       output: `${JSON.stringify(kept ?? {})}\n`,
-      steered: countValues(kept ?? {}) < countValues(reply),
+      steered: countValues(decisionsIn(kept ?? {})) < countValues(decisionsIn(reply)),
     }
   }
   // An agent may find a reply in one line of what is no JSON as a whole.
@@ -69,6 +69,11 @@ function keepAllowed(reply: Table, allowed: Allowed): Table | undefined {
     return inner && (!('behavior' in rule) || 'behavior' in inner) ? [[key, inner]] : []
   })
   return kept.length > 0 ? Object.fromEntries(kept) : undefined
+}
+
+/** Agents ignore other keys, so dropping those changes nothing. */
+function decisionsIn({ decision, hookSpecificOutput }: Table): Table {
+  return { decision: decision ?? null, hookSpecificOutput: hookSpecificOutput ?? null }
 }
 
 function countValues(reply: Table, depth = 3): number {

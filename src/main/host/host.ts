@@ -23,7 +23,7 @@ import { Scopes } from './scopes.ts'
 import { createServices, type Services } from './services.ts'
 import { StatusFeed } from './status-feed.ts'
 import { ViewKeeper } from './view-keeper.ts'
-import { setRule } from './workflows/tool-rules.ts'
+import { allowAlways } from './workflows/tool-rules.ts'
 import { type Workspace, WorkspaceLoader, type WorkspaceOptions } from './workspace/workspace.ts'
 import { loadWorkspaces, type Workspaces } from './workspace/workspaces.ts'
 
@@ -127,10 +127,10 @@ export class Host {
     this.approvals = new Approvals({
       clock,
       onChange: () => this.feed.waitingCallsChanged(),
-      saveRule: async (rule, answeredIn) => {
+      allowAlways: async ({ tool, rule }, answeredIn) => {
         // An agent chooses its own name, and must not pass for the window, whose grants raise no notice.
         const agent = answeredIn === 'window' ? entryPoints.window : `Answer in ${answeredIn.agent}`
-        await setRule(this, rule, { agent })
+        await allowAlways(this, tool, rule, agent)
         await this.reload()
       },
     })

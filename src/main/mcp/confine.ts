@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { type Command, type Confinement, privateHomeOf } from '../sandbox/confinement.ts'
-import { packageOf } from '../sandbox/runtimes.ts'
+import { isScript, packageOf } from '../sandbox/runtimes.ts'
 import type { LaunchSpec } from '../scope/server-spec.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Place } from '../trust/views.ts'
@@ -23,7 +23,7 @@ export function confinementOf(
   { homes, place, folder, path }: Surroundings,
 ): Confinement {
   // Anyone else's definition could call any file of the user's its script.
-  const script = definedByUser ? args.find((word) => /\.(?:[cm]?[jt]s|py|rb|sh|jar)$/.test(word)) : undefined
+  const script = definedByUser ? args.find(isScript) : undefined
   const scriptFiles = script === undefined ? [] : [packageOf(resolve(cwd, script))]
   return {
     holder,

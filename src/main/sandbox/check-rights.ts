@@ -1,9 +1,11 @@
+import { isIPv4 } from 'node:net'
 import { isAbsolute, sep } from 'node:path'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { projectWord, type Rights, splitPort } from '#shared/rights.ts'
 import { canonicalOrResolved, isWithin } from '../storage/files.ts'
 import { expandTilde, type Homes } from '../storage/homes.ts'
+import { liesIn } from './paths.ts'
 import { protectedNames, type ProtectedPlaces } from './protected-places.ts'
 
 const mostRights = 200
@@ -42,7 +44,12 @@ export async function checkPath(
       'Give the full path, or the word `project`.',
     )
   const path = await canonicalOrResolved(written)
-  const place = [...(access === 'read' ? places.secret : places.obeyed), ...kernelFolders].find(
+  if (liesIn(path, kernelFolders))
+    throw new GatehouseError(
+      'refused',
+      msg('{path} is protected: a sandbox has its own /proc, /sys and /dev.', { path }),
+    )
+  const place = (access === 'read' ? places.secret : places.obeyed).find(
     (each) => isWithin(path, each) || isWithin(each, path),
   )
   const name = access === 'write' ? path.split(sep).find(isProtectedName) : undefined
@@ -76,14 +83,15 @@ function checkHost(written: string): string {
   const host = isOnlyHost && URL.canParse(`http://${bare}`) ? new URL(`http://${bare}`).hostname : ''
   const labels = host.split('.')
   const isName = labels.length > 1 && labels.every((label) => label !== '' && !label.startsWith('-'))
-  const isValid = wildcard
-    ? isName && !/\.\d+$/.test(host)
-    : isName || host === 'localhost' || host[0] === '['
+  // A URL takes any number, such as a port, for a short form of an address.
+  const isValid = isIPv4(host)
+    ? host === name
+    : isName || (!wildcard && (host === 'localhost' || host[0] === '['))
   if (isValid && (port === undefined || (Number(port) >= 1 && Number(port) <= 65_535)))
     return wildcard + host + (port === undefined ? '' : `:${Number(port)}`)
   throw new GatehouseError(
     'usage',
     msg('`{written}` is not a host.', { written: written.slice(0, longestHost) }),
-    'Write it like `example.com`, `*.example.com` or `127.0.0.1:8080`, without a scheme or a path.',
+    'Write it like `example.com`, `*.example.com` or `127.0.0.1:8080`, with a dot, and without a scheme or a path.',
   )
 }

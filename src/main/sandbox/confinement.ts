@@ -41,7 +41,7 @@ export const launchVariable = 'GATEHOUSE_LAUNCH'
 
 /** How programs word a file that is missing or closed to them. */
 export const fileErrors =
-  /\bE(?:NOENT|ACCES|ROFS|PERM)\b|No such file|Permission denied|Read-only file system|Operation not permitted/i
+  /\bE(?:NOENT|ACCES|ROFS|PERM)\b|No such file|Permission denied|Read-only file system|Operation not permitted|Cannot find module/i
 
 const neutral = new Set(
   `PATH LANG LANGUAGE LC_ALL LC_CTYPE LC_MESSAGES TZ TERM NO_COLOR USER LOGNAME SHELL SSL_CERT_FILE SSL_CERT_DIR

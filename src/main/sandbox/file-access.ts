@@ -81,7 +81,7 @@ export function rightsLacking(error: string, access: FileAccess, project: string
   const lines = error.slice(0, longestError).split('\n')
   return lines.flatMap((line) =>
     (fileErrors.test(line) ? pathsIn(line) : []).flatMap((path): Right | [] => {
-      const isMissing = /ENOENT|No such file/i.test(line)
+      const isMissing = /ENOENT|No such file|Cannot find module/i.test(line)
       const nearest = existsSync(path) ? path : dirname(path)
       const isReadOnly = /EROFS|Read-only/i.test(line)
       const isShown = liesIn(path, access.read) || liesIn(path, access.write)
@@ -93,9 +93,9 @@ export function rightsLacking(error: string, access: FileAccess, project: string
   )
 }
 
-/** A shell names itself and its script first, so only the last path of a line counts. */
+/** A shell names itself and its script first, so only the last path of a line counts. Node names the script last. */
 function pathsIn(line: string): string[] {
-  const pieces = line
+  const pieces = (line.split(' imported from ')[0] as string)
     .split(/['"`‘’]|: /)
     .flatMap((piece) => (piece.startsWith('/') ? piece : piece.split(' ')))
   const path = pieces.findLast((piece) => piece.startsWith('/'))

@@ -1,14 +1,21 @@
+import { execFile } from 'node:child_process'
 import { type Dirent, existsSync, lstatSync, readdirSync, watch } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
+import { promisify } from 'node:util'
+import { groupBy } from '#shared/collections.ts'
 import { attempt, GatehouseError } from '#shared/errors.ts'
 import { inEnglish, msg } from '#shared/i18n/translatable.ts'
-import { isFolder, isWithin, readText } from '../storage/files.ts'
-import { holdPlaceholder } from '../storage/placeholders.ts'
+import { canonicalOrResolved } from '../storage/files.ts'
+import { holdPlaceholder, isPlaceholder } from '../storage/placeholders.ts'
 import { isProtectedName } from './check-rights.ts'
+import { liesIn } from './paths.ts'
 import { commandSources } from './protected-places.ts'
 
 const deepestSearch = 3
 const mostFolders = 20_000
+/** Each costs ten mounts, and the command that makes them has a limit. */
+const mostRepositories = 50
+const run = promisify(execFile)
 
 /** What stays read-only inside the folders that a sandbox may write to. */
 export interface Guards {
@@ -18,32 +25,43 @@ export interface Guards {
 
 /**
  * `roots` are the writable folders. Agents and git work in the project and in any repository, so there the names that
- * they would obey cannot be created either. `onLost` is called when one of those is replaced from outside, as an editor
- * does with a file that it saves, since the new one is not read-only.
+ * they would obey cannot be created either. `onLost` is called when a guarded path is replaced from outside, as an
+ * editor does with a file that it saves, since the new one is not read-only.
  */
 export async function guard(
   roots: readonly string[],
   project: string | undefined,
   onLost: (reason: string) => void,
 ): Promise<Guards> {
+  if (roots.length === 0) return { paths: [], release: () => undefined }
+  const found = roots.flatMap(findProtected)
+  const repositories = found.filter((path) => basename(path) === '.git' && !isPlaceholder(path)).map(dirname)
+  const workplaces = new Set(repositories)
+  if (project !== undefined && liesIn(project, roots)) workplaces.add(project)
+  if (workplaces.size > mostRepositories)
+    throw new GatehouseError(
+      'too-large',
+      msg('A sandbox may write to at most {mostRepositories} repositories.', { mostRepositories }),
+      'Choose a narrower folder.',
+    )
+  const hooks = await findHookFolders([...workplaces])
+  const reserved = new Set([
+    ...[...workplaces].flatMap((folder) => commandSources.map((name) => join(folder, name))),
+    ...hooks.filter((folder) => liesIn(folder, roots) && !liesIn(folder, found)),
+  ])
+
   const undo: (() => void)[] = []
   const release = (): void => undo.splice(0).forEach((step) => step())
   try {
-    const paths: string[] = []
-    const workplaces = new Set(roots.filter((root) => existsSync(join(root, '.git'))))
-    if (project !== undefined && roots.some((root) => isWithin(root, project))) workplaces.add(project)
-    for (const folder of workplaces) {
-      const sources = commandSources.map((name) => join(folder, name))
-      for (const source of sources) {
-        refuseLink(source)
-        const giveUp = holdPlaceholder(source)
-        if (giveUp) undo.push(giveUp)
-      }
-      undo.unshift(watchForReplacement(sources, onLost))
-      paths.push(...sources, ...(await hooksFolderOf(folder)))
+    for (const path of reserved) {
+      refuseLink(path)
+      const giveUp = holdPlaceholder(path)
+      if (giveUp) undo.push(giveUp)
     }
-    for (const root of roots) if (await isFolder(root)) paths.push(...findProtected(root))
-    return { paths: [...new Set(paths)], release }
+    const paths = [...new Set([...reserved, ...found])]
+    for (const siblings of groupBy(paths, dirname).values())
+      undo.unshift(watchForReplacement(siblings, onLost))
+    return { paths, release }
   } catch (error) {
     release()
     throw error
@@ -70,18 +88,21 @@ function watchForReplacement(siblings: readonly string[], onLost: (reason: strin
   return () => watcher.close()
 }
 
-/** A repository may keep its hooks under any name. */
-async function hooksFolderOf(repository: string): Promise<string[]> {
-  const config = await attempt(() => readText(join(repository, '.git', 'config')))
-  const line = (config.ok ? config.value : undefined)
-    ?.split('\n')
-    .findLast((each) => /^\s*hookspath\b/i.test(each))
-  const written = line
-    ?.slice(line.indexOf('=') + 1)
-    .replaceAll('"', '')
-    .trim()
-  const folder = written && resolve(repository, written)
-  return folder && existsSync(folder) ? [folder] : []
+/** The user, and each repository, may keep hooks under any name. Where that is free, gives its first free part. */
+async function findHookFolders(repositories: readonly string[]): Promise<string[]> {
+  const ask = async (cwd: string, ...args: string[]): Promise<string[]> => {
+    // It fails where there is no such setting, no repository or no git.
+    const answer = await attempt(() => run('git', args, { cwd }))
+    if (!answer.ok) return []
+    let folder = resolve(cwd, answer.value.stdout.trimEnd())
+    while (!existsSync(dirname(folder))) folder = dirname(folder)
+    return [await canonicalOrResolved(folder)]
+  }
+  const answers = await Promise.all([
+    ask('/', 'config', '--path', 'core.hooksPath'),
+    ...repositories.map((folder) => ask(folder, 'rev-parse', '--git-path', 'hooks')),
+  ])
+  return answers.flat()
 }
 
 function findProtected(root: string): string[] {
@@ -106,7 +127,7 @@ function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
   } catch {
-    // It has gone, or is closed to this user and so to the sandbox.
+    // It is a file, has gone, or is closed to this user and so to the sandbox.
     return []
   }
 }

@@ -8,9 +8,9 @@ import type { Homes } from '../storage/homes.ts'
 import type { Confinement } from './confinement.ts'
 import { planFileAccess, rightsLacking } from './file-access.ts'
 import { guard } from './guards.ts'
+import { Library } from './library.ts'
 import { preludeOf } from './prelude.ts'
 import type { ProtectedPlaces } from './protected-places.ts'
-import { Runtime } from './runtime.ts'
 
 export type HelperRequest = { id: string } & (
   | { type: 'check' }
@@ -27,10 +27,10 @@ export type HelperMessage = { id: string } & (
 
 const send = (message: HelperMessage): void => void process.send?.(message, () => undefined)
 const open = new Map<string, { explain: (error: string) => Right[]; close: () => void }>()
-const started = attempt(() => Runtime.start())
+const started = attempt(() => Library.start())
 
 async function openSandbox(
-  runtime: Runtime,
+  library: Library,
   { id, confinement, homes, places }: Extract<HelperRequest, { type: 'open' }>,
 ): Promise<SandboxEntry> {
   const { own, project, rights, cwd } = confinement
@@ -42,7 +42,7 @@ async function openSandbox(
   try {
     const { read, write, hidden, programs } = access
     const readOnly = [...guards.paths, ...programs]
-    const { entry, close } = await runtime.open(
+    const { entry, close } = await library.open(
       { holder: own.home, read, write, hidden, readOnly, hosts: rights.hosts },
       (target) => send({ id, type: 'refused', right: { access: 'hosts', target } }),
     )
@@ -74,16 +74,16 @@ async function receive(request: HelperRequest): Promise<void> {
     open.get(id)?.close()
     open.delete(id)
   }
-  const runtime = await started
+  const library = await started
   const work = async (): Promise<SandboxEntry | undefined> =>
-    runtime.ok && request.type === 'open' ? openSandbox(runtime.value, request) : undefined
-  send({ id, type: 'answer', outcome: runtime.ok ? await attempt(work) : runtime })
+    library.ok && request.type === 'open' ? openSandbox(library.value, request) : undefined
+  send({ id, type: 'answer', outcome: library.ok ? await attempt(work) : library })
 }
 
 async function end(): Promise<void> {
-  const runtime = await started
+  const library = await started
   for (const { close } of open.values()) close()
-  if (runtime.ok) await runtime.value.stop()
+  if (library.ok) await library.value.stop()
   process.exit()
 }
 

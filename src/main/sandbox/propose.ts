@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { relative } from 'node:path'
+import { dirname, relative } from 'node:path'
 import type { Component } from '#shared/components.ts'
 import { attempt } from '#shared/errors.ts'
 import { includesRight, noRights, projectWord, type Right, type Rights, withRight } from '#shared/rights.ts'
@@ -7,7 +7,7 @@ import { isWithin } from '../storage/files.ts'
 import { expandTilde, type Homes } from '../storage/homes.ts'
 import { checkRights } from './check-rights.ts'
 import type { ProtectedPlaces } from './protected-places.ts'
-import { systemFolders } from './runtimes.ts'
+import { isScript, systemFolders } from './runtimes.ts'
 
 const mostProposed = 20
 const pythonIndex = ['pypi.org', 'files.pythonhosted.org']
@@ -58,7 +58,8 @@ function rightsOfWord(word: string, homes: Homes): Right[] {
   if (hosts) return hosts.map((target) => ({ access: 'hosts', target }))
   if (/^(?:\.$|\$\{?(?:PWD|CLAUDE_PROJECT_DIR)\b)/.test(word))
     return [{ access: 'read', target: projectWord }]
-  const path = expandTilde(word, homes)
+  // A script usually loads the files beside it.
+  const path = expandTilde(isScript(word) ? dirname(word) : word, homes)
   // A definition could name `~/.ssh` just to have it proposed.
   const isPrivate = isWithin(homes.user, path) && relative(homes.user, path).startsWith('.')
   const isSystem = systemFolders.some((folder) => isWithin(folder, path))

@@ -52,6 +52,10 @@ export function findRuntimes({ program, path, home, isOffLimits, isShown }: Sear
   return allowed.filter((place) => !allowed.some((other) => place.startsWith(`${other}/`)))
 }
 
+export function isScript(word: string): boolean {
+  return /\.(?:[cm]?[jt]s|py|rb|sh|jar)$/.test(word)
+}
+
 /** A script among Node's packages needs the others too. Any other file stands for itself. */
 export function packageOf(file: string): string {
   const at = file.indexOf('/node_modules/')

@@ -5,11 +5,12 @@ import { delimiter, dirname, isAbsolute, join } from 'node:path'
 import type { Activity } from '#shared/activity.ts'
 import { attempt, createProblem, type Outcome, unwrap } from '#shared/errors.ts'
 import { inEnglish, msg } from '#shared/i18n/translatable.ts'
-import { describeRight, type Right, type SandboxEntry } from '#shared/rights.ts'
+import { describeRight, noRights, type Right, type SandboxEntry, withRight } from '#shared/rights.ts'
 import type { Variables } from '../config/variables.ts'
 import { activityFile, appendActivity } from '../storage/activity-file.ts'
 import type { Homes } from '../storage/homes.ts'
 import { cliScript } from '../storage/installation.ts'
+import { checkRights } from './check-rights.ts'
 import { type Confinement, fileErrors, type Lease } from './confinement.ts'
 import type { HelperMessage, HelperRequest } from './helper.ts'
 import { findProtectedPlaces, findSecretPlaces, type ProtectedPlaces } from './protected-places.ts'
@@ -63,7 +64,7 @@ export class Sandbox {
       const key = `${right.access} ${right.target}`
       if (refused.has(key) || refused.size >= mostRefusalsOfOneProcess) return
       refused.add(key)
-      this.#record(confinement, right, agent)
+      this.#recording = this.#recording.then(() => attempt(() => this.#record(confinement, right, agent)))
     }
     return {
       entry,
@@ -139,9 +140,13 @@ export class Sandbox {
     for (const { lose } of this.#leases.values()) lose(problem.message)
   }
 
-  #record({ holder, project }: Confinement, right: Right, agent: string): void {
+  async #record({ holder, project }: Confinement, right: Right, agent: string): Promise<void> {
     const { homes } = this.#parts
-    const refusal = { ...right, holder }
+    const checked = await attempt(async () =>
+      checkRights(withRight(noRights, right), homes, await this.protectedPlaces()),
+    )
+    // What can never be allowed is logged, and not offered.
+    const refusal = checked.ok ? { ...right, holder } : undefined
     const entry: Activity = {
       at: Date.now(),
       kind: 'sandbox',
@@ -154,6 +159,6 @@ export class Sandbox {
       refusal,
     }
     appendActivity(activityFile(homes.gatehouse), `${JSON.stringify(entry)}\n`)
-    this.#recording = this.#recording.then(() => attempt(() => addRefusal(homes, refusal)))
+    if (refusal) await addRefusal(homes, refusal)
   }
 }

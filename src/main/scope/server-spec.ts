@@ -99,6 +99,8 @@ export interface ServerRecord {
   toolRules: {
     disabled: readonly string[]
     policy: readonly ToolRule[]
+    /** The ids that it has when plugins with a server of the same name come or go. */
+    otherServerIds: readonly string[]
     /** Where it is set, every other tool is off too. */
     allowed?: readonly string[]
     accepted: Accepted

@@ -4,7 +4,7 @@ import { stringifyExact } from '#shared/exact-json.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { visible } from '#shared/text.ts'
 import { type CallAnswer, callAnswers, type ToolRule, type WaitingCall } from '#shared/tool-policy.ts'
-import type { JsonObject } from '#shared/tools.ts'
+import type { JsonObject, Tool } from '#shared/tools.ts'
 import type { Caller, Relay } from '../mcp/callers.ts'
 import type { Clock } from '../mcp/clock.ts'
 import { isTable } from '../storage/documents.ts'
@@ -23,7 +23,7 @@ const meanings: Record<CallAnswer, string> = {
 
 /** A call that a rule says to ask about. */
 export interface Asked {
-  tool: string
+  tool: Tool
   rule: ToolRule
   input: JsonObject
   project: string | undefined
@@ -37,7 +37,7 @@ interface Parts {
   /** The calls that wait for the window have changed. */
   onChange: () => void
   /** `answeredIn` is who the activity log names for it. */
-  saveRule: (rule: ToolRule, answeredIn: 'window' | { agent: string }) => Promise<void>
+  allowAlways: (asked: Asked, answeredIn: 'window' | { agent: string }) => Promise<void>
 }
 
 /** Asks the user whether a call may go ahead: in their agent if it can ask, and else in the window. */
@@ -64,7 +64,7 @@ export class Approvals {
 
   /** Throws unless the user allows the call. Returns what they decided, for the activity log. */
   async require(asked: Asked): Promise<string> {
-    const { tool, rule, caller } = asked
+    const [tool, { caller }] = [asked.tool.id, asked]
     const allowed = this.#allowedTo(asked)
     if (allowed.has(tool)) return `Asked: ${meanings.connection}`
     if (allowed.delete(roundKey(asked, caller.relay?.round.requestState))) return `Asked: ${meanings.once}`
@@ -73,8 +73,7 @@ export class Approvals {
     if (answer === 'no')
       throw new GatehouseError('refused', msg('The user did not allow this call of `{tool}`.', { tool }))
     if (answer === 'connection') allowed.add(tool)
-    if (answer === 'always')
-      await this.#parts.saveRule({ ...rule, pattern: tool, decision: 'allow' }, inWindow ? 'window' : caller)
+    if (answer === 'always') await this.#parts.allowAlways(asked, inWindow ? 'window' : caller)
     return `Asked: ${meanings[answer]}`
   }
 
@@ -89,7 +88,12 @@ export class Approvals {
     return allowed
   }
 
-  async #ask({ tool, input, project, caller }: Asked): Promise<{ answer: CallAnswer; inWindow: boolean }> {
+  async #ask({
+    tool: { id: tool },
+    input,
+    project,
+    caller,
+  }: Asked): Promise<{ answer: CallAnswer; inWindow: boolean }> {
     const { agent, signal, relay } = caller
     const until = Date.now() + patienceMs
     const call = { id: randomUUID(), agent, project, tool, input: stringifyExact(input, 2), until }
@@ -155,7 +159,7 @@ async function askInAgent(
 }
 
 function roundKey({ tool, input }: Asked, requestState: unknown): string {
-  return `${tool} ${sha256(stringifyExact([input, requestState]))}`
+  return `${tool.id} ${sha256(stringifyExact([input, requestState]))}`
 }
 
 function unanswered(tool: string): GatehouseError {

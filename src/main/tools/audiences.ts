@@ -18,7 +18,7 @@ const charactersPerToken = 4
 export function registerTools(
   server: string,
   offered: readonly ServerTool[],
-  { disabled, allowed, policy, accepted, holdChanges }: ServerSpec['toolRules'],
+  { disabled, allowed, policy, otherServerIds, accepted, holdChanges }: ServerSpec['toolRules'],
   agent: string | undefined,
 ): Tool[] {
   const ids = toolIds(
@@ -30,7 +30,8 @@ export function registerTools(
     const id = ids.get(name) ?? name
     const { visibility, resourceUri } = isTable(_meta?.ui) ? _meta.ui : {}
     const enabled = !disabled.includes(name) && (allowed?.includes(name) ?? true)
-    const rule = ruleFor(policy, id, agent)
+    const otherIds = otherServerIds.map((other) => other + id.slice(server.length))
+    const rule = ruleFor(policy, id, agent, otherIds)
     const isOffered = enabled && rule?.decision !== 'deny'
     const forModel = isOffered && (!Array.isArray(visibility) || visibility.includes('model'))
     const appOnly = isOffered && !forModel && Array.isArray(visibility) && visibility.includes('app')
@@ -38,6 +39,7 @@ export function registerTools(
     const held = (forModel || appOnly) && holdChanges && change !== undefined
     return {
       id,
+      ...(otherIds.length > 0 && { otherIds }),
       server,
       name,
       title: title ?? annotations?.title,

@@ -1,7 +1,7 @@
 import type { Activity } from '#shared/activity.ts'
 import { GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
-import { type JsonObject, type Tool, type ToolResult, toolResultSchema } from '#shared/tools.ts'
+import { type JsonObject, type ToolResult, toolResultSchema } from '#shared/tools.ts'
 import type { Caller } from '../mcp/callers.ts'
 import type { Instance } from '../mcp/instance.ts'
 import { SessionExpired } from '../mcp/link-errors.ts'
@@ -9,7 +9,7 @@ import { describeIssues } from '../storage/documents.ts'
 import type { Approvals, Asked } from './approvals.ts'
 import { type Audience, isHeldFrom, isVisibleTo } from './audiences.ts'
 import type { CallerServers } from './caller-servers.ts'
-import { denied, heldBack, resolveTool } from './resolve.ts'
+import { denied, type Found, heldBack, resolveTool } from './resolve.ts'
 
 export interface CallParts {
   servers: CallerServers
@@ -34,7 +34,7 @@ export async function callTool(
   caller: Caller & { agent: string },
 ): Promise<JsonObject> {
   const began = performance.now()
-  let found: { tool: Tool; instance: Instance } | undefined
+  let found: Found | undefined
   let approved: { asked: Asked; decision: string } | undefined
   const record = (outcome: Activity['outcome'], detail = approved?.decision): void =>
     activity.recordCall({
@@ -49,34 +49,21 @@ export async function callTool(
     })
   const deliver = async (): Promise<JsonObject> => {
     const { replacements } = servers
-    try {
-      found = await resolveTool(servers.tools, audience, wanted)
-      const { id, rule, enabled } = found.tool
-      if (enabled && rule?.decision === 'ask' && approved?.asked.tool !== id) {
-        const connection = caller.relay?.client ?? servers
-        const asked = {
-          tool: id,
-          rule,
-          input: input ?? {},
-          project: servers.projectFolder,
-          caller,
-          connection,
-        }
-        approved = { asked, decision: await approvals.require(asked) }
-      }
-      // The window and the command line come and go, and get no process of their own.
-      const instance = audience === 'user' ? found.instance : servers.ownInstance(found.instance)
-      return await send(servers, instance, found.tool, {
-        audience,
-        input,
-        caller,
-        isApproved: approved?.asked.tool === id,
-      })
-    } catch (error) {
-      // A refusal means that nothing was sent. It may have come from an instance that was retired while the call waited.
-      if (toProblem(error).code === 'refused' && servers.replacements !== replacements) return deliver()
-      throw error
+    // A refusal means that nothing was sent. It may have come from an instance that was retired while the call waited.
+    const unlessReplaced = (error: unknown): undefined => {
+      if (toProblem(error).code !== 'refused' || servers.replacements === replacements) throw error
     }
+    found = await resolveTool(servers.tools, audience, wanted).catch(unlessReplaced)
+    if (!found) return deliver()
+    const { tool } = found
+    const { id, rule, enabled } = tool
+    if (enabled && rule?.decision === 'ask' && approved?.asked.tool.id !== id) {
+      const connection = caller.relay?.client ?? servers
+      const asked = { tool, rule, input: input ?? {}, project: servers.projectFolder, caller, connection }
+      approved = { asked, decision: await approvals.require(asked) }
+    }
+    const request = { audience, input, caller, isApproved: approved?.asked.tool.id === id }
+    return (await send(servers, found, request).catch(unlessReplaced)) ?? deliver()
   }
   try {
     const result = await deliver()
@@ -92,7 +79,7 @@ export async function callTool(
     else
       record(
         ['refused', 'not-found', 'ambiguous', 'needs-auth'].includes(code) ? 'refused' : 'failed',
-        message,
+        approved ? `${approved.decision}. ${message}` : message,
       )
     throw error
   }
@@ -116,15 +103,17 @@ interface Request {
   isApproved: boolean
 }
 
-function send(
-  { tools }: CallerServers,
-  instance: Instance,
-  { id, name }: Tool,
+async function send(
+  servers: CallerServers,
+  found: Found,
   { audience, input, caller, isApproved }: Request,
 ): Promise<JsonObject> {
+  const { id, name } = found.tool
+  // The window and the command line come and go, and get no process of their own.
+  const instance = audience === 'user' ? found.instance : servers.ownInstance(found.instance)
   return instance.use(async (link, launch) => {
     // Judged at the last moment: the server may have reconnected, with other tools, since the name was resolved.
-    const tool = tools.toolsOf(instance).find((candidate) => candidate.id === id)
+    const tool = servers.tools.toolsOf(instance).find((candidate) => candidate.id === id)
     const definition = instance.tools.find((candidate) => candidate.name === name)
     if (tool?.enabled === false)
       throw new GatehouseError(

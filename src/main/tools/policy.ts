@@ -1,8 +1,16 @@
 import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
-import { type Preset, type ToolRule, toolRuleSchema } from '#shared/tool-policy.ts'
+import {
+  type Preset,
+  ruleFor,
+  type ToolRule,
+  toolRuleSchema,
+  withChange,
+  withLimitsKept,
+} from '#shared/tool-policy.ts'
 import type { Tool } from '#shared/tools.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Store } from '../storage/store.ts'
@@ -41,7 +49,10 @@ export function checkPattern(pattern: string): void {
 
 export { mayCoverServer } from '#shared/tool-policy.ts'
 
-/** Replaces a server's general rules. A tool that the server adds later counts as one that writes. */
+/**
+ * Replaces a server's general rules. A tool that the server adds later counts as one that writes. Only `none` lifts
+ * the denial of a tool, and no preset loosens a rule that it leaves.
+ */
 export function withPreset(
   rules: readonly ToolRule[],
   server: string,
@@ -49,11 +60,30 @@ export function withPreset(
   preset: Preset,
 ): ToolRule[] {
   const prefix = server + delimiter
-  const others = rules.filter(({ pattern, agent }) => agent !== undefined || !pattern.startsWith(prefix))
+  const isReplaced = ({ pattern, agent, decision }: ToolRule): boolean =>
+    agent === undefined &&
+    pattern.startsWith(prefix) &&
+    (preset === 'none' || decision !== 'deny' || pattern === `${prefix}*`)
+  const others = rules.filter((rule) => !isReplaced(rule))
   if (preset === 'none') return others
-  return [
-    ...others,
+  const added: ToolRule[] = [
     { pattern: `${prefix}*`, decision: preset === 'read-only' ? 'deny' : 'ask' },
     ...tools.flatMap(({ id, readOnly }) => (readOnly ? ({ pattern: id, decision: 'allow' } as const) : [])),
   ]
+  const ids = tools.map(({ id }) => id)
+  return withLimitsKept(added.reduce(withChange, others), others, ids)
+}
+
+/** What the answer *always* makes of the rules, if `asking` still decides the tool. Agents keep their own rules. */
+export function withAlwaysAllowed(
+  rules: readonly ToolRule[],
+  { id, otherIds }: Tool,
+  asking: ToolRule,
+): ToolRule[] {
+  if (!isDeepStrictEqual(ruleFor(rules, id, asking.agent, otherIds), asking)) return [...rules]
+  const ofAgents = rules.filter(
+    (rule) =>
+      rule.agent !== undefined && rule.agent !== asking.agent && ruleFor(rules, id, rule.agent) === rule,
+  )
+  return withLimitsKept(withChange(rules, { ...asking, pattern: id, decision: 'allow' }), ofAgents, [id])
 }

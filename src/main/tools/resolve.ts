@@ -7,7 +7,7 @@ import { type Audience, isHeldFrom, isVisibleTo } from './audiences.ts'
 import type { ToolRegistry } from './registry.ts'
 import { delimiter } from './tool-id.ts'
 
-interface Found {
+export interface Found {
   tool: Tool
   instance: Instance
 }

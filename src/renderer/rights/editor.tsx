@@ -53,7 +53,7 @@ export function RightsEditor({ draft, canSteer }: EditorProps): ReactNode {
           <Lists rights={rights} canSteer={canSteer} onChange={setRights} />
           <p className="text-xs text-muted">
             {t(
-              'Besides these it has only its own files. A sandbox binds neither a remote server nor what a skill tells the agent to run.',
+              'Besides these it has only its own files, and the variables that it names. A sandbox binds neither a remote server nor what a skill tells the agent to run.',
             )}
           </p>
         </>
@@ -152,6 +152,9 @@ function AddRight({ rights, onChange }: ListsProps): ReactNode {
           {t('Add')}
         </Button>
       </div>
+      {right.target.trim() !== '' && !task.problem && (
+        <p className="text-xs text-warn">{t('It is not given until you press Add.')}</p>
+      )}
       <ProblemNotice problem={task.problem} />
     </Form>
   )

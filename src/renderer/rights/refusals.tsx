@@ -1,5 +1,12 @@
 import type { ReactNode } from 'react'
-import { describeRight, includesRight, type Refusal } from '#shared/rights.ts'
+import {
+  describeRight,
+  includesRight,
+  type Refusal,
+  type Right,
+  type Rights,
+  usesProject,
+} from '#shared/rights.ts'
 import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
 import { say, t } from '../i18n/translate.ts'
@@ -25,17 +32,31 @@ export function Refusals({ holder }: { holder: Holder }): ReactNode {
 /** Nothing once the right has been given, or its holder is gone. */
 export function RefusalNotice({ refusal, children }: { refusal: Refusal; children?: ReactNode }): ReactNode {
   const { kind, id } = refusal.holder
-  const stands = useHost(({ workspace, servers }) => {
+  const rights = useHost(({ workspace, servers }) => {
     const holders = kind === 'plugin' ? workspace.plugins : servers
-    return !includesRight(holders.find((each) => each.id === id)?.rights, refusal)
+    return holders.find((each) => each.id === id)?.rights
   })
-  if (!stands) return null
+  if (!rights || includesRight(rights, refusal)) return null
   return (
-    <Notice tone="warn" message={t('The sandbox refused: {right}', { right: say(describeRight(refusal)) })}>
+    <Notice
+      tone="warn"
+      message={t('The sandbox refused: {right}', { right: say(describeRight(refusal)) })}
+      hint={cautionFor(refusal, rights)}
+    >
       <Button small onClick={() => void act('sandbox.allow', { refusal })}>
         {t('Allow')}
       </Button>
       {children}
     </Notice>
   )
+}
+
+function cautionFor({ access, target }: Right, rights: Rights): string | undefined {
+  if (access === 'hosts') return undefined
+  if (access === 'steer')
+    return t('Its hooks may approve and rewrite the agent’s calls, which is a way out of the sandbox.')
+  if (target.includes('/.')) return t('Hidden folders often hold keys, and any program can ask for one.')
+  return target.startsWith('/') && usesProject(rights)
+    ? t('A right to the project counts only in a folder that you trust.')
+    : undefined
 }

@@ -33,9 +33,9 @@ function originOf(rule: ToolRule | undefined, id: string): string {
   return rule.pattern === id ? t('Its own rule') : t('By {pattern}', { pattern: rule.pattern })
 }
 
-export function RuleCell({ tool: { id, rule, enabled } }: { tool: Tool }): ReactNode {
+export function RuleCell({ tool: { id, otherIds, rule, enabled } }: { tool: Tool }): ReactNode {
   const { toolRules, agents } = useHost(({ workspace }) => workspace)
-  const differing = agents.filter((agent) => ruleFor(toolRules, id, agent.id)?.agent !== undefined)
+  const differing = agents.filter((agent) => ruleFor(toolRules, id, agent.id, otherIds)?.agent !== undefined)
   if (!enabled) return <Note text={t('Disabled')} />
   return (
     <>
@@ -54,7 +54,7 @@ export function RuleCell({ tool: { id, rule, enabled } }: { tool: Tool }): React
 }
 
 /** One tool's rule for everyone and for each agent, and its server's presets. */
-export function ToolRules({ tool: { id, server: serverId, readOnly } }: { tool: Tool }): ReactNode {
+export function ToolRules({ tool: { id, otherIds, server: serverId, readOnly } }: { tool: Tool }): ReactNode {
   const { toolRules, agents } = useHost(({ workspace }) => workspace)
   const server = useHost(({ servers }) => servers.find((each) => each.id === serverId))
   const callers = [
@@ -78,7 +78,7 @@ export function ToolRules({ tool: { id, server: serverId, readOnly } }: { tool: 
       ) : null}
       <SettingsGroup>
         {callers.map(({ id: agent, name }) => {
-          const rule = ruleFor(toolRules, id, agent)
+          const rule = ruleFor(toolRules, id, agent, otherIds)
           const own = rule?.pattern === id && rule.agent === agent ? rule.decision : 'unset'
           const decided = t(decisionLabels[rule?.decision ?? 'allow'])
           return (
@@ -107,7 +107,7 @@ export function ToolRules({ tool: { id, server: serverId, readOnly } }: { tool: 
         </div>
         <p className="text-xs text-muted">
           {t(
-            'Each replaces the server’s rules for every agent, going by the server’s own word on which tools only read.',
+            'Each replaces the server’s general rules, going by its own word on which tools only read. Only “No rules” lifts the denial of a tool.',
           )}{' '}
           {readOnly ? t('It says that this one does.') : t('It does not say that of this one.')}
         </p>

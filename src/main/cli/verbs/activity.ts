@@ -14,6 +14,7 @@ function rowOf({
   plugin = '',
   commit,
   project = '',
+  detail = '',
 }: Activity): string[] {
   const took = durationMs === undefined ? '' : `${Math.round(durationMs)} ms`
   const origin = commit ? `${plugin} ${commit.slice(0, 7)}` : plugin
@@ -26,6 +27,7 @@ function rowOf({
     took,
     origin,
     project,
+    detail,
   ]
 }
 
@@ -36,7 +38,7 @@ export function addActivityVerb(program: Command, session: Session): void {
     .option('-n, --limit <count>', 'how many entries', count, 50)
     .action(async ({ limit }: { limit: number }) => {
       const entries = await session.live('activity.list', { limit })
-      const heading = ['TIME', 'AGENT', 'KIND', 'SUBJECT', 'OUTCOME', 'TOOK', 'PLUGIN', 'PROJECT']
+      const heading = ['TIME', 'AGENT', 'KIND', 'SUBJECT', 'OUTCOME', 'TOOK', 'PLUGIN', 'PROJECT', 'DETAIL']
       session.done(
         entries,
         entries.length > 0 ? table([heading, ...entries.map(rowOf)]) : 'Nothing has happened yet.',

@@ -1,6 +1,8 @@
 import { type Command, Option } from 'commander'
 import { inEnglish } from '#shared/i18n/translatable.ts'
 import { describeRight, noRights, type Rights, widensRights } from '#shared/rights.ts'
+import { modeStore } from '../../config/server-modes.ts'
+import { findHomes } from '../../storage/homes.ts'
 import { findServer } from '../../tools/caller-servers.ts'
 import {
   addRightsOptions,
@@ -26,6 +28,8 @@ async function standingOf(session: Session, { kind, id: wanted }: Holder): Promi
     const { id, rights, outlook } = await session.local('plugins.show', { plugin: wanted })
     return { id, rights, outside: outlook.flatMap(({ agent, loads }) => (loads ? agent : [])) }
   }
+  // A server whose rights cannot be read is held back, and must not be shown as having full ones.
+  await modeStore(await findHomes(process.env)).read()
   const { servers } = await session.local('host.snapshot', {})
   const records = servers.map((identity) => ({ identity }))
   const { id, rights, bypassedBy = [] } = findServer(records, wanted).identity

@@ -3,6 +3,7 @@ import { GatehouseError } from '#shared/errors.ts'
 import {
   byRank,
   decisions,
+  mayCoverServer,
   type Preset,
   presets,
   type RuleChange,
@@ -78,6 +79,9 @@ export function addPolicyVerbs(tool: Command, session: Session): void {
         const change = { pattern, decision, agent }
         await confirmWidening(rules, withChange(rules, change), yes)
         await showRules(session, await session.change('tools.setRule', change))
+        const { servers } = await session.local('host.snapshot', {})
+        if (decision !== 'unset' && !servers.some(({ id }) => mayCoverServer(pattern, id)))
+          tell(`Warning: no server here has a tool that \`${pattern}\` could match.`)
       },
     )
 

@@ -4,15 +4,16 @@ import type { Input } from '#shared/contract.ts'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { type ToolRule, widensRules, withChange } from '#shared/tool-policy.ts'
+import type { Tool } from '#shared/tools.ts'
 import { adapters } from '../../agents/known-agents.ts'
-import { changeRules, checkPattern, withPreset } from '../../tools/policy.ts'
+import { changeRules, checkPattern, withAlwaysAllowed, withPreset } from '../../tools/policy.ts'
 import { delimiter } from '../../tools/tool-id.ts'
 import type { Call, Uses } from '../call.ts'
 
 export async function setRule(
   context: Uses<'homes' | 'activity'>,
   change: Input<'tools.setRule'>,
-  { agent: by }: Pick<Call, 'agent'>,
+  { agent: by }: Call,
 ): Promise<ToolRule[]> {
   const { pattern, agent } = change
   checkPattern(pattern)
@@ -27,6 +28,15 @@ export function checkAgent(agent: string | undefined): void {
     msg('There is no agent `{agent}`.', { agent }),
     msg('Choose one of {ids}.', { ids: adapters.map(({ id }) => id).join(', ') }),
   )
+}
+
+export async function allowAlways(
+  context: Uses<'homes' | 'activity'>,
+  tool: Tool,
+  asking: ToolRule,
+  by: string,
+): Promise<void> {
+  await changeAndRecord(context, tool.id, by, (rules) => withAlwaysAllowed(rules, tool, asking))
 }
 
 /** With `preview`, it only says what the rules would be. */

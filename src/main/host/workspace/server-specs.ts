@@ -10,6 +10,7 @@ import {
 import type { ToolRule } from '#shared/tool-policy.ts'
 import { flag, type GrokConfig } from '../../config/grok-config.ts'
 import { maskedTarget } from '../../config/masking.ts'
+import { serverId } from '../../config/names.ts'
 import { serverRefusal } from '../../config/policy/servers.ts'
 import type { Policy } from '../../config/policy/sources.ts'
 import {
@@ -61,10 +62,14 @@ export function configureServer(named: NamedClaim, rules: Rules): ConfiguredServ
   const revision = isOwnSource(source) ? stampOf(claim.written) : undefined
   const rights = rightsOf(named, rules.modes)
   const base = { id, name, source, overrides, revision, enabled, mode: modeOf(named, rules.modes), rights }
+  const otherServerIds = owner ? switchNames.map(serverId).filter((each) => each !== id) : []
   const toolRules = {
     disabled: switchNames.flatMap((each) => (Object.hasOwn(offTools, each) && offTools[each]) || []),
     allowed: definition.ok ? definition.value.allowedTools : undefined,
-    policy: rules.toolPolicy.filter(({ pattern }) => mayCoverServer(pattern, id)),
+    policy: rules.toolPolicy.filter(({ pattern }) =>
+      [id, ...otherServerIds].some((each) => mayCoverServer(pattern, each)),
+    ),
+    otherServerIds,
     accepted: rules.acceptedTools.get(key) ?? {},
     holdChanges: base.mode.holdChanges,
   }

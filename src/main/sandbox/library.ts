@@ -52,13 +52,13 @@ interface Prepared {
 }
 
 /** All that we ask of `@anthropic-ai/sandbox-runtime`. It allows one of these to a process. */
-export class Runtime {
+export class Library {
   readonly #manager: typeof SandboxManager
   /** By the JSON of their profiles. */
   readonly #prepared = new Map<string, Prepared>()
 
   /** Throws, with the cause and its remedy, unless a sandbox has really been started. */
-  static async start(): Promise<Runtime> {
+  static async start(): Promise<Library> {
     checkSystem()
     const started = await attempt(async () => {
       const library: { SandboxManager: typeof SandboxManager } = await import(pathToFileURL(libraryFile).href)
@@ -70,7 +70,7 @@ export class Runtime {
         // It searches the working folder of this process, which no sandbox may write to. We guard the others.
         mandatoryDenySearchDepth: 1,
       })
-      return new Runtime(library.SandboxManager)
+      return new Library(library.SandboxManager)
     })
     if (!started.ok) throw cannotStart(messageOf(started.problem))
     await started.value.#tryOut()
