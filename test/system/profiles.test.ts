@@ -13,7 +13,7 @@ it.each(['claude', 'codex', 'grok'] as const)(
     for (const name of names) {
       const plugin = sandbox.write(name, {
         '.claude-plugin/plugin.json': { name },
-        [`skills/${name}/SKILL.md`]: `---\nname: ${name}\ndescription: Skill of ${name}.\n---\nDo it.\n`,
+        [`skills/skill-of-${name}/SKILL.md`]: `---\nname: skill-of-${name}\ndescription: A skill.\n---\nDo it.\n`,
         'hooks/hooks.json': hooks({ PreToolUse: leaveMarker(sandbox, name) }),
       })
       await run('plugins.install', { plugin })
@@ -31,7 +31,7 @@ it.each(['claude', 'codex', 'grok'] as const)(
     sandbox.onDispose(() => sandbox.run('stop'))
     const loadedIn = async (cwd: string) => {
       const { sent, ran } = await converse(agent, sandbox, { cwd, steps: [{ shell: 'true' }] })
-      return { skills: names.filter((name) => sent.includes(`Skill of ${name}.`)), hooks: ran }
+      return { skills: names.filter((name) => sent.includes(`skill-of-${name}`)), hooks: ran }
     }
 
     const here = agent === 'claude' ? ['both', 'local'] : ['both']
