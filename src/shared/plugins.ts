@@ -35,11 +35,16 @@ const fileChangeSchema = z.object({
 })
 export type FileChange = z.infer<typeof fileChangeSchema>
 
+/** What an update changes, from the most far-reaching: what it may do or which commands it runs, its code, or only text. */
+export const updateLevels = ['rights', 'code', 'text'] as const
+export type UpdateLevel = (typeof updateLevels)[number]
+
 /** A version that is staged beside the approved one, and does not run. */
 const pendingUpdateSchema = z.object({
   version: z.string().optional(),
   commit: z.string().optional(),
   digest: z.string(),
+  level: z.enum(updateLevels),
   /** New ones first. `was` is what a changed component ran before, and `on` is how its switch starts. */
   capabilities: z.array(
     z.object({

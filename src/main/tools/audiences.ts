@@ -1,4 +1,5 @@
 import type { Tool as ServerTool } from '@modelcontextprotocol/client'
+import { estimateTokens } from '#shared/costs.ts'
 import { ruleFor } from '#shared/tool-policy.ts'
 import type { Tool } from '#shared/tools.ts'
 import type { ServerSpec } from '../scope/server-spec.ts'
@@ -11,8 +12,6 @@ import { toolIds } from './tool-id.ts'
  * model; or the person at the window or the command line.
  */
 export type Audience = 'model' | 'app-host' | 'user'
-
-const charactersPerToken = 4
 
 /** Gives a server's tools their ids, and says who may see each. */
 export function registerTools(
@@ -53,7 +52,7 @@ export function registerTools(
       ...(rule && { rule }),
       ...(annotations?.readOnlyHint === true && { readOnly: true }),
       uiResourceUri: typeof resourceUri === 'string' ? resourceUri : undefined,
-      tokens: Math.ceil(JSON.stringify({ id, description, inputSchema }).length / charactersPerToken),
+      tokens: estimateTokens(JSON.stringify({ id, description, inputSchema })),
     }
   })
 }

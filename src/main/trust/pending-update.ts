@@ -8,6 +8,7 @@ import { type Answers, optionsOf } from '../plugins/options.ts'
 import type { PluginFiles } from '../plugins/plugin.ts'
 import { pairUp } from './pairing.ts'
 import { switchedOff, type Switches } from './switches.ts'
+import { levelOf, type PartChange } from './update-level.ts'
 
 type Capability = PendingUpdate['capabilities'][number]
 
@@ -43,22 +44,26 @@ export function describeUpdate(
   }
   const replaced = new Set(earlier.values())
   const off = switchedOff(switches, staged.parts)
-  const describe = (change: Capability['change'], { component }: Part, was?: Part): Capability => ({
-    change,
-    component,
-    was: was?.component.runs,
-    on: change !== 'removed' && !off.has(component.id),
-  })
-  const capabilities = [
-    ...added.filter((part) => !earlier.has(part)).map((part) => describe('added', part)),
-    ...[...earlier].map(([part, was]) => describe('changed', part, was)),
-    ...gone.filter((part) => !replaced.has(part)).map((part) => describe('removed', part)),
+  const changes: PartChange[] = [
+    ...added.filter((part) => !earlier.has(part)).map((is) => ({ is })),
+    ...[...earlier].map(([is, was]) => ({ is, was })),
+    ...gone.filter((part) => !replaced.has(part)).map((was) => ({ was })),
   ]
+  const describe = ({ is, was }: PartChange): Capability =>
+    is
+      ? {
+          change: was ? 'changed' : 'added',
+          component: is.component,
+          was: was?.component.runs,
+          on: !off.has(is.component.id),
+        }
+      : { change: 'removed', component: was.component, on: false }
   return {
     version,
     commit: provenance.commit,
     digest: staged.contentDigest?.digest ?? '',
-    capabilities,
+    level: levelOf(changes, files, current, staged),
+    capabilities: changes.map(describe),
     files,
     unsetOptions: optionsOf(staged, answers)
       .filter(({ required, isSet }) => required && !isSet)

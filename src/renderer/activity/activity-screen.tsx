@@ -1,6 +1,7 @@
 import { Download, History } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { visible } from '#shared/text.ts'
+import { showCosts } from '../costs/cost-line.tsx'
 import { t } from '../i18n/translate.ts'
 import { folderName } from '../project/project.tsx'
 import { goTo, useSelected } from '../shell/navigation.ts'
@@ -72,9 +73,12 @@ export function ActivityScreen(): ReactNode {
           : t('Calls, hooks, grants, installs and sign-ins, newest first.')
       }
       actions={
-        <Button icon={Download} disabled={rows.length === 0} onClick={() => void exportActivity(filters)}>
-          {t('Export…')}
-        </Button>
+        <>
+          <Button onClick={showCosts}>{t('Cost and use…')}</Button>
+          <Button icon={Download} disabled={rows.length === 0} onClick={() => void exportActivity(filters)}>
+            {t('Export…')}
+          </Button>
+        </>
       }
       filters={
         (filtered || entries.length > 0) && (

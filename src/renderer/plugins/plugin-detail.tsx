@@ -1,6 +1,7 @@
 import { Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
+import { CostLine } from '../costs/cost-line.tsx'
 import { listOf, sayReason, sayWarnings, t } from '../i18n/translate.ts'
 import { goTo } from '../shell/navigation.ts'
 import { isRefused } from '../trust/access.ts'
@@ -65,6 +66,7 @@ export function PluginDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
             Files: <FilesButton small plugin={plugin} />,
           }}
         />
+        <CostLine of="plugins" id={id} />
         <Warnings warnings={sayWarnings(plugin)} />
         <Readiness plugin={plugin} />
         <AgentBehaviour plugin={plugin} />
