@@ -1,5 +1,7 @@
 import { join } from 'node:path'
+import { execute } from '#main/host/execute.ts'
 import { Host, type HostOptions } from '#main/host/host.ts'
+import type { CommandName, Input, Output } from '#shared/contract.ts'
 import { repository, Sandbox } from '../test/support/sandbox.ts'
 
 export async function inSandbox<T>(work: (sandbox: Sandbox) => Promise<T>): Promise<T> {
@@ -14,4 +16,15 @@ export async function inSandbox<T>(work: (sandbox: Sandbox) => Promise<T>): Prom
 /** A host in this process. */
 export function openHost({ env, project }: Sandbox, role: HostOptions['role']): Promise<Host> {
   return Host.open({ env, project, role, resources: join(repository, 'resources'), report: console.error })
+}
+
+export function commandsOf(host: Host) {
+  return <Name extends CommandName>(name: Name, input: Input<Name>) =>
+    execute(host, {}, name, input, {
+      agent: 'Window',
+      signal: new AbortController().signal,
+      progress: () => {},
+      ask: async () => ({ action: 'decline' }),
+      openBrowser: async () => {},
+    }) as Promise<Output<Name>>
 }

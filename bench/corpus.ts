@@ -3,7 +3,8 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 
-const corpus = join(import.meta.dirname, '../../shared/corpus/tool-search')
+/** `GATEHOUSE_CORPUS` names another place. */
+const corpora = process.env.GATEHOUSE_CORPUS ?? join(import.meta.dirname, '../../shared/corpus')
 
 export const nameSchema = z.object({ server: z.string(), name: z.string() })
 export const toolSchema = nameSchema.extend({
@@ -11,10 +12,14 @@ export const toolSchema = nameSchema.extend({
   inputSchema: z.record(z.string(), z.unknown()),
 })
 
-export async function readCorpus<T>(name: string, schema: z.ZodType<T>): Promise<T[]> {
-  const file = join(corpus, name)
+export async function readCorpus<T>(
+  name: string,
+  schema: z.ZodType<T>,
+  corpus = 'tool-search',
+): Promise<T[]> {
+  const file = join(corpora, corpus, name)
   if (!existsSync(file))
-    throw new Error(`${file} is missing. The tool-search corpus is kept beside the repository, not in it.`)
+    throw new Error(`${file} is missing. The ${corpus} corpus is kept beside the repository, not in it.`)
   return (await readFile(file, 'utf8'))
     .trim()
     .split('\n')

@@ -12,6 +12,7 @@ const benchmarks: Record<string, () => Promise<Figure[]>> = {
   growth: async () => (await import('./growth.ts')).benchGrowth(),
   hostile: async () => (await import('./hostile.ts')).benchHostile(),
   desktop: async () => (await import('./desktop.ts')).benchDesktop(),
+  corpus: async () => (await import('./registry-corpus.ts')).benchRegistryCorpus(),
   renderer: async () => (await import('./renderer.ts')).benchRenderer(),
 }
 

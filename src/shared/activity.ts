@@ -45,6 +45,7 @@ export const grantDetails = {
   hold: 'Hold switched off',
   pluginRights: 'Rights of the plugin',
   serverRights: 'Rights of the server',
+  serverPackage: 'Package of the server',
   toolRule: 'Tool rule',
 } as const
 
@@ -62,7 +63,7 @@ export function isOutsideGrant({ kind, agent, outcome }: Activity): boolean {
 /** What a grant's `subject` names. */
 export function grantTarget({ detail }: Activity): 'plugin' | 'folder' | 'server' | 'rule' {
   if (detail === grantDetails.toolRule) return 'rule'
-  if (detail === grantDetails.serverRights) return 'server'
+  if (detail === grantDetails.serverRights || detail === grantDetails.serverPackage) return 'server'
   if (detail === grantDetails.folder) return 'folder'
   return detail === grantDetails.tools || detail === grantDetails.hold ? 'server' : 'plugin'
 }

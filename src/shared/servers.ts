@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { problemSchema } from './errors.ts'
 import { reasonSchema, translatableSchema, warningsSchema } from './i18n/translatable.ts'
+import { packageStatusSchema } from './packages.ts'
 import { rightsSchema } from './rights.ts'
 
 /** Why a configured server is not started. */
@@ -99,6 +100,10 @@ export const serverStatusSchema = z.object({
   mode: serverModeSchema,
   /** Those of its sandbox, or of its plugin's. Without them a local server has full rights. */
   rights: rightsSchema.optional(),
+  /** The package that it was installed from. */
+  package: packageStatusSchema.optional(),
+  /** The package that its `npx` command fetches anew at each start, where it could be locked instead. */
+  unpinned: z.string().optional(),
   /** The names of the agents that load it by themselves, so that nothing is held back from them. */
   bypassedBy: z.array(z.string()).optional(),
   /** Those among them that run a copy from their own files, which no switch here stops. */
@@ -152,6 +157,8 @@ export const serverSettingsSchema = z.object({
   args: z.array(z.string()).optional(),
   env: stringMap.optional(),
   cwd: z.string().optional(),
+  /** Where the command, once started, is reached over HTTP, with `headers`. */
+  listen_url: z.string().optional(),
   url: z.string().optional(),
   type: z.string().optional(),
   headers: stringMap.optional(),

@@ -69,6 +69,8 @@ export interface StdioEndpoint {
   args: string[]
   env: Record<string, string>
   cwd?: string
+  /** Set for a command that does not speak on its own input and output, but listens here. */
+  listens?: HttpEndpoint
 }
 
 export interface HttpEndpoint {
@@ -147,7 +149,12 @@ function countOf(list: unknown): number {
 
 function endpointOf(entry: z.infer<typeof serverEntrySchema>): Endpoint | undefined {
   const { command, args = [], env = {}, cwd, headers = {}, oauth = {} } = entry
-  if (command) return { transport: 'stdio', command, args, env, cwd }
+  if (command) {
+    const listens: HttpEndpoint | undefined = entry.listen_url
+      ? { transport: 'http', url: entry.listen_url, headers, oauth: {} }
+      : undefined
+    return { transport: 'stdio', command, args, env, cwd, ...(listens && { listens }) }
+  }
   const url = entry.url ?? entry.urlTemplate ?? entry.url_template
   if (url === undefined) return undefined
   const flat = entry.oauth_client_id !== undefined
@@ -178,14 +185,19 @@ export function mapEndpoint<E extends Endpoint>(endpoint: E, map: (text: string)
       oauth: { ...oauth, clientId },
     }
   }
-  const { command, args, env, cwd } = endpoint
+  const { command, args, env, cwd, listens } = endpoint
   return {
     ...endpoint,
     command: map(command),
     args: args.map((arg) => map(arg)),
     env: mapValues(env, (value) => map(value)),
     cwd: cwd && map(cwd),
+    ...(listens && { listens: mapEndpoint(listens, map) }),
   }
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/i.test(host)
 }
 
 /** The command line or URL. */
@@ -205,7 +217,8 @@ export function approvedPart(endpoint: Endpoint): Endpoint {
 export function describeEndpoint(endpoint: Endpoint): string {
   if (endpoint.transport === 'stdio') {
     const variables = Object.entries(endpoint.env).map(([name, value]) => `${name}=${quote(value)} `)
-    return `${endpoint.cwd ? `cd ${quote(endpoint.cwd)} && ` : ''}${variables.join('')}${targetOf(endpoint)}`
+    const line = `${endpoint.cwd ? `cd ${quote(endpoint.cwd)} && ` : ''}${variables.join('')}${targetOf(endpoint)}`
+    return endpoint.listens ? `${line}\n${describeEndpoint(endpoint.listens)}` : line
   }
   const { url, headers, bearerTokenVariable, oauth } = endpoint
   return [

@@ -1,5 +1,8 @@
 export type Variables = Readonly<Record<string, string | undefined>>
 
+/** Stands for the folder of a server's locked install or bundle. Bundles gave it this name. */
+export const folderVariable = '__dirname'
+
 const reference = /\$(?:\$|([A-Za-z_]\w*)|\{([A-Za-z_][\w.]*)(?:\}|:-([^}]*)(?:\}|$)))/g
 const bareReference = /\$(?:\$|([A-Za-z_]\w*))/g
 

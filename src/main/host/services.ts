@@ -5,9 +5,11 @@ import { Keychain } from '../auth/keychain.ts'
 import type { Fetch } from '../auth/login.ts'
 import { loginEnvironment } from '../config/shell-environment.ts'
 import { ownVariables, type Variables } from '../config/variables.ts'
+import type { Bundle } from '../manifest/bundle.ts'
 import { DescriptionCache } from '../mcp/description-cache.ts'
 import { Network } from '../mcp/network.ts'
 import { ProcessLedger } from '../mcp/process-ledger.ts'
+import type { Copies } from '../registry/copy.ts'
 import { Sandbox } from '../sandbox/sandbox.ts'
 import { findHomes, type Homes } from '../storage/homes.ts'
 import { KnownTools } from '../tools/known-tools.ts'
@@ -22,6 +24,10 @@ export interface Services {
   credentials: CredentialFile
   /** Loaded when first needed, since it brings the SDK with it. */
   authorizer: () => Promise<Authorizer>
+  /** Loaded when a registry is first searched. */
+  copies: () => Promise<Copies>
+  /** By its hash, the manifest of each bundle that was downloaded to make its form. */
+  fetchedBundles: Map<string, Bundle>
   ledger: ProcessLedger
   sandbox: Sandbox
   knownTools: KnownTools
@@ -39,6 +45,7 @@ export async function createServices(env: NodeJS.ProcessEnv): Promise<Services> 
   const keychain = new Keychain(homes)
   const clientMetadataUrl = env.GATEHOUSE_CLIENT_METADATA_URL
   let authorizer: Promise<Authorizer> | undefined
+  let copies: Promise<Copies> | undefined
   const sandbox = new Sandbox({ homes, environment, agentPlaces })
   return {
     homes,
@@ -50,6 +57,8 @@ export async function createServices(env: NodeJS.ProcessEnv): Promise<Services> 
       (authorizer ??= import('../auth/authorizer.ts').then(
         ({ Authorizer }) => new Authorizer({ homes, fetch, keychain, clientMetadataUrl }),
       )),
+    copies: () => (copies ??= import('../registry/copy.ts').then(({ Copies }) => new Copies(homes))),
+    fetchedBundles: new Map(),
     ledger: new ProcessLedger(homes),
     sandbox,
     knownTools: new KnownTools(homes),

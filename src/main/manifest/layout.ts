@@ -7,6 +7,7 @@ import { isTable, readJson } from '../storage/documents.ts'
 import { invalidFile } from '../storage/files.ts'
 import type { Place } from './dialects.ts'
 import { type ConfigKind, type FolderKind, type LoadedKind, loadTable } from './load-table.ts'
+import type { Manifest } from './manifest.ts'
 import { type RelativePath, relativePath, resolveInside } from './relative-path.ts'
 
 const mostEntries = 1000
@@ -18,6 +19,10 @@ export function checkEntryCount(count: number, file: string): void {
       file,
       msg('it lists more than the limit of {limit} entries', { limit: mostEntries.toLocaleString('en') }),
     )
+}
+
+export function isBundleFile(path: string): boolean {
+  return /\.(?:mcpb|dxt)$/i.test(path)
 }
 
 export interface Config extends Pick<Place, 'takesEvents'> {
@@ -34,6 +39,8 @@ export class Layout {
   /** Every config file that was looked at, readable or not. */
   readonly configFiles = new Set<RelativePath>()
   readonly replacedFiles: RelativePath[] = []
+  /** What the manifests of its bundles ask the user for. */
+  readonly bundleOptions: NonNullable<Manifest['userConfig']> = {}
   readonly warnings: Translatable[] = []
   readonly #root: string
   readonly #placesOf: (kind: LoadedKind) => Place[]
@@ -75,11 +82,24 @@ export class Layout {
         configs.push({ document: item, file: declaring, takesEvents })
         continue
       }
+      if (declaring && kind === 'mcpServers' && /^https?:\/\//i.test(String(item))) {
+        this.warnings.push(
+          msg(
+            '{file}: the bundle at {url} is not among the files that you review, and is left out. Download it, and install it as a server.',
+            { file: declaring, url: String(item) },
+          ),
+        )
+        continue
+      }
       const file = declaring ? await this.#resolve(kind, String(item), declaring) : fallback
       if (file === undefined || read.has(file)) continue
       read.add(file)
       this.configFiles.add(file)
-      const document = await this.tolerate(() => readJson(join(this.#root, file), z.unknown()))
+      const document = await this.tolerate(() =>
+        kind === 'mcpServers' && isBundleFile(file)
+          ? this.#readBundle(file)
+          : readJson(join(this.#root, file), z.unknown()),
+      )
       if (document !== undefined) configs.push({ document, file })
     }
     if (fallback !== undefined && !read.has(fallback)) this.replacedFiles.push(fallback)
@@ -94,6 +114,14 @@ export class Layout {
       rewrite(messageOf(outcome.problem), (text) => text.replaceAll(join(this.#root, '/'), '')),
     )
     return undefined
+  }
+
+  async #readBundle(file: RelativePath): Promise<unknown> {
+    // Few plugins have one, and its libraries are slow to load.
+    const { readPluginBundle } = await import('./bundle.ts')
+    const { servers, options } = await readPluginBundle(join(this.#root, file))
+    Object.assign(this.bundleOptions, options)
+    return { mcpServers: servers }
   }
 
   #places(kind: LoadedKind): Place[] {

@@ -129,7 +129,7 @@ export async function readComponents(
     tree,
     manifest,
     // Only Claude Code's manifest has these, and it need not be the first.
-    options: manifests.find(({ userConfig }) => userConfig)?.userConfig ?? {},
+    options: { ...layout.bundleOptions, ...manifests.find(({ userConfig }) => userConfig)?.userConfig },
     dependencies,
     passedOver: placesOf === placesByDialect ? findPassedOver(declaring) : [],
     parts: withUniqueNames(parts),

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path'
+import { workFolder } from '../registry/installs.ts'
 import { type Command, type Confinement, privateHomeOf } from '../sandbox/confinement.ts'
 import { isScript, packageOf } from '../sandbox/runtimes.ts'
 import type { LaunchSpec } from '../scope/server-spec.ts'
@@ -9,6 +10,8 @@ interface Surroundings {
   homes: Homes
   /** Its plugin's, if it has one. */
   place: Place | undefined
+  /** Its locked install or its bundle, if it has one. */
+  install: string | undefined
   /** Where it runs, unless its definition says otherwise. */
   folder: string
   /** The user's PATH, which its definition cannot change. */
@@ -20,7 +23,7 @@ export function confinementOf(
   { permit, location, root }: LaunchSpec,
   { holder, rights, definedByUser }: NonNullable<LaunchSpec['sandbox']>,
   { command, args, cwd }: Command,
-  { homes, place, folder, path }: Surroundings,
+  { homes, place, install, folder, path }: Surroundings,
 ): Confinement {
   // Anyone else's definition could call any file of the user's its script.
   const script = definedByUser ? args.find(isScript) : undefined
@@ -31,8 +34,12 @@ export function confinementOf(
     project: root,
     own: {
       home: privateHomeOf(homes.gatehouse, holder.kind === 'server' ? holder.key : `${permit?.plugin.key}`),
-      read: place ? [place.root] : scriptFiles,
-      write: [...(place ? [place.data] : []), ...(location.kind === 'private-folder' ? [folder] : [])],
+      read: [...(place ? [place.root] : scriptFiles), ...(install ? [install] : [])],
+      write: [
+        ...(place ? [place.data] : []),
+        ...(install ? [workFolder(install)] : []),
+        ...(location.kind === 'private-folder' ? [folder] : []),
+      ],
     },
     program: command,
     path,

@@ -1,13 +1,15 @@
-import { GatehouseError, messageOf } from '#shared/errors.ts'
+import { GatehouseError, messageOf, toProblem } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Authorizer } from '../auth/authorizer.ts'
 import type { Fetch } from '../auth/login.ts'
+import { checkSeal, watchSeal } from '../registry/seal.ts'
 import type { LaunchSpec } from '../scope/server-spec.ts'
 import { throwIfCancelled } from '../storage/task.ts'
 import { isTimeout, explainUnwritable } from './diagnosis.ts'
 import { type Dialect, firstDialect, nextDialect } from './handshake.ts'
 import { type Launch, type LaunchParts, prepareLaunch, unsetVariables } from './launch.ts'
 import { Link, type LinkEvents, type LinkParts, type Listing } from './link.ts'
+import { startListener } from './listener.ts'
 import type { ServerLog } from './server-log.ts'
 
 export type DialParts = LaunchParts &
@@ -28,6 +30,8 @@ export interface Dialed {
   link: Link
   listing: Listing
   dialect: Dialect
+  /** Resolves once the server's processes are gone. */
+  close: () => Promise<void>
 }
 
 /** Starts or reaches a server and lists its tools. When it fails, nothing of the attempt is left running. */
@@ -36,9 +40,31 @@ export async function dial(parts: DialParts, dialing: Dialing): Promise<Dialed> 
   const launch = await prepareLaunch(name, spec, parts).catch((error: unknown) => {
     throw explainUnwritable(name, error) ?? error
   })
+  log.conceal(launch.secrets)
+  const stopListener = await startListener(launch, parts.ledger, {
+    ...dialing,
+    timeoutMs: spec.startupTimeoutMs,
+  })
+  const greeted = await greet(parts, dialing, launch).catch(async (error: unknown) => {
+    await stopListener?.()
+    throw error
+  })
+  const { install } = launch
+  // A running program may still load a file that has changed since its start.
+  if (install)
+    watchSeal(install, signal, () => {
+      checkSeal(install, name).catch((error: unknown) =>
+        events.onClosed(GatehouseError.from(toProblem(error))),
+      )
+    })
+  return { ...greeted, close: () => greeted.link.close().finally(stopListener) }
+}
+
+/** Tries each dialect that the server may speak. */
+async function greet(parts: DialParts, dialing: Dialing, launch: Launch): Promise<Omit<Dialed, 'close'>> {
+  const { name, launch: spec, log, events, signal } = dialing
   const { target } = launch
   const login = target.transport === 'http' ? target.login : undefined
-  log.conceal(launch.secrets)
   // The legacy SSE transport keeps only the text of what its fetch throws.
   let refusal: GatehouseError | undefined
   const authorized = login ? (await parts.authorizer()).fetchFor(login) : parts.fetch

@@ -6,7 +6,9 @@ import type { Keychain } from '../auth/keychain.ts'
 import type { Login } from '../auth/login.ts'
 import { secretsOf, secretValues } from '../config/masking.ts'
 import { describeEndpoint, type HttpEndpoint, mapEndpoint } from '../config/server-definition.ts'
-import { expand, type Variables, variablesIn } from '../config/variables.ts'
+import { expand, folderVariable, type Variables, variablesIn } from '../config/variables.ts'
+import { workFolder } from '../registry/installs.ts'
+import { openInstall } from '../registry/open-install.ts'
 import { inheritedInSandbox, type Lease } from '../sandbox/confinement.ts'
 import type { Sandbox } from '../sandbox/sandbox.ts'
 import type { LaunchSpec, RunLocation } from '../scope/server-spec.ts'
@@ -38,6 +40,10 @@ export interface HttpTarget {
 export interface Launch {
   name: string
   target: StdioTarget | HttpTarget
+  /** The process to start first, where the target is an address that it listens at. */
+  listener?: StdioTarget
+  /** The sealed folder that it runs from. */
+  install?: string
   secrets: string[]
   unset: string[]
 }
@@ -52,11 +58,17 @@ export interface LaunchParts {
 export async function prepareLaunch(name: string, spec: LaunchSpec, parts: LaunchParts): Promise<Launch> {
   const { permit, endpoint: written } = spec
   const place = permit && (await openView(parts.homes, permit))
+  const install = spec.install && (await openInstall(parts.homes, name, spec.install, permit))
   const kept: Record<string, string> = {}
   for (const owner of spec.secretOwners) Object.assign(kept, await parts.keychain.read(owner))
   const environment = { ...(await parts.environment()), ...spec.callerEnv }
   const own = { ...kept, ...(place && pluginVariables(place)) }
-  const variables = { ...environment, ...spec.options, ...own }
+  const variables: Variables = {
+    ...environment,
+    ...spec.options,
+    ...own,
+    ...(install && { [folderVariable]: install }),
+  }
 
   const unset = new Set<string>()
   const endpoint = mapEndpoint(written, (text) => expand(text, variables, unset))
@@ -81,15 +93,43 @@ export async function prepareLaunch(name: string, spec: LaunchSpec, parts: Launc
     transport: 'stdio',
     command: endpoint.command,
     args: endpoint.args,
-    env: { ...inherited, PWD: cwd, ...Object.fromEntries(exported), ...endpoint.env },
+    env: {
+      ...inherited,
+      PWD: cwd,
+      ...(install && (await keepingClean(install, endpoint.command))),
+      ...Object.fromEntries(exported),
+      ...endpoint.env,
+    },
     cwd,
   }
+  const launch = { name, install, secrets }
+  if (endpoint.listens) {
+    if (spec.sandbox) throw unreachableInSandbox(name)
+    secrets.push(...secretsOf(endpoint.listens))
+    const address = httpTarget(name, endpoint.listens, variables, unset)
+    return { ...launch, target: address, listener: target, unset: [...unset] }
+  }
   if (spec.sandbox) {
-    const surroundings = { homes: parts.homes, place, folder, path: environment.PATH ?? '' }
+    const surroundings = { homes: parts.homes, place, install, folder, path: environment.PATH ?? '' }
     const confinement = confinementOf(spec, spec.sandbox, target, surroundings)
     target.leaseSandbox = () => parts.sandbox.lease(confinement, name)
   }
-  return { name, target, secrets, unset: [...unset] }
+  return { ...launch, target, unset: [...unset] }
+}
+
+export function unreachableInSandbox(name: string): GatehouseError {
+  return new GatehouseError(
+    'refused',
+    msg('`{name}` listens on a port, which cannot be reached inside a sandbox.', { name }),
+    'Give it full rights, or install it in another way.',
+  )
+}
+
+/** Python and uv write programs beside those that they run, which would count as a change of the install. */
+async function keepingClean(install: string, command: string): Promise<Variables> {
+  if (command !== 'uv') return { PYTHONDONTWRITEBYTECODE: '1' }
+  await makeFolder(workFolder(install))
+  return { PYTHONDONTWRITEBYTECODE: '1', UV_PROJECT_ENVIRONMENT: join(workFolder(install), 'venv') }
 }
 
 async function openFolder(location: RunLocation, place: Place | undefined, homes: Homes): Promise<string> {

@@ -76,7 +76,7 @@ export class Session {
     })
     if (!dialed.ok) return lost(dialed.problem)
 
-    const { link, listing, dialect } = dialed.value
+    const { link, listing, dialect, close } = dialed.value
     if (!signal.aborted) {
       const ended = once(signal, 'abort')
       this.#health = new HealthWatch(link, parts.clock, lost)
@@ -92,6 +92,6 @@ export class Session {
       if (changedEarly) relister.request()
       await ended
     }
-    await link.close()
+    await close()
   }
 }

@@ -6,6 +6,7 @@ import type { Hold, ServerStatus } from '#shared/servers.ts'
 import type { ToolRule } from '#shared/tool-policy.ts'
 import type { Endpoint } from '../config/server-definition.ts'
 import type { Variables } from '../config/variables.ts'
+import type { RelativePath } from '../manifest/relative-path.ts'
 import type { Permit } from '../trust/gates.ts'
 
 /** What the files say of how to start a server, whoever calls it. */
@@ -17,6 +18,8 @@ export interface LaunchTemplate {
   permit: Permit | undefined
   /** Set for a local server that runs in the sandbox. */
   sandbox: { holder: RightsHolder; rights: Rights; definedByUser: boolean } | undefined
+  /** The sealed folder that `${__dirname}` stands for. A plugin's is unpacked from its `bundle` when needed. */
+  install?: { root: string } | { bundle: RelativePath }
   /** The user approved a project's command for this folder, so it runs in no other. */
   reviewedFolder: string | undefined
   /** Why policy forbids it, given the endpoint with its variables filled in if that is known. */
@@ -89,6 +92,8 @@ export interface ServerRecord {
     | 'enabled'
     | 'mode'
     | 'rights'
+    | 'package'
+    | 'unpinned'
     | 'setup'
     | 'bypassedBy'
     | 'copiedIn'

@@ -57,6 +57,10 @@ function recordOf({ servers, byName = {} }: Content, key: string): Known {
   return servers[key] ?? byName
 }
 
+function earlierKey({ key }: ServerName): string {
+  return `earlier:${key}`
+}
+
 /** Remembers what each server tells a model, so that a later change of its words is noticed. */
 export class KnownTools {
   readonly #homes: Homes
@@ -98,8 +102,26 @@ export class KnownTools {
     return this.#change(server, (known) => withAccepted(known, offers, new Set(fingerprints)))
   }
 
+  /** Keeps what is accepted now for a rollback, since an update of the server's package is about to outdate it. */
+  async keepForRollback(server: ServerName): Promise<void> {
+    await this.#store(server).update((content) => {
+      content.servers[earlierKey(server)] = recordOf(content, server.key)
+    })
+  }
+
+  /** The earlier version's tools were accepted once, and need no second review. */
+  async rollBack(server: ServerName): Promise<void> {
+    await this.#store(server).update((content) => {
+      const earlier = content.servers[earlierKey(server)]
+      if (!earlier) return
+      content.servers[earlierKey(server)] = recordOf(content, server.key)
+      content.servers[server.key] = earlier
+    })
+  }
+
   async forget(server: ServerName): Promise<void> {
     await this.#store(server).update((content) => {
+      delete content.servers[earlierKey(server)]
       if (content.byName) content.servers[server.key] = {}
       else delete content.servers[server.key]
     })

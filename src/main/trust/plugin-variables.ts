@@ -1,4 +1,4 @@
-import type { Variables } from '../config/variables.ts'
+import { folderVariable, type Variables } from '../config/variables.ts'
 import type { Place } from './views.ts'
 
 /** The variables by which a plugin's commands find its files and its data. */
@@ -14,7 +14,7 @@ export function pluginVariables({ root, data }: Place): Variables {
   }
 }
 
-/** Those, and a plugin's options, whose names hold a dot. */
+/** Those, the folder of a bundle, and a plugin's options, whose names hold a dot. */
 export function isPluginVariable(name: string): boolean {
-  return /^(?:GROK_|CLAUDE_)?PLUGIN_(?:ROOT|DATA)$|\./.test(name)
+  return name === folderVariable || /^(?:GROK_|CLAUDE_)?PLUGIN_(?:ROOT|DATA)$|\./.test(name)
 }

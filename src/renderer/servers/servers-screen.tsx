@@ -2,6 +2,7 @@ import { Plus, Server } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ServerStatus } from '#shared/servers.ts'
 import { visible } from '#shared/text.ts'
+import { serverActions } from '../bulk/servers.ts'
 import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
 import { t } from '../i18n/translate.ts'
@@ -109,6 +110,7 @@ export function ServersScreen(): ReactNode {
           selected={selected}
           subject={{ title: t('Server'), name: ({ name }) => name, note: ({ target }) => target }}
           columns={columns}
+          bulk={{ all: servers, actions: serverActions }}
         />
       )}
       <AllProcesses />

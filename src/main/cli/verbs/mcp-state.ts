@@ -27,6 +27,8 @@ export function serverJson(status: ServerStatus): ServerJson {
     state,
     toolCount,
     rights: status.rights,
+    package: status.package,
+    unpinned: status.unpinned,
     account,
     error: errorOf(status),
     reason:
@@ -46,7 +48,16 @@ export function copyWarnings({ copiedIn = [] }: ServerStatus): string[] {
 
 type ServerJson = Pick<
   ServerStatus,
-  'name' | 'id' | 'transport' | 'target' | 'enabled' | 'toolCount' | 'account' | 'rights'
+  | 'name'
+  | 'id'
+  | 'transport'
+  | 'target'
+  | 'enabled'
+  | 'toolCount'
+  | 'account'
+  | 'rights'
+  | 'package'
+  | 'unpinned'
 > & {
   source: string
   file: string
@@ -82,6 +93,11 @@ function describe(servers: readonly ServerJson[]): string[] {
   const notes = servers.flatMap(({ name, error, reason, warnings, enabled }) =>
     [error, enabled ? reason : undefined, ...warnings].flatMap((note) => (note ? `${name}: ${note}` : [])),
   )
+  for (const { id, name, unpinned, package: found } of servers) {
+    if (unpinned)
+      notes.push(`${name}: It is not pinned, so npx decides what runs. See \`gatehouse mcp pin ${id}\`.`)
+    if (found?.update) notes.push(`${name}: An update waits. See \`gatehouse mcp update ${id}\`.`)
+  }
   return [
     ...table([['NAME', 'STATE', 'TOOLS', 'SOURCE', 'TARGET'], ...rows]),
     ...(notes.length > 0 ? ['', ...notes] : []),

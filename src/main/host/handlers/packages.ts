@@ -1,1 +1,28 @@
-export const packagesHandlers = {}
+import type { Handlers } from '../call.ts'
+
+// None of this is loaded until a registry or a package is used.
+const registries = () => import('../workflows/registries.ts')
+const plans = () => import('../workflows/plan-install.ts')
+const installs = () => import('../workflows/install-server.ts')
+const versions = () => import('../workflows/server-versions.ts')
+
+export const packagesHandlers: Handlers<'registries.' | 'packages.'> = {
+  'registries.list': async (context) => (await registries()).listRegistries(context),
+  'registries.add': async (...call) => (await registries()).addRegistry(...call),
+  'registries.update': async (...call) => (await registries()).updateRegistry(...call),
+  'registries.remove': async (context, input) => (await registries()).removeRegistry(context, input),
+  'registries.search': async (context, input) => (await registries()).searchRegistries(context, input),
+  'registries.pages': async (context, input) => (await registries()).findPages(context, input),
+  'registries.show': async (context, input) => (await registries()).showPage(context, input),
+
+  'packages.plan': async (...call) => (await plans()).planInstall(...call),
+  'packages.keychainProblem': ({ keychain }) => keychain.problem(),
+  'packages.install': async (...call) => (await installs()).installServer(...call),
+  'packages.installLocked': async (...call) => (await installs()).installLocked(...call),
+  'packages.export': async (context, input) => (await versions()).exportPackage(context, input),
+  'packages.pin': async (...call) => (await versions()).pinServer(...call),
+  'packages.checkUpdate': async (...call) => (await versions()).checkUpdate(...call),
+  'packages.acceptUpdate': async (...call) => (await versions()).acceptUpdate(...call),
+  'packages.skipUpdate': async (context, input) => (await versions()).skipUpdate(context, input),
+  'packages.rollback': async (context, input) => (await versions()).rollBack(context, input),
+}

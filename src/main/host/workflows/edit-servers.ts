@@ -30,6 +30,7 @@ import {
   stampsOf,
   withChanges,
 } from '../../config/settings-changes.ts'
+import { saveInstall } from '../../registry/installs.ts'
 import { setListed } from '../../storage/toml-file.ts'
 import { findServer } from '../../tools/caller-servers.ts'
 import { afterEffect, type NextStep, type Uses } from '../call.ts'
@@ -59,8 +60,9 @@ export async function saveServers(
   const kept = await keychain.index()
   const additions: Addition[] = []
   for (const { draft } of extracted) {
-    // Grok cannot read the keychain, and has no list of allowed tools.
-    const needsUs = Boolean(kept[localOwner(draft.name, undefined)] ?? draft.settings.enabled_tools)
+    // Grok cannot read the keychain, has no list of allowed tools, and starts nothing that it reaches over HTTP.
+    const { enabled_tools: allowed, listen_url: listens } = draft.settings
+    const needsUs = Boolean(kept[localOwner(draft.name, undefined)] ?? allowed ?? listens)
     const wasRouted = draft.project === undefined && (await readRouted(homes, draft.name)) !== undefined
     additions.push({ ...draft, routed: draft.routed || needsUs || wasRouted })
   }
@@ -73,7 +75,7 @@ export async function saveServers(
   }
 }
 
-async function checkNames(
+export async function checkNames(
   { homes, workspace }: EditContext,
   drafts: readonly Addition[],
   mayReplace: (name: string) => boolean,
@@ -185,6 +187,7 @@ export async function dropServer(
       if (project === undefined) delete modes.byId[serverId(name)]
     })
     await forgetServerSandbox(homes, server)
+    await saveInstall(homes, key, () => undefined)
     // Tokens go by name, and another project may have a server of this one.
     await retireTokens(context, server, project === undefined ? 'all' : 'present')
     if (project === undefined) await (await authorizer()).forget(name)
@@ -241,7 +244,7 @@ export async function switchServer(
   for (const each of switchNames) await setServerEnabled(homes, each, true)
 }
 
-function ownServer(workspace: Workspace, wanted: string): ConfiguredServer {
+export function ownServer(workspace: Workspace, wanted: string): ConfiguredServer {
   const server = findServer(workspace.servers, wanted)
   const { claim } = server
   if (isOwnSource(claim.source)) return server

@@ -34,6 +34,12 @@ export async function setRouted(
         msg('`{name}` is sandboxed, and Grok would run it outside.', { name }),
         'Give it full rights first.',
       )
+    const endpoint = definition.ok ? definition.value.endpoint : undefined
+    if (identity.package?.folder || (endpoint?.transport === 'stdio' && endpoint.listens))
+      throw new GatehouseError(
+        'refused',
+        msg('`{name}` was installed by Gatehouse, which alone can check and start it.', { name }),
+      )
     const secrets = Object.keys((await keychain.index())[key] ?? {})
     if (secrets.length > 0) {
       throw new GatehouseError(

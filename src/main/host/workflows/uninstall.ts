@@ -4,6 +4,7 @@ import { handoverStore, settleHandover } from '../../agents/adoptions.ts'
 import { hookPlanFile } from '../../connect/hook-plan.ts'
 import { revisionsOf, rootOf, sweepStore } from '../../marketplace/registry.ts'
 import { optionStore } from '../../plugins/options.ts'
+import { pluginBundlesFolder } from '../../registry/installs.ts'
 import { removeTree } from '../../storage/files.ts'
 import { forgetSwitches, removeGrant } from '../../trust/grants.ts'
 import { afterEffect, type NextStep, type Uses } from '../call.ts'
@@ -27,6 +28,7 @@ export async function uninstall(
     await forgetSwitches(homes, plugin)
     await forgetPluginSandbox(homes, plugin)
     await sweepStore(homes)
+    await removeTree(pluginBundlesFolder(homes, plugin.key))
     await removeTree(handoverStore(homes, install.key).file)
     await removeTree(hookPlanFile(homes.gatehouse, plugin.key))
     await optionStore(homes).update(({ plugins }) => delete plugins[plugin.key])

@@ -1,3 +1,4 @@
+import { relative } from 'node:path'
 import { because, msg } from '#shared/i18n/translatable.ts'
 import type { Rights } from '#shared/rights.ts'
 import {
@@ -7,7 +8,7 @@ import {
   type ServerMode,
   type SetupQuestion,
 } from '#shared/servers.ts'
-import type { ToolRule } from '#shared/tool-policy.ts'
+import { mayCoverServer, type ToolRule } from '#shared/tool-policy.ts'
 import { flag, type GrokConfig } from '../../config/grok-config.ts'
 import { maskedTarget } from '../../config/masking.ts'
 import { serverId } from '../../config/names.ts'
@@ -23,11 +24,21 @@ import {
 import type { ServerModes } from '../../config/server-modes.ts'
 import { applySetup, type Preferences } from '../../config/server-setup.ts'
 import { stampOf } from '../../config/settings-changes.ts'
-import { expand, type Variables, variablesIn } from '../../config/variables.ts'
+import { expand, folderVariable, type Variables, variablesIn } from '../../config/variables.ts'
+import { isBundleFile } from '../../manifest/layout.ts'
+import { relativePath } from '../../manifest/relative-path.ts'
 import { optionEnvironmentName, optionVariable } from '../../plugins/options.ts'
+import {
+  type Install,
+  type Installs,
+  isInstallOf,
+  packageFolder,
+  packageStatus,
+} from '../../registry/installs.ts'
+import { parseNpxLine } from '../../registry/npx-line.ts'
 import type { Accepted, LaunchTemplate, ServerRecord } from '../../scope/server-spec.ts'
 import { fingerprint } from '../../storage/hash.ts'
-import { mayCoverServer } from '../../tools/policy.ts'
+import type { Homes } from '../../storage/homes.ts'
 import { isPluginVariable } from '../../trust/plugin-variables.ts'
 import { gateHold, optionsHold } from './holds.ts'
 import { pluginOwner, type SecretIndex } from './secret-owners.ts'
@@ -39,6 +50,8 @@ const defaultToolSec = 6000
 export type ConfiguredServer = ServerRecord & Pick<NamedClaim, 'claim' | 'switchNames'>
 
 export interface Rules {
+  homes: Homes
+  installs: Installs
   env: Variables
   config: GrokConfig
   /** Set while the user's switches cannot be read, when nothing may start. */
@@ -93,27 +106,55 @@ export function configureServer(named: NamedClaim, rules: Rules): ConfiguredServ
 
   const { endpoint, question } = applySetup(name, definition.value, rules.preferences)
   const target = maskedTarget(endpoint)
-  const identity = { ...base, transport: endpoint.transport, target, setup: question }
+  const install = installOf(named, endpoint, rules)
+  const identity = {
+    ...base,
+    transport: endpoint.transport,
+    target,
+    setup: question,
+    package: install && packageStatus(rules.homes, install),
+    unpinned: isOwnSource(source) ? parseNpxLine(endpoint)?.name : undefined,
+  }
   const variables = variablesIn(describeEndpoint(endpoint)).filter(
-    (variable) => !(owner && isPluginVariable(variable)),
+    (variable) => variable !== folderVariable && !(owner && isPluginVariable(variable)),
   )
   if (early) return { ...server, identity, variables, plan: { kind: 'held', hold: early } }
   const launch = templateOf(named, { ...definition.value, endpoint }, rules)
-  const hold = policyHold(launch, rules) ?? settingsHold(endpoint, question) ?? optionsHold(claim)
+  const hold =
+    policyHold(launch, rules) ??
+    settingsHold(endpoint, question) ??
+    optionsHold(claim) ??
+    installHold(named, launch)
   if (hold) return { ...server, identity, variables, plan: { kind: 'held', hold } }
   const fromCaller = variables.filter((variable) => !isInKeychain(variable, launch, rules.secrets))
   return { ...server, identity, variables: fromCaller, plan: { kind: 'run', launch } }
 }
 
+function installOf({ claim, key }: NamedClaim, endpoint: Endpoint, { installs }: Rules): Install | undefined {
+  const install = isOwnSource(claim.source) ? installs[key] : undefined
+  return install && isInstallOf(install, endpoint) ? install : undefined
+}
+
+/** Without this, the variable would be looked for in the environment. */
+function installHold({ claim }: NamedClaim, { endpoint, install }: LaunchTemplate): Hold | undefined {
+  const isInstalled = claim.routed && variablesIn(targetOf(endpoint)).includes(folderVariable)
+  return isInstalled && !install
+    ? { kind: 'unconfigured', ...because('The record of its install is missing. Install it again.') }
+    : undefined
+}
+
 function modeOf({ claim, key, id }: NamedClaim, modes: ServerModes | undefined): ServerMode {
   const { source, definition, routed = false } = claim
-  const local = definition.ok && definition.value.endpoint.transport === 'stdio'
+  const endpoint = definition.ok ? definition.value.endpoint : undefined
+  // Only one process can have a port.
+  const listens = endpoint?.transport === 'stdio' && endpoint.listens !== undefined
+  const local = endpoint?.transport === 'stdio' && !listens
   return {
     routed: routed || source.kind === 'plugin',
     onDemand: false,
     // These are written for one agent in one folder, and may keep state or read that folder.
     perClient: local && (source.kind === 'plugin' || source.kind === 'project'),
-    shared: false,
+    shared: listens,
     holdChanges: false,
     ...modes?.byId[id],
     ...modes?.servers[key],
@@ -153,16 +194,20 @@ function settingsHold(endpoint: Endpoint, question: SetupQuestion | undefined): 
     : undefined
 }
 
-function templateOf(
-  named: NamedClaim,
-  definition: ServerDefinition,
-  { env, config, secrets, policy, modes }: Rules,
-): LaunchTemplate {
+function templateOf(named: NamedClaim, definition: ServerDefinition, rules: Rules): LaunchTemplate {
+  const { homes, env, config, secrets, policy, modes } = rules
   const { name, source, folder, owner } = named.claim
   const { key, id } = named
   const rights = rightsOf(named, modes)
   const { endpoint, toolTimeouts } = definition
   const permit = owner?.permit
+  const installed = installOf(named, endpoint, rules)?.current
+  const install =
+    owner && isBundleFile(source.file)
+      ? { bundle: relativePath(relative(owner.plugin.root, source.file)) }
+      : installed?.folder
+        ? { root: packageFolder(homes, installed.folder) }
+        : undefined
   const fromProject = source.kind === 'project'
   const options = Object.fromEntries(
     (owner?.status.options ?? []).map((option) => [
@@ -187,9 +232,11 @@ function templateOf(
       // Only a start can judge such a server in full, so a change of policy has to start it again.
       /[$~]/.test(targetOf(endpoint)) && policy,
       ...(rights ? [rights] : []),
+      ...(installed ? [installed.folder, installed.storedAt] : []),
     ]),
     endpoint,
     permit,
+    install,
     sandbox: rights && {
       holder: owner ? { kind: 'plugin', id: owner.plugin.id } : { kind: 'server', id, key },
       rights,

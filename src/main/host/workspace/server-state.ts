@@ -11,6 +11,7 @@ import { preferencesFile, readPreferences } from '../../config/server-setup.ts'
 import { findServerEntries, toEntries } from '../../config/server-sources.ts'
 import type { Variables } from '../../config/variables.ts'
 import { claudeManifest } from '../../manifest/load-table.ts'
+import { installStore } from '../../registry/installs.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { ReadTracker } from '../../storage/read-tracker.ts'
 import type { KnownTools } from '../../tools/known-tools.ts'
@@ -63,6 +64,8 @@ export async function loadServers(sources: Sources): Promise<ServerState> {
       ? !toolRules && policyStore(homes).file
       : modeStore(homes).file
   const rules: Rules = {
+    homes,
+    installs: (await tracker.stored(installStore(homes)))?.installs ?? {},
     env,
     config,
     blocked: unreadable
