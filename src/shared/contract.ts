@@ -10,6 +10,7 @@ import { profilesCommands } from './contract-profiles.ts'
 import { problemSchema } from './errors.ts'
 import { translatableSchema } from './i18n/translatable.ts'
 import { inspectionSchema, listingSchema, marketplaceSchema, suggestionSchema } from './marketplaces.ts'
+import { registrySchema } from './packages.ts'
 import { fileViewSchema, pluginFileSchema, pluginStatusSchema, readinessSchema } from './plugins.ts'
 import { profilesSchema } from './profiles.ts'
 import { hookSandboxSchema, refusalSchema, rightsSchema, sandboxEntrySchema } from './rights.ts'
@@ -47,6 +48,7 @@ const workspaceSchema = z.object({
   pluginsPending: z.boolean().optional(),
   marketplaces: z.array(marketplaceSchema),
   suggestions: z.array(suggestionSchema),
+  registries: z.array(registrySchema).optional(),
   project: projectSchema.optional(),
   /** The folder of a project that is open, and no longer there. */
   missingProject: z.string().optional(),
@@ -56,6 +58,8 @@ const workspaceSchema = z.object({
   /** What sandboxes have refused, and the user has neither allowed nor dismissed. */
   refusals: z.array(refusalSchema),
   toolRules: z.array(toolRuleSchema),
+  /** The open project's `gatehouse.json`. It is not read here, and `stamp` changes when it does. */
+  setupFile: z.object({ file: z.string(), stamp: z.string() }).optional(),
   profiles: profilesSchema,
   /** Where a connected agent does not heed its profile. */
   profileLimits: z.array(z.object({ agent, text: translatableSchema })),

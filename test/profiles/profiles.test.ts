@@ -34,7 +34,8 @@ describe('which profile decides', () => {
     ['both', 'codex', '/a'],
     ['inner', 'codex', '/a/b/c'],
   ])('%s, for %s in %s', (profile, agent, folder) => {
-    for (const order of [uses, uses.toReversed()]) expect(decidingUse(order, { agent, folder })?.profile).toBe(profile)
+    for (const order of [uses, uses.toReversed()])
+      expect(decidingUse(order, { agent, folder })?.profile).toBe(profile)
   })
 })
 
@@ -61,10 +62,14 @@ describe('servers and tools', () => {
       await expect(codex.call(name)).rejects.toThrow('There is no tool')
       expect(await searching.call('use_tool', { tool_name: name })).toContain('There is no tool')
     }
-    expect(await searching.call('search_tool', { query: 'drop fetch read' })).not.toMatch(/db__drop|web__fetch/)
+    expect(await searching.call('search_tool', { query: 'drop fetch read' })).not.toMatch(
+      /db__drop|web__fetch/,
+    )
     expect([fixtures.db!.events('tools/call'), fixtures.web!.events('tools/call')]).toEqual([[], []])
     await Promise.all([claude.call('web__fetch'), codex.call('db__read')])
-    expect([fixtures.db!.events('tools/call').length, fixtures.web!.events('tools/call').length]).toEqual([1, 1])
+    expect([fixtures.db!.events('tools/call').length, fixtures.web!.events('tools/call').length]).toEqual([
+      1, 1,
+    ])
     expect(world.toolIds()).toEqual(['db__read', 'db__drop', 'web__fetch'])
 
     for (const { heard } of [claude, codex, single]) heard.length = 0
@@ -90,7 +95,10 @@ describe('servers and tools', () => {
     const inside = await at({ folder: sandbox.write('project/src', {}) })
     expect(await named.names()).toEqual(['web__echo'])
     expect(await inside.names()).toEqual(['db__echo'])
-    expect(await (await at({ folder: sandbox.write('other', {}) })).names()).toEqual(['db__echo', 'web__echo'])
+    expect(await (await at({ folder: sandbox.write('other', {}) })).names()).toEqual([
+      'db__echo',
+      'web__echo',
+    ])
 
     expect(await sandbox.run('connect', '--profile', 'typo')).toMatchObject({
       exitCode: 1,
@@ -153,7 +161,9 @@ describe('plugins', () => {
     const [line] = hookLinesIn(sandbox, view)
     const runs = async (env: object = {}) => {
       rmSync(tide.marker, { force: true })
-      const { exitCode, stderr } = await startHook(sandbox, line!, { env: { CLAUDE_PLUGIN_ROOT: view, ...env } })
+      const { exitCode, stderr } = await startHook(sandbox, line!, {
+        env: { CLAUDE_PLUGIN_ROOT: view, ...env },
+      })
       return exitCode === 0 ? existsSync(tide.marker) : stderr
     }
     expect(await runs()).toBe(true)
@@ -171,7 +181,9 @@ describe('plugins', () => {
     sandbox.write('project', { '.claude/settings.local.json': own })
     for (const agent of ['codex', 'grok']) await run('agents.connect', { agent })
     const files = () =>
-      ['.claude/settings.local.json', '.codex/config.toml', '.grok/config.toml'].map((file) => sandbox.read(`project/${file}`))
+      ['.claude/settings.local.json', '.codex/config.toml', '.grok/config.toml'].map((file) =>
+        sandbox.read(`project/${file}`),
+      )
 
     await run('profiles.use', { profile: 'without', project: sandbox.project })
     expect(files()).toEqual([
@@ -202,6 +214,8 @@ describe('plugins', () => {
     symlinkSync(sandbox.write('elsewhere', {}), join(linked, '.claude'))
     await run('profiles.use', { profile: 'with', project: linked })
     expect(existsSync(sandbox.path('elsewhere/settings.local.json'))).toBe(false)
-    expect(host.workspace.status.agents.find(({ id }) => id === 'claude')?.problem?.message).toContain('behind a link')
+    expect(host.workspace.status.agents.find(({ id }) => id === 'claude')?.problem?.message).toContain(
+      'behind a link',
+    )
   })
 })

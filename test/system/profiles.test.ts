@@ -24,7 +24,9 @@ it.each(['claude', 'codex', 'grok'] as const)(
       await run('profiles.edit', { profile, add: ['plugin:both', `plugin:${profile}`] })
     }
     // Codex reads the settings only of a project that it trusts.
-    sandbox.write(sandbox.home, { '.codex/config.toml': `[projects."${sandbox.project}"]\ntrust_level = "trusted"\n` })
+    sandbox.write(sandbox.home, {
+      '.codex/config.toml': `[projects."${sandbox.project}"]\ntrust_level = "trusted"\n`,
+    })
     await sandbox.json('agent', 'connect', agent)
     await sandbox.json('profile', 'use', 'general', '--agent', agent)
     const { stderr } = await sandbox.run('profile', 'use', 'local', '--here')

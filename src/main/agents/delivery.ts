@@ -62,7 +62,7 @@ export async function deliver(
     const listed = await attempt(
       async () => servers.ok && updateEntries(homes, record, { ...round, site }, servers.value),
     )
-    const isUnused = servers.ok && outcome.ok && !connected && !record.moved
+    const isUnused = servers.ok && outcome.ok && !connected && !record.moved && plugins.length === 0
     const left = isUnused && !(await holdsPluginOf(homes, round.adapter.id))
     Object.assign(record, {
       site: left ? undefined : site,

@@ -3,6 +3,7 @@ import { openDesktop } from './open-desktop.ts'
 import { Session } from './session.ts'
 import { addActivityVerb } from './verbs/activity.ts'
 import { addAgentVerbs } from './verbs/agent.ts'
+import { addCostVerb } from './verbs/cost.ts'
 import { addHookVerb } from './verbs/hook.ts'
 import { addHostVerbs } from './verbs/host.ts'
 import { addMarketplaceVerbs } from './verbs/marketplace.ts'
@@ -10,12 +11,14 @@ import { addAccessVerbs } from './verbs/mcp-access.ts'
 import { addServerConfigVerbs } from './verbs/mcp-config.ts'
 import { addModeVerb } from './verbs/mcp-mode.ts'
 import { addServerStateVerbs } from './verbs/mcp-state.ts'
+import { addPackageVerbs } from './verbs/packages.ts'
 import { addBrowseVerbs } from './verbs/plugin-browse.ts'
 import { addInstallVerbs } from './verbs/plugin-install.ts'
 import { addTrustVerbs } from './verbs/plugin-trust.ts'
 import { addProfileVerbs } from './verbs/profile.ts'
 import { addProjectVerbs } from './verbs/project.ts'
 import { addSandboxVerbs } from './verbs/sandbox.ts'
+import { addSetupVerbs } from './verbs/setup.ts'
 import { addPolicyVerbs } from './verbs/tool-policy.ts'
 import { addToolVerbs } from './verbs/tool.ts'
 
@@ -33,13 +36,16 @@ export function addVerbs(program: Command): Session {
   const plugin = program.command('plugin').description('install plugins, and decide what may run')
   for (const add of [addBrowseVerbs, addInstallVerbs, addTrustVerbs]) add(plugin, session)
   addSandboxVerbs({ program, plugin, mcp }, session)
+  addPackageVerbs({ program, mcp }, session)
   addProjectVerbs(
     program.command('project').description("decide whether a project's servers may run"),
     session,
   )
   addAgentVerbs(program, session)
   addProfileVerbs(program, session)
+  addSetupVerbs(program, session)
   addActivityVerb(program, session)
+  addCostVerb(program, session)
 
   program
     .argument('[command]')

@@ -48,9 +48,17 @@ export class Mirror {
 
   /** Takes the newest commit, unless its catalog is unusable or `accept` throws. */
   fetch(env: Variables, task: Task, accept?: (catalog: Catalog) => void): Promise<Catalog> {
+    return this.take((checkout) => checkOut(this.#location, checkout, env, task, marketplaceLimits), accept)
+  }
+
+  /** The same for the commit that `provide` puts into a new folder, and returns. */
+  take(
+    provide: (checkout: string) => Promise<string>,
+    accept?: (catalog: Catalog) => void,
+  ): Promise<Catalog> {
     return withScratch(this.#homes.gatehouse, async (scratch) => {
       const checkout = join(scratch, 'checkout')
-      const commit = await checkOut(this.#location, checkout, env, task, marketplaceLimits)
+      const commit = await provide(checkout)
       const catalog = await readCatalog(checkout).catch((error: unknown) => {
         const problem = toProblem(error)
         const message = rewrite(messageOf(problem), (text) => text.replaceAll(checkout, this.#location.url))

@@ -90,11 +90,11 @@ function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1, offset))?.[0] ?? ''
 }
 
-function indentUnit(text: string): string {
+export function indentUnit(text: string): string {
   return /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  '
 }
 
-function newlineOf(text: string): string {
+export function newlineOf(text: string): string {
   return text.includes('\r\n') ? '\r\n' : '\n'
 }
 

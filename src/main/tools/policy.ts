@@ -47,8 +47,6 @@ export function checkPattern(pattern: string): void {
   )
 }
 
-export { mayCoverServer } from '#shared/tool-policy.ts'
-
 /**
  * Replaces a server's general rules. A tool that the server adds later counts as one that writes. Only `none` lifts
  * the denial of a tool, and no preset loosens a rule that it leaves.

@@ -1,8 +1,18 @@
 import type { Command } from 'commander'
 import { attempt, describeProblem } from '#shared/errors.ts'
+import type { ServerStatus } from '#shared/servers.ts'
 import type { Session } from '../session.ts'
 import { readSecret, table, tell } from '../terminal.ts'
 import { serverJson } from './mcp-state.ts'
+
+export function signIn(session: Session, server: string, browser: boolean): Promise<ServerStatus> {
+  const openBrowser = async (url: string): Promise<void> => {
+    tell([browser ? 'Sign in in your browser. If it does not open, go to:' : 'To sign in, open:', url])
+    // The address is on the screen, so a browser that fails to open loses nothing.
+    if (browser) await attempt(async () => (await import('open')).default(url))
+  }
+  return session.live('servers.signIn', { server }, { openBrowser })
+}
 
 export function addAccessVerbs(mcp: Command, session: Session): void {
   mcp
@@ -10,12 +20,7 @@ export function addAccessVerbs(mcp: Command, session: Session): void {
     .description('sign in to a server')
     .option('--no-browser', 'print the address instead of opening it')
     .action(async (server: string, { browser }: { browser: boolean }) => {
-      const openBrowser = async (url: string): Promise<void> => {
-        tell([browser ? 'Sign in in your browser. If it does not open, go to:' : 'To sign in, open:', url])
-        // The address is on the screen, so a browser that fails to open loses nothing.
-        if (browser) await attempt(async () => (await import('open')).default(url))
-      }
-      const status = serverJson(await session.live('servers.signIn', { server }, { openBrowser }))
+      const status = serverJson(await signIn(session, server, browser))
       session.done(status, status.state === 'ready' ? `Signed in to \`${status.name}\`.` : [])
       if (status.state === 'ready') return
       tell(`You signed in, but \`${status.name}\` is not ready. ${status.error ?? ''}`)

@@ -54,6 +54,19 @@ export async function addMarketplace(
   if (known && refOf(known.subscription.source) === refOf(source))
     return updateMarketplace({ homes, workspace, environment }, { marketplace: known.name }, task)
 
+  await subscribeTo({ homes, workspace }, source, async (mirror, accept) =>
+    mirror.fetch(await environment(), task, accept),
+  )
+  return readBack((after) => marketplaceStatus(findMarketplace(after, addressOf(source))))
+}
+
+/** `fill` gives a git marketplace its copy, unless `accept` throws. */
+export async function subscribeTo(
+  { homes, workspace }: Uses<'homes' | 'workspace'>,
+  source: Source,
+  fill: (mirror: Mirror, accept: (catalog: Catalog) => void) => Promise<Catalog>,
+): Promise<void> {
+  const known = workspace.marketplaces.find(({ subscription }) => sameSource(subscription.source, source))
   const nameOf = (catalog: Catalog): string => catalog.name ?? nameFromSource(source)
   const checkName = (catalog: Catalog): void => {
     const rival = workspace.marketplaces.find((other) => other !== known && other.name === nameOf(catalog))
@@ -67,14 +80,13 @@ export async function addMarketplace(
   }
   const catalog =
     source.kind === 'git'
-      ? await new Mirror(homes, source.location).fetch(await environment(), task, checkName)
+      ? await fill(new Mirror(homes, source.location), checkName)
       : await readCatalog(source.path)
   checkName(catalog)
   if (known) {
     await switchRef(homes, known.subscription, source)
     await removeMirror(homes, known.subscription.source)
   } else await subscribe(homes, nameOf(catalog), source)
-  return readBack((after) => marketplaceStatus(findMarketplace(after, addressOf(source))))
 }
 
 export async function updateMarketplace(

@@ -20,16 +20,20 @@ import type { Workspace } from '../workspace/workspace.ts'
 import { findPluginState } from './plugin-lookup.ts'
 import { checkAgent } from './tool-rules.ts'
 
+export function checkProfileName(name: string): void {
+  if (profileNamePattern.test(name)) return
+  throw new GatehouseError(
+    'usage',
+    msg('`{name}` cannot be the name of a profile.', { name: name.slice(0, 80) }),
+    'Use up to 64 letters, digits, `-`, `_` and `.`, and not the word `none`.',
+  )
+}
+
 export async function createProfile(
   { homes }: Uses<'homes'>,
   { profile: name }: Input<'profiles.create'>,
 ): Promise<void> {
-  if (!profileNamePattern.test(name))
-    throw new GatehouseError(
-      'usage',
-      msg('`{name}` cannot be the name of a profile.', { name: name.slice(0, 80) }),
-      'Use up to 64 letters, digits, `-`, `_` and `.`, and not the word `none`.',
-    )
+  checkProfileName(name)
   await profileStore(homes).update(({ profiles }) => {
     if (profiles.some((other) => other.name === name))
       throw new GatehouseError('conflict', msg('There is already a profile `{name}`.', { name }))
@@ -96,7 +100,7 @@ export async function useProfile(
 }
 
 /** The top of the checkout that holds the folder. */
-async function projectOf(homes: Homes, folder: string): Promise<string> {
+export async function projectOf(homes: Homes, folder: string): Promise<string> {
   const located = await locateProject(folder, homes)
   const top = located.chain.at(-1) ?? located.folder
   if (!isTooWide(top, homes)) return top

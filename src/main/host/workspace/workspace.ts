@@ -9,11 +9,13 @@ import { type Policy, readPolicy } from '../../config/policy/sources.ts'
 import { type SystemFolders, systemFolders } from '../../config/policy/system-folders.ts'
 import { readProfiles } from '../../config/profile-store.ts'
 import { defaultSettings, settingsStore } from '../../config/settings.ts'
+import { findSetupFile } from '../../config/setup-location.ts'
 import type { Variables } from '../../config/variables.ts'
 import { CatalogCache } from '../../marketplace/catalog-cache.ts'
 import { loadMarketplaces, type Marketplace, marketplaceStatus } from '../../marketplace/marketplace.ts'
 import { suggestMarketplaces } from '../../marketplace/suggestions.ts'
 import { readClaudeSettings } from '../../plugins/claude-settings.ts'
+import { registryStore } from '../../registry/registries.ts'
 import { refusalStore } from '../../sandbox/refusals.ts'
 import { FileCache } from '../../storage/file-cache.ts'
 import type { FolderStamps } from '../../storage/folder-stamps.ts'
@@ -135,6 +137,7 @@ export class WorkspaceLoader {
       pluginsPending: skipPlugins || undefined,
       marketplaces: marketplaces.map(marketplaceStatus),
       suggestions: suggestMarketplaces(resources, marketplaces),
+      registries: (await tracker.stored(registryStore(homes)))?.registries,
       project: projectStatus,
       missingProject: missing,
       agents: agents.map((agent) => agent.status),
@@ -142,6 +145,7 @@ export class WorkspaceLoader {
       grantNotices: (await tracker.stored(grantNoticeStore(homes)))?.notices,
       refusals: (await tracker.stored(refusalStore(homes)))?.waiting ?? [],
       toolRules,
+      setupFile: await findSetupFile(project, tracker),
       profiles,
       profileLimits: profileLimits({ agents, servers: configured, plugins, project }, profiles),
       problems: tracker.problems,
