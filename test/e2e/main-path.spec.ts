@@ -28,6 +28,7 @@ test('runs a plugin only between its grant and its revocation, and remembers bot
     const cells = [
       '',
       '',
+      '–',
       ...Array<string>(3).fill('1 metadata visible'),
       ...Array<string>(3).fill('1 blocked'),
       '2 blocked',
