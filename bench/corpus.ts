@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { z } from 'zod'
 
 /** `GATEHOUSE_CORPUS` names another place. */
@@ -17,7 +17,7 @@ export async function readCorpus<T>(
   schema: z.ZodType<T>,
   corpus = 'tool-search',
 ): Promise<T[]> {
-  const file = join(corpora, corpus, name)
+  const file = resolve(corpora, corpus, name)
   if (!existsSync(file))
     throw new Error(`${file} is missing. The ${corpus} corpus is kept beside the repository, not in it.`)
   return (await readFile(file, 'utf8'))

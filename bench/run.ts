@@ -4,6 +4,7 @@ import { type Figure, report } from './figure.ts'
 
 const benchmarks: Record<string, () => Promise<Figure[]>> = {
   search: async () => (await import('./tool-search.ts')).benchToolSearch(),
+  'search-tuning': async () => (await import('./search-tuning.ts')).benchSearchTuning(),
   servers: async () => (await import('./servers.ts')).benchServers(),
   listing: async () => (await import('./listing.ts')).benchListing(),
   gateway: async () => (await import('./gateway.ts')).benchGateway(),

@@ -1,64 +1,39 @@
 import MiniSearch from 'minisearch'
-import { z } from 'zod'
-import { type Searchable, ToolIndex } from '#main/tools/search/tool-index.ts'
-import { nameSchema, readCorpus, toolSchema } from './corpus.ts'
+import type { Searchable } from '#main/tools/search/tool-index.ts'
 import { type Figure, mean, median, timed } from './figure.ts'
+import {
+  gatehouse,
+  idOf,
+  metrics,
+  type Query,
+  rankOf,
+  readSearchCorpus,
+  type Search,
+} from './search-corpus.ts'
 
 const manyTools = 10_000
-
-const querySchema = z.object({ query: z.string(), relevant: z.array(nameSchema) })
-type Query = z.infer<typeof querySchema>
-
-/** The ids of the ten best tools. */
-type Search = (query: string) => string[]
-
-/** Each scores the rank of a query's first relevant result. */
-const metrics = [
-  { name: 'hit@1', score: (rank: number) => Number(rank === 1), atLeast: 0.72 },
-  { name: 'hit@5', score: (rank: number) => Number(rank <= 5), atLeast: 0.91 },
-  { name: 'MRR@10', score: (rank: number) => 1 / rank, atLeast: 0.8 },
-]
-
-/** Line ranges of queries.jsonl, as the corpus's README gives them. */
-const groups = [
-  { name: 'Azure prompts', from: 0, to: 237 },
-  { name: 'steps', from: 237, to: 271 },
-  { name: 'tasks', from: 271, to: 316 },
-]
+const bounds = [0.72, 0.91, 0.8]
 
 /** The baseline of every figure is MiniSearch with its default options. */
 export async function benchToolSearch(): Promise<Figure[]> {
-  const tools = (await readCorpus('tools.jsonl', toolSchema)).map((tool) => ({ ...tool, id: idOf(tool) }))
-  const queries = await readCorpus('queries.jsonl', querySchema)
+  const { tools, known, heldOut } = await readSearchCorpus()
   const [ours, theirs] = [gatehouse(tools), miniSearch(tools)]
-  return [...relevance(queries, ours, theirs), ...exactNames(tools, ours, theirs), ...speed(tools, queries)]
-}
-
-function relevance(queries: Query[], ours: Search, theirs: Search): Figure[] {
-  const ourRanks = queries.map((query) => rankOf(query, ours))
-  const theirRanks = queries.map((query) => rankOf(query, theirs))
-  const measure = (score: (rank: number) => number, from?: number, to?: number) => ({
-    value: mean(ourRanks.slice(from, to).map(score)),
-    baseline: mean(theirRanks.slice(from, to).map(score)),
-  })
+  const figures = (group: string, queries: Query[]): Figure[] =>
+    metrics.map(({ name, score }) => ({
+      name: `Tool search ${name}, ${group}`,
+      value: mean(queries.map((query) => score(rankOf(query, ours)))),
+      baseline: mean(queries.map((query) => score(rankOf(query, theirs)))),
+    }))
+  const published = known.filter(({ group }) => group !== 'development')
   return [
-    ...metrics.map(({ name, score, atLeast }) => ({
-      name: `Tool search ${name}`,
-      ...measure(score),
-      atLeast,
+    ...figures('the published queries, tuned on', published).map((figure, at) => ({
+      ...figure,
+      atLeast: bounds[at],
     })),
-    ...groups.flatMap(({ name: group, from, to }) =>
-      metrics.map(({ name, score }) => ({
-        name: `Tool search ${name}, ${group}`,
-        ...measure(score, from, to),
-      })),
-    ),
+    ...figures('held-out requests', heldOut),
+    ...exactNames(tools, ours, theirs),
+    ...speed(tools, published),
   ]
-}
-
-function rankOf({ query, relevant }: Query, search: Search): number {
-  const wanted = new Set(relevant.map(idOf))
-  return search(query).findIndex((id) => wanted.has(id)) + 1 || Infinity
 }
 
 function exactNames(tools: Searchable[], ours: Search, theirs: Search): Figure[] {
@@ -103,11 +78,6 @@ function speed(tools: Searchable[], queries: Query[]): Figure[] {
   ]
 }
 
-function gatehouse(tools: Searchable[]): Search {
-  const index = new ToolIndex(tools)
-  return (query) => index.search(query, 10).map(({ tool }) => tool.id)
-}
-
 function miniSearch(tools: Searchable[]): Search {
   const index = new MiniSearch({ fields: ['server', 'name', 'description', 'parameters'] })
   index.addAll(
@@ -118,8 +88,4 @@ function miniSearch(tools: Searchable[]): Search {
       .search(query)
       .slice(0, 10)
       .map(({ id }) => String(id))
-}
-
-function idOf({ server, name }: z.infer<typeof nameSchema>): string {
-  return `${server}__${name}`
 }

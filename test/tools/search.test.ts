@@ -85,6 +85,19 @@ describe('a query in words', () => {
     expect(find('delete', [tool('x__erase_row'), ...common]).at(-1)).toBe('x__erase_row')
   })
 
+  it('leads from an everyday word to its topic, and not back', () => {
+    const tools = [tool('sky__get_forecast'), tool('shop__order_umbrella'), tool('office__read_document')]
+    expect(find('will it rain in Lisbon', tools)).toEqual(['sky__get_forecast'])
+    expect(find('what does /tmp/offer.docx say', tools)[0]).toBe('office__read_document')
+    expect(find('forecast', tools)).toEqual(['sky__get_forecast'])
+  })
+
+  it('prefers the tool whose server is about the rest of the query', () => {
+    const tools = ['a__move', 'a__other', 'b__move'].map((id) => tool(id))
+    const found = find('move the knight', [...tools, tool('b__board', 'Shows each knight.')])
+    expect(found.indexOf('b__move')).toBeLessThan(found.indexOf('a__move'))
+  })
+
   it('finds a name made of nothing but small words', () => {
     expect(find('who am I', [tool('x__who_am_i')])[0]).toBe('x__who_am_i')
   })

@@ -1,4 +1,5 @@
 import { isTable } from '../../storage/documents.ts'
+import type { Weights } from './weights.ts'
 
 export interface Searchable {
   id: string
@@ -9,7 +10,7 @@ export interface Searchable {
 }
 
 export interface Field {
-  weight: number
+  name: keyof Weights
   /** How much a long text counts against each of its words, from 0 to 1. */
   lengthPenalty: number
   textOf: (tool: Searchable) => string
@@ -20,12 +21,24 @@ const longestField = 8000
 const mostSchemaNodes = 200
 
 export const fields: readonly Field[] = [
-  { weight: 4, lengthPenalty: 0.5, textOf: ({ server }) => clip(server) },
-  { weight: 3, lengthPenalty: 0.5, textOf: ({ name }) => clip(name) },
-  { weight: 2, lengthPenalty: 0.5, textOf: ({ description }) => firstSentence(clip(description)) },
-  { weight: 1, lengthPenalty: 0.75, textOf: ({ description }) => clip(description) },
-  { weight: 0.7, lengthPenalty: 0.75, textOf: ({ inputSchema }) => schemaText(inputSchema, namesIn) },
-  { weight: 0.3, lengthPenalty: 0.75, textOf: ({ inputSchema }) => schemaText(inputSchema, helpIn) },
+  { name: 'server', lengthPenalty: 0.5, textOf: ({ server }) => clip(server) },
+  { name: 'name', lengthPenalty: 0.5, textOf: ({ name }) => clip(name) },
+  {
+    name: 'firstSentence',
+    lengthPenalty: 0.5,
+    textOf: ({ description }) => firstSentence(clip(description)),
+  },
+  { name: 'description', lengthPenalty: 0.75, textOf: ({ description }) => clip(description) },
+  {
+    name: 'parameterNames',
+    lengthPenalty: 0.75,
+    textOf: ({ inputSchema }) => schemaText(inputSchema, namesIn),
+  },
+  {
+    name: 'parameterHelp',
+    lengthPenalty: 0.75,
+    textOf: ({ inputSchema }) => schemaText(inputSchema, helpIn),
+  },
 ]
 
 export function clip(text: string): string {

@@ -1,5 +1,6 @@
 import { clip, fields, type Searchable } from './fields.ts'
 import type { Vocabulary } from './vocabulary.ts'
+import type { Weights } from './weights.ts'
 
 /** What one term is worth to one tool. */
 interface Posting {
@@ -14,13 +15,17 @@ export type Postings = ReadonlyMap<string, readonly Posting[]>
 const saturation = 1.2
 
 /** The half of BM25F that depends on a tool alone: how often a term occurs, in which fields, and their length. */
-export function buildPostings(tools: readonly Searchable[], vocabulary: Vocabulary): Postings {
-  const columns = fields.map(({ weight, lengthPenalty, textOf }) => {
+export function buildPostings(
+  tools: readonly Searchable[],
+  vocabulary: Vocabulary,
+  weights: Weights,
+): Postings {
+  const columns = fields.map(({ name, lengthPenalty, textOf }) => {
     const texts = tools.map((tool) => vocabulary.learn(textOf(tool)))
     const meanLength = texts.reduce((sum, terms) => sum + terms.length, 0) / texts.length
     return texts.map((terms) => ({
       terms,
-      worth: weight / (1 - lengthPenalty + (lengthPenalty * terms.length) / meanLength),
+      worth: weights[name] / (1 - lengthPenalty + (lengthPenalty * terms.length) / meanLength),
     }))
   })
 

@@ -1,14 +1,13 @@
 import type { Postings } from './postings.ts'
 import type { Clause } from './query.ts'
-
-// Between `list_keys` and `list_key_versions`, the name with nothing left over is the likelier one.
-const wholeNameBonus = 0.5
+import type { Weights } from './weights.ts'
 
 /** The tools that match any clause, best first. Equals keep their order. */
-export function rank<T>(
+export function rank<T extends { server: string }>(
   tools: readonly T[],
   postings: Postings,
   clauses: readonly Clause[],
+  weights: Weights,
 ): { tool: T; score: number }[] {
   const scores = new SumOfBests(tools.length)
   const nameShares = new SumOfBests(tools.length)
@@ -28,12 +27,18 @@ export function rank<T>(
     scores.nextRound()
     nameShares.nextRound()
   }
-  return tools
-    .map((tool, position) => ({
-      tool,
-      score: scores.at(position) * (1 + wholeNameBonus * Math.min(1, nameShares.at(position))),
-    }))
-    .filter(({ score }) => score > 0)
+  const servers = new Map<string, { sum: number; size: number }>()
+  const matches = tools.flatMap((tool, position) => {
+    const [own, server] = [scores.at(position), servers.get(tool.server) ?? { sum: 0, size: 0 }]
+    servers.set(tool.server, server)
+    server.sum += own
+    server.size++
+    return own > 0
+      ? { tool, server, own: own * (1 + weights.wholeName * Math.min(1, nameShares.at(position))) }
+      : []
+  })
+  return matches
+    .map(({ tool, server, own }) => ({ tool, score: own + (weights.siblings * server.sum) / server.size }))
     .sort((a, b) => b.score - a.score)
 }
 

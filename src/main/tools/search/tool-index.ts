@@ -3,6 +3,7 @@ import { buildPostings, type Postings } from './postings.ts'
 import { parseQuery } from './query.ts'
 import { rank } from './rank.ts'
 import { Vocabulary } from './vocabulary.ts'
+import { tunedWeights, type Weights } from './weights.ts'
 
 export type { Searchable }
 
@@ -12,10 +13,12 @@ export class ToolIndex<T extends Searchable> {
   readonly #vocabulary = new Vocabulary()
   readonly #postings: Postings
   readonly #named = new Map<string, Set<T>>()
+  readonly #weights: Weights
 
-  constructor(tools: readonly T[]) {
+  constructor(tools: readonly T[], weights = tunedWeights) {
+    this.#weights = weights
     this.#tools = [...tools]
-    this.#postings = buildPostings(tools, this.#vocabulary)
+    this.#postings = buildPostings(tools, this.#vocabulary, weights)
     // Ids go in first, so that no tool can take another's place by naming itself after that one's id.
     for (const tool of tools) this.#name(tool.id, tool)
     for (const tool of tools) this.#name(`${tool.server}__${tool.name}`, tool)
@@ -26,7 +29,8 @@ export class ToolIndex<T extends Searchable> {
   search(query: string, limit: number): { tool: T; score: number }[] {
     if (limit < 1) return []
     const named = this.#named.get(query.trim().toLowerCase()) ?? new Set()
-    const ranked = rank(this.#tools, this.#postings, parseQuery(query, this.#vocabulary))
+    const clauses = parseQuery(query, this.#vocabulary, this.#weights)
+    const ranked = rank(this.#tools, this.#postings, clauses, this.#weights)
       .slice(0, limit)
       .filter(({ tool }) => !named.has(tool))
     const top = (ranked[0]?.score ?? 0) + 1
