@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path'
 import type { z } from 'zod'
 import { groupBy } from '#shared/collections.ts'
-import { attempt, descriptionOf, unwrap } from '#shared/errors.ts'
+import { attempt, descriptionOf, GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { isOwnSource, type ServerMode } from '#shared/servers.ts'
 import { readSettings } from '../../config/entry-settings.ts'
@@ -135,7 +135,10 @@ async function definitionOf(
   if (owner) return { plugin: owner.plugin.id }
   unwrap(definition)
   const common = { here: source.kind === 'local' || undefined, rights: identity.rights }
-  if (identity.package?.via === 'npm' || identity.package?.via === 'mcpb') {
+  if (identity.package?.via === 'mcpb')
+    throw new GatehouseError('refused', 'A bundle has to be installed by hand.')
+  if (identity.package?.via === 'npm') {
+    if (common.here) throw new GatehouseError('refused', 'A locked package cannot be set up for one project.')
     const { package: locked, settings } = await run('packages.export', { server: identity.id })
     return { package: locked, ...settingsOf(settings), ...common }
   }

@@ -177,5 +177,7 @@ function checkServer(name: string, entry: ServerEntry): void {
       throw invalid(msg("The entry of a plugin's server holds only its switches."))
   } else if (entry.package && (settings.command ?? settings.url) !== undefined) {
     throw invalid(msg('A server with a `package` has no `command` or `url`.'))
+  } else if (entry.package && entry.here) {
+    throw invalid(msg('A locked package cannot be set up for one project.'))
   } else checkDraft({ name, settings: entry.package ? { ...settings, command: 'node' } : settings })
 }
