@@ -1,4 +1,4 @@
-import { contextBridge, ipcRenderer } from 'electron'
+import { contextBridge, ipcRenderer, webUtils } from 'electron'
 import { createBridge, ipcChannel } from '#shared/bridge.ts'
 import type { HostMessage } from '#shared/messages.ts'
 
@@ -6,3 +6,4 @@ const { bridge, receive } = createBridge((message) => ipcRenderer.send(ipcChanne
 
 ipcRenderer.on(ipcChannel, (_event, message: HostMessage) => receive(message))
 contextBridge.exposeInMainWorld('gatehouse', bridge)
+contextBridge.exposeInMainWorld('gatehouseFiles', { pathOf: (file: File) => webUtils.getPathForFile(file) })

@@ -49,5 +49,5 @@ test('searches a long catalog, explains a bad entry, and fetches only on a click
   await app.button('Remove acme').click()
   await app.button('Remove').click()
   await app.button('Close').click()
-  await expect(page.getByText('Choose where plugins come from')).toBeVisible()
+  await expect(page.getByText('Choose where servers and plugins come from')).toBeVisible()
 })

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { officialRegistry } from '#shared/packages.ts'
 import { useHost } from '../host/mirror.ts'
 import { useTask } from '../host/use-task.ts'
 import { t } from '../i18n/translate.ts'
@@ -6,11 +7,14 @@ import { Button } from '../widgets/button.tsx'
 import { useIsDialogOpen } from '../widgets/dialog.tsx'
 import { TaskProgress } from '../widgets/task-progress.tsx'
 import { typedSource } from './add-source.tsx'
+import { typedRegistry } from './registries.tsx'
+import { useRegistries } from './server-rows.ts'
 import { showSources } from './sources-dialog.tsx'
 
 /** A fetch goes on when the dialog of sources is closed, so the screen then shows it, and how it failed. */
 export function Fetches(): ReactNode {
   const { marketplaces, suggestions } = useHost(({ workspace }) => workspace)
+  const registries = useRegistries()
   if (useIsDialogOpen()) return null
   return (
     <>
@@ -20,6 +24,12 @@ export function Fetches(): ReactNode {
       {marketplaces.map(({ source }) => (
         <Fetch key={source} command="marketplaces.update" subject={source} />
       ))}
+      {[typedRegistry, officialRegistry.url].map((subject) => (
+        <Fetch key={subject} command="registries.add" subject={subject} />
+      ))}
+      {registries.map(({ name }) => (
+        <Fetch key={name} command="registries.update" subject={name} />
+      ))}
     </>
   )
 }
@@ -28,7 +38,7 @@ function Fetch({
   command,
   subject,
 }: {
-  command: 'marketplaces.add' | 'marketplaces.update'
+  command: `${'marketplaces' | 'registries'}.${'add' | 'update'}`
   subject: string
 }): ReactNode {
   const task = useTask(command, subject)

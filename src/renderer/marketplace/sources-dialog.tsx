@@ -16,6 +16,7 @@ import { Code } from '../widgets/text.tsx'
 import { fromNow, useNow } from '../widgets/time.ts'
 import { AddSource, Suggestions } from './add-source.tsx'
 import { reloadCatalog } from './catalog.ts'
+import { Registries } from './registries.tsx'
 
 export function showSources(): void {
   // That screen goes on showing a fetch after the dialog is closed.
@@ -24,13 +25,14 @@ export function showSources(): void {
     <Dialog
       title={t('Marketplace sources')}
       description={t(
-        'These are shared with Grok. Browsing works offline, from the last copy that was fetched.',
+        'Sources of plugins are shared with Grok. Browsing works offline, from the last copy that was fetched.',
       )}
       onClose={close}
     >
       <Sources />
       <AddSource />
       <Suggestions />
+      <Registries />
     </Dialog>
   ))
 }

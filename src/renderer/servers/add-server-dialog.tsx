@@ -3,6 +3,7 @@ import { useHost } from '../host/mirror.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
 import { t } from '../i18n/translate.ts'
+import { openDialog } from '../shell/dialogs.ts'
 import { goTo } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
@@ -82,6 +83,9 @@ function AddServerDialog({ onClose }: Closable): ReactNode {
       }
       actions={
         <>
+          <Button className="mr-auto" onClick={() => (onClose(), openDialog('bundle'))}>
+            {t('From a bundle…')}
+          </Button>
           <Button onClick={onClose}>{t('Cancel')}</Button>
           <Button
             type="submit"

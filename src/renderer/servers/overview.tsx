@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import type { ServerStatus, SetupQuestion } from '#shared/servers.ts'
 import { visible } from '#shared/text.ts'
+import { CostLine } from '../costs/cost-line.tsx'
 import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
 import { listOf, sayReason, sayWarnings, t } from '../i18n/translate.ts'
@@ -16,6 +17,7 @@ import { CopyNotices } from './bypass.tsx'
 import { LastHour, Timeline } from './history.tsx'
 import { LastOutput } from './log.tsx'
 import { NextStep } from './next-step.tsx'
+import { PackageSection } from './package.tsx'
 import { ProcessesOf } from './processes.tsx'
 import { sourceLabel } from './source.ts'
 import { Variables } from './variables.tsx'
@@ -35,6 +37,7 @@ export function Overview({ server }: { server: ServerStatus }): ReactNode {
       {setup && <Setup server={id} question={setup} />}
       {account && <AccountSection server={server} account={account} />}
       {subject && <RightsSection subject={subject} outside={server.bypassedBy} />}
+      <PackageSection server={server} />
       <ProcessesOf server={server} />
       <Variables server={server} />
       {timeline.length > 0 && (
@@ -56,6 +59,7 @@ export function Overview({ server }: { server: ServerStatus }): ReactNode {
             Protocol: ready && visible(ready.protocolVersion),
           }}
         />
+        <CostLine of="servers" id={server.id} />
         {ready?.instructions && (
           <Disclosure summary={t('Its instructions to the model')}>
             <Prose text={ready.instructions} className="block text-muted" />

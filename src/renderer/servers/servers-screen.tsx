@@ -17,6 +17,7 @@ import { matcher, SearchBox } from '../widgets/search-box.tsx'
 import { Switch } from '../widgets/switch.tsx'
 import { type Column, Dash, Table } from '../widgets/table.tsx'
 import { NextStep } from './next-step.tsx'
+import { PackageMark, PackageStep } from './package.tsx'
 import { AllProcesses } from './processes.tsx'
 import { ServerDetail } from './server-detail.tsx'
 import { sourceLabel } from './source.ts'
@@ -30,7 +31,12 @@ const columns: Column<ServerStatus>[] = [
   {
     title: 'From',
     className: 'w-36 truncate pr-2 text-muted @max-2xl:hidden @4xl:w-48',
-    cell: ({ source }) => visible(sourceLabel(source)),
+    cell: (server) => (
+      <>
+        <p className="truncate">{visible(sourceLabel(server.source))}</p>
+        <PackageMark server={server} />
+      </>
+    ),
   },
   {
     title: 'Tools',
@@ -41,7 +47,12 @@ const columns: Column<ServerStatus>[] = [
     title: 'Next step',
     unheaded: true,
     className: 'w-28 pr-3 text-right',
-    cell: (server) => <NextStep server={server} />,
+    cell: (server) =>
+      server.connection.state === 'ready' && !server.signingIn ? (
+        <PackageStep server={server} />
+      ) : (
+        <NextStep server={server} />
+      ),
   },
   {
     title: 'On',
@@ -83,10 +94,10 @@ export function ServersScreen(): ReactNode {
         <Empty
           icon={Server}
           title={t('No servers yet')}
-          text={t('Paste one from its README, or install a plugin that brings its own.')}
+          text={t('Find one in the Marketplace, paste one from its README, or drop a bundle here.')}
         >
           {add}
-          <Button onClick={() => goTo('marketplace')}>{t('Browse plugins')}</Button>
+          <Button onClick={() => goTo('marketplace')}>{t('Find a server')}</Button>
         </Empty>
         <AllProcesses />
       </Screen>

@@ -5,6 +5,7 @@ import { ServersScreen } from '../servers/servers-screen.tsx'
 import { Dialogs } from '../widgets/dialog.tsx'
 import { Failed, Loading } from '../widgets/loaded.tsx'
 import { Toasts } from '../widgets/toasts.tsx'
+import { useBundleDrop } from './bundle-drop.ts'
 import { ErrorBoundary } from './error-boundary.tsx'
 import { FileProblems } from './file-problems.tsx'
 import { GrantNotices } from './grant-notices.tsx'
@@ -31,6 +32,7 @@ const WaitingCallDialog = lazy(async () => ({
 export function App(): ReactNode {
   // Drawing this again draws every phrase in the new language. A memoised component has to listen for itself.
   useLanguage()
+  useBundleDrop()
   return (
     <div className="flex h-screen">
       <Sidebar />

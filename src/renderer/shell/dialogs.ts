@@ -3,6 +3,7 @@ const dialogs = {
   'add-server': async () => (await import('../servers/add-server-dialog.tsx')).showAddServer,
   sources: async () => (await import('../marketplace/sources-dialog.tsx')).showSources,
   install: async () => (await import('../plugins/install-dialog.tsx')).showInstall,
+  bundle: async () => (await import('../marketplace/bundle-dialog.tsx')).chooseBundle,
   rules: async () => (await import('../tools/rules-dialog.tsx')).showRules,
   eject: async () => (await import('../agents/eject-dialog.tsx')).showEject,
 }

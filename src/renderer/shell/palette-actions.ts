@@ -20,6 +20,7 @@ import { presets } from '#shared/tool-policy.ts'
 import type { Tool } from '#shared/tools.ts'
 import { exportActivity } from '../activity/entries.ts'
 import { showConnect } from '../agents/connect-dialog.tsx'
+import { showCosts } from '../costs/cost-line.tsx'
 import { act } from '../host/bridge.ts'
 import { runTask } from '../host/use-task.ts'
 import { type Label, t } from '../i18n/translate.ts'
@@ -33,6 +34,7 @@ import { hasProcesses } from '../rights/looks.ts'
 import { editRights, pluginSubject, serverSubject } from '../rights/section.tsx'
 import { signOut } from '../servers/account.tsx'
 import { showImport } from '../servers/import-dialog.tsx'
+import { checkPackage, showPin } from '../servers/package.tsx'
 import { confirmRemove } from '../servers/server-detail.tsx'
 import { showToolChanges } from '../tools/changes-dialog.tsx'
 import { presetLabels } from '../tools/rules.tsx'
@@ -75,7 +77,13 @@ export function generalActions({ agents, plugins }: WorkspaceStatus): Actions {
   return [
     action('Add a server', 'new create paste import mcp json url', () => openDialog('add-server')),
     action('Install a plugin from a git URL or folder', 'add', () => openDialog('install')),
-    action('Manage marketplace sources', 'add remove update repository', () => openDialog('sources'), Store),
+    action('Install a bundle', 'add server mcpb dxt file extension', () => openDialog('bundle')),
+    action(
+      'Manage marketplace sources',
+      'add remove update repository registry',
+      () => openDialog('sources'),
+      Store,
+    ),
     action(
       'Import servers from an agent',
       'migrate move',
@@ -94,6 +102,7 @@ export function generalActions({ agents, plugins }: WorkspaceStatus): Actions {
       () => goTo('agents', 'other'),
       Bot,
     ),
+    action('What it costs the model', 'tokens context unused usage', showCosts),
     action('Edit tool rules', 'policy allow ask deny permissions', () => openDialog('rules')),
     action('Copy the gateway’s token', 'bearer key', copyToken, Copy),
     action('Export the activity log', 'save download csv json history', exportActivity, Download),
@@ -200,6 +209,8 @@ export function serverActions(status: ServerStatus): Actions {
       on(enabled ? 'Disable' : 'Enable', enabled ? 'server turn off stop' : 'server turn on start', () =>
         act('servers.setEnabled', { server, enabled: !enabled }),
       ),
+    status.unpinned !== undefined && on('Pin it', 'server lock npx version', () => showPin(status)),
+    status.package && on('Check for an update', 'server upgrade version', () => checkPackage(status)),
     on('Show the log', 'server logs output', () => showTab('Log')),
     on('Edit settings', 'server configure route mode on demand shared hold', () => showTab('Settings')),
     subject && on('Change rights', 'server sandbox permissions network files', () => editRights(subject)),

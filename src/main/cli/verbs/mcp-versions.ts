@@ -35,7 +35,7 @@ export function warnOfScripts(id: string, { scripts, scriptsRan }: PackageStatus
   ])
 }
 
-function describeUpdate(
+export function describeUpdate(
   id: string,
   status: PackageStatus,
   update: NonNullable<PackageStatus['update']>,
