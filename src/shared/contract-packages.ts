@@ -49,7 +49,13 @@ export const packagesCommands = {
   ),
   /** Installs exactly this package. Its program is the command, so `settings` name none. */
   'packages.installLocked': change(
-    { server, package: lockedPackageSchema, settings: serverSettingsSchema, ...installOptions },
+    {
+      server,
+      package: lockedPackageSchema,
+      settings: serverSettingsSchema,
+      enabled: z.boolean().optional(),
+      ...installOptions,
+    },
     packageStatusSchema,
   ),
   /** What `packages.installLocked` needs to repeat an install. */

@@ -41,6 +41,7 @@ interface NewServer {
   secrets: Record<string, string>
   rights: Rights | undefined
   replace: boolean | undefined
+  enabled?: boolean
 }
 
 /** Installs a way of a registry's entry, or a bundle. All that can be checked is checked before anything is fetched. */
@@ -107,7 +108,7 @@ export async function installLocked(
   task: Task,
 ): Promise<PackageStatus> {
   const { homes, environment } = context
-  const { server: name, settings, replace, allowScripts = false } = request
+  const { server: name, settings, replace, enabled, allowScripts = false } = request
   checkDraft({ name, settings: { ...settings, command: 'npm' } })
   if (request.rights && settings.listen_url) throw unreachableInSandbox(name)
   const rights = await checkPlace(context, request)
@@ -118,7 +119,7 @@ export async function installLocked(
     allowScripts,
   )
   const install: Install = { via: 'npm', current }
-  await addServer(context, { name, settings, secrets: {}, rights, replace }, install)
+  await addServer(context, { name, settings, secrets: {}, rights, replace, enabled }, install)
   return packageStatus(homes, install)
 }
 
@@ -220,7 +221,7 @@ function whyNoSandbox(name: string, { via }: Way): GatehouseError {
 /** The definition comes last, since a running host starts the server as soon as it sees that. */
 async function addServer(
   context: Context,
-  { name, settings, secrets, rights, replace }: NewServer,
+  { name, settings, secrets, rights, replace, enabled }: NewServer,
   install: Install | undefined,
 ): Promise<void> {
   const { homes, keychain, workspace } = context
@@ -236,7 +237,7 @@ async function addServer(
     await saveInstall(homes, key, () => install && { ...install, previous: versionBefore(old, install) })
     const complete = { ...settings, command: install?.current.runs.command }
     const routed = install !== undefined || whyRouted(complete) !== undefined
-    await saveServers(context, [{ name, settings: complete, routed }], { replace })
+    await saveServers(context, [{ name, settings: complete, routed, enabled }], { replace })
   } catch (error) {
     await attempt(async () => {
       await discardFolder(homes, install?.current.folder)
