@@ -53,7 +53,7 @@ function copyIntoStore(homes: Homes, name: string, source: string): Promise<Inst
   )
 }
 
-function pluginFiles(name: string): Files {
+export function pluginFiles(name: string): Files {
   const files: Files = {
     '.claude-plugin/plugin.json': { name, version: '1.0.0', description: `Reviews changes for ${name}.` },
     'README.md': `# ${name}\n\n${instructions}`,

@@ -60,6 +60,8 @@ const workspaceSchema = z.object({
   toolRules: z.array(toolRuleSchema),
   /** The open project's `gatehouse.json`. It is not read here, and `stamp` changes when it does. */
   setupFile: z.object({ file: z.string(), stamp: z.string() }).optional(),
+  /** The top of the open project's checkout, which is what a profile is chosen for. The home folder is none. */
+  projectTop: z.string().optional(),
   profiles: profilesSchema,
   /** Where a connected agent does not heed its profile. */
   profileLimits: z.array(z.object({ agent, text: translatableSchema })),

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { componentSchema } from './components.ts'
+import { type Component, componentSchema, takenAlong } from './components.ts'
 import { problemSchema } from './errors.ts'
 import { type Label, translatableSchema } from './i18n/translatable.ts'
 import { rightsSchema } from './rights.ts'
@@ -74,4 +74,11 @@ export const savedSchema = z.object({
 
 export function canApply({ changes, problem }: SetupDifference): boolean {
   return changes.length > 0 && !problem
+}
+
+/** Those of a reviewed plugin's components that would run: switched on, and not held back by something that is off. */
+export function runningOf(components: readonly (Component & { on: boolean })[]): Set<Component> {
+  const off = new Set(components.flatMap(({ id, on }) => (on ? [] : id)))
+  const scriptsOff = components.some(({ kind, on }) => kind === 'scripts' && !on)
+  return new Set(components.filter((each) => each.on && !takenAlong(each, off, scriptsOff)))
 }

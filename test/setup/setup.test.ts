@@ -12,7 +12,7 @@ import { createRepository } from '../support/git.ts'
 import { createSandbox, startHost, type TestHost } from '../support/host.ts'
 import { fullPlugin, hooks, marketplace, skillPlugin } from '../support/plugins.ts'
 import { repository, type Sandbox } from '../support/sandbox.ts'
-import { applyAll, copyProject, editSetup, setupFile, stateOf } from './team.ts'
+import { applyAll, copyProject, countFetches, editSetup, setupFile, stateOf } from './team.ts'
 
 const oneShot = { role: 'one-shot' } as const
 
@@ -221,7 +221,7 @@ describe('a round trip', () => {
       await applyAll(user)
       await user.setSwitch('far', { kind: 'hooks' }, false)
       await run('sandbox.setRights', { holder: { kind: 'plugin', id: 'far' }, rights: noRights })
-      const yours = ['far@shop', 'web', 'db__read (claude)']
+      const yours = ['far@shop', 'web', 'db__read (claude)', '*__read']
       expect(await differing(user)).toEqual(yours)
 
       const commit = team.shop.commit({
@@ -281,16 +281,12 @@ describe('applying', () => {
       )
 
       const user = await emptyHome(team.sandbox)
-      // Git runs this in place of its own way to pack a reply, once for each fetch.
-      const fetches = user.sandbox.path('fetches')
-      user.sandbox.write(user.sandbox.home, {
-        '.gitconfig': `[uploadpack]\npackObjectsHook = "echo >>${fetches}; "\n`,
-      })
+      const fetches = countFetches(user.sandbox)
       const reloads = vi.spyOn(user.host, 'reload')
       const said: Progress[] = []
       await applyAll({ run: (name, input) => user.run(name, input, { progress: (each) => said.push(each) }) })
       expect(user.host.workspace.plugins.filter(({ permit }) => permit)).toHaveLength(count)
-      expect(user.sandbox.read(fetches)).toBe('\n')
+      expect(fetches()).toBe(1)
       expect(said.map(({ message }) => message)).toContain(`p0@shop (1 of ${count})`)
       return reloads.mock.calls.length
     }

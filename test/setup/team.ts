@@ -37,3 +37,10 @@ export function stateOf({ home }: Sandbox) {
       .map((file) => [file, readFileSync(file, 'utf8')]),
   )
 }
+
+/** Has git leave a line each time that a repository on this computer answers a fetch of this home's. */
+export function countFetches(sandbox: Sandbox) {
+  const log = sandbox.path('fetches')
+  sandbox.write(sandbox.home, { '.gitconfig': `[uploadpack]\npackObjectsHook = "echo >>${log}; "\n` })
+  return () => sandbox.read(log).length
+}

@@ -1,7 +1,9 @@
 import { app, Menu, shell } from 'electron'
-import type { HostEvent } from '#shared/contract.ts'
+import { entryPoints } from '#shared/activity.ts'
+import type { HostEvent, Input } from '#shared/contract.ts'
 import { attempt, descriptionOf } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
+import { execute } from '../host/execute.ts'
 import type { Host } from '../host/host.ts'
 import { appVersion } from '../storage/version.ts'
 import { type Alert, grantAlerts, serverAlert, type NotifiedStates } from './alerts.ts'
@@ -11,6 +13,7 @@ import { menuTemplate } from './menu.ts'
 import { Notifier } from './notifier.ts'
 import { inBackground, report } from './report.ts'
 import { type Say, translatorFor } from './texts.ts'
+import { profileMenus } from './tray-profiles.ts'
 import { StatusTray } from './tray.ts'
 
 /** Servers that fail together, as at start or after sleep, make one notification. */
@@ -32,7 +35,10 @@ export class DesktopIntegration {
   constructor(host: Host, window: MainWindow, startedAtLogin: boolean) {
     this.#host = host
     this.#window = window
-    this.#tray = new StatusTray((route) => window.show(route))
+    this.#tray = new StatusTray(
+      (route) => window.show(route),
+      (use) => void this.#useProfile(use),
+    )
     this.#notifier = new Notifier((route) => window.show(route))
     // Makes `#applySettings` rewrite a wanted login item, in case the app has moved, and remove an unwanted one.
     this.#startsAtLogin = startedAtLogin && !this.#settings.startAtLogin
@@ -94,7 +100,7 @@ export class DesktopIntegration {
       .instances()
       .map(({ spec, connection }) => ({ ...spec.identity, connection }))
     const grants = this.#host.workspace.status.grantNotices ?? []
-    this.#tray.update(servers, say, grants)
+    this.#tray.update(servers, say, grants, profileMenus(this.#host.workspace.status, say))
     const { told, alert } = serverAlert(this.#told, servers, say)
     this.#told = told
     if (alert) this.#notify(alert)
@@ -104,6 +110,22 @@ export class DesktopIntegration {
     )
     this.#notifiedGrants = new Set(grants.map(({ id }) => id))
     for (const each of grantAlerts(newGrants.toReversed(), say)) this.#notify(each)
+  }
+
+  async #useProfile(use: Input<'profiles.use'>): Promise<void> {
+    const outcome = await attempt(() =>
+      execute(this.#host, {}, 'profiles.use', use, {
+        agent: entryPoints.window,
+        signal: new AbortController().signal,
+        progress: () => undefined,
+        ask: async () => ({ action: 'decline' }),
+        openBrowser: async () => undefined,
+      }),
+    )
+    if (outcome.ok) return
+    const say = this.#translator()
+    const body = say(descriptionOf(outcome.problem))
+    this.#notifier.notify({ title: say('The profile could not be changed'), body, route: 'agents' })
   }
 
   #notify(alert: Alert): void {

@@ -1,9 +1,11 @@
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import { Menu, Tray } from 'electron'
+import { Menu, type MenuItemConstructorOptions, Tray } from 'electron'
 import type { Activity } from '#shared/activity.ts'
+import type { Input } from '#shared/contract.ts'
 import { resourcesFolder } from '../storage/installation.ts'
 import type { Say } from './texts.ts'
+import type { ProfileMenu } from './tray-profiles.ts'
 import { type ServerState, type TrayStatus, trayStatus } from './tray-status.ts'
 
 function iconFile(troubled: boolean): string {
@@ -15,16 +17,23 @@ function iconFile(troubled: boolean): string {
 export class StatusTray {
   readonly #tray = new Tray(iconFile(false))
   readonly #show: (route?: string) => void
-  #shown: TrayStatus | undefined
+  readonly #useProfile: (use: Input<'profiles.use'>) => void
+  #shown: (TrayStatus & { profiles: ProfileMenu[] }) | undefined
 
-  constructor(show: (route?: string) => void) {
+  constructor(show: (route?: string) => void, useProfile: (use: Input<'profiles.use'>) => void) {
     this.#show = show
+    this.#useProfile = useProfile
     // On macOS a click opens the menu.
     if (process.platform !== 'darwin') this.#tray.on('click', () => show())
   }
 
-  update(servers: readonly ServerState[], say: Say, grants: readonly Activity[]): void {
-    const status = trayStatus(servers, say, grants)
+  update(
+    servers: readonly ServerState[],
+    say: Say,
+    grants: readonly Activity[],
+    profiles: ProfileMenu[],
+  ): void {
+    const status = { ...trayStatus(servers, say, grants), profiles }
     // Replacing the menu closes it under the user's pointer.
     if (isDeepStrictEqual(status, this.#shown)) return
     const troubled = status.rows.length > 0
@@ -40,11 +49,25 @@ export class StatusTray {
           click: () => this.#show(route),
         })),
         { type: 'separator' },
+        ...(profiles.length > 0
+          ? [{ label: say('Profiles'), submenu: profiles.map((menu) => this.#itemFor(menu)) }]
+          : []),
         { label: say('Open Gatehouse'), click: () => this.#show() },
         { label: say('Settings…'), click: () => this.#show('settings') },
         { type: 'separator' },
         { label: say('Quit Gatehouse'), role: 'quit' },
       ]),
     )
+  }
+
+  #itemFor({ label, choices }: ProfileMenu): MenuItemConstructorOptions {
+    return {
+      label: label.replaceAll('&', '&&'),
+      submenu: choices.map(({ use, ...choice }) => ({
+        ...choice,
+        type: 'radio',
+        click: () => this.#useProfile(use),
+      })),
+    }
   }
 }

@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react'
 import type { AgentStatus } from '#shared/agents.ts'
 import { visible } from '#shared/text.ts'
+import { CostLine } from '../costs/cost-line.tsx'
 import { listOf, sayWarnings, t } from '../i18n/translate.ts'
+import { ProfileSection } from '../profiles/profile-select.tsx'
 import { Button } from '../widgets/button.tsx'
 import { Detail, DetailBody } from '../widgets/detail.tsx'
 import { Notice, ProblemNotice, Warnings } from '../widgets/notice.tsx'
@@ -43,6 +45,8 @@ export function AgentDetail({ agent }: { agent: AgentStatus }): ReactNode {
               : t('It takes servers only'),
           }}
         />
+        <CostLine of="agents" id={agent.id} />
+        {connected && <ProfileSection place={{ agent: agent.id }} name={name} />}
         {direct.length > 0 && (
           <Section title={t('Has under their own names')}>
             <Code text={direct.join(', ')} className="block" />

@@ -2,6 +2,7 @@ import { type ReactNode, useEffect } from 'react'
 import type { AgentStatus } from '#shared/agents.ts'
 import { useHost } from '../host/mirror.ts'
 import { t } from '../i18n/translate.ts'
+import { openProfiles } from '../profiles/profile-select.tsx'
 import { useSelected } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { Screen } from '../widgets/screen.tsx'
@@ -62,7 +63,12 @@ export function AgentsScreen(): ReactNode {
     <Screen
       title={t('Agents')}
       summary={t('{found} found on this computer · {connected} connected', { found, connected })}
-      actions={<Button onClick={showEject}>{t('Eject…')}</Button>}
+      actions={
+        <>
+          <Button onClick={openProfiles}>{t('Profiles…')}</Button>
+          <Button onClick={showEject}>{t('Eject…')}</Button>
+        </>
+      }
       notices={<ReloadNotices />}
       detail={
         selected &&

@@ -6,6 +6,8 @@ import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
 import { useTask } from '../host/use-task.ts'
 import { t } from '../i18n/translate.ts'
+import { ProfileSection } from '../profiles/profile-select.tsx'
+import { saveSetup, showSetup } from '../setup/setup-notice.tsx'
 import { Button } from '../widgets/button.tsx'
 import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
 import { Notice, ProblemNotice } from '../widgets/notice.tsx'
@@ -35,6 +37,7 @@ function ProjectDialog({ opened, onClose }: { opened: ProjectStatus } & Closable
     workspace.project?.folder === opened.folder ? workspace.project : opened,
   )
   const { folder, root, trusted, servers, problems = [] } = project
+  const { projectTop, setupFile } = useHost(({ workspace }) => workspace)
   const task = useTask('project.trust')
   const commands = commandsOf(project)
   const [settled, setSettled] = useState(commands)
@@ -125,6 +128,15 @@ function ProjectDialog({ opened, onClose }: { opened: ProjectStatus } & Closable
             />
           ))}
         </ul>
+      </Section>
+      {projectTop !== undefined && (
+        <ProfileSection place={{ project: projectTop }} name={folderName(projectTop)} />
+      )}
+      <Section title={t('Set-up file')}>
+        <div className="flex gap-2">
+          {setupFile && <Button onClick={showSetup}>{t('See what it asks for…')}</Button>}
+          <Button onClick={() => void saveSetup()}>{t('Save my set-up here')}</Button>
+        </div>
       </Section>
     </Dialog>
   )

@@ -1,6 +1,8 @@
 import type { ProjectStatus } from '#shared/servers.ts'
+import { canApply } from '#shared/setup.ts'
 import { act, call } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
+import { showSetup } from '../setup/setup-notice.tsx'
 import { pickFolder } from '../widgets/folder-button.tsx'
 
 export function folderName(path: string): string {
@@ -27,6 +29,8 @@ export async function chooseProject(): Promise<void> {
   if (!folder || !(await act('project.open', { folder })).ok) return
   // The event that announces it may still be waiting in its batch.
   const snapshot = await call('host.snapshot', {})
-  const project = snapshot.ok ? snapshot.value.workspace.project : undefined
-  if (project && (projectNeedsReview(project) || project.problems?.length)) review(project)
+  const { project, setupFile } = snapshot.ok ? snapshot.value.workspace : {}
+  if (project && (projectNeedsReview(project) || project.problems?.length)) return review(project)
+  const asked = setupFile && (await call('setup.check', {}))
+  if (asked && (!asked.ok || asked.value.differences.some(canApply))) showSetup()
 }

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { takenAlong } from '#shared/components.ts'
 import { attempt, describeProblem } from '#shared/errors.ts'
 import { inEnglish } from '#shared/i18n/translatable.ts'
 import type { Progress } from '#shared/messages.ts'
 import {
   canApply,
+  runningOf,
   type SetupDifference,
   type SetupNeed,
   setupNouns,
@@ -31,8 +31,7 @@ function titleOf({ kind, name }: SetupSubject): string {
 
 function describe(difference: SetupDifference): string[] {
   const { changes, kept, runs, rights, components = [], warnings = [], problem } = difference
-  const off = new Set(components.flatMap(({ id, on }) => (on ? [] : id)))
-  const scriptsOff = components.some(({ kind, on }) => kind === 'scripts' && !on)
+  const running = runningOf(components)
   const sentences = [
     ...changes.map(inEnglish),
     ...kept.map((text) => `Stays as it is: ${inEnglish(text)}`),
@@ -45,10 +44,7 @@ function describe(difference: SetupDifference): string[] {
     ...sentences.map((sentence) => `  ${oneLine(sentence)}`),
     ...(runs ? quoted(runs) : []),
     ...components.flatMap((component) =>
-      describeComponent(
-        !component.on || takenAlong(component, off, scriptsOff) ? 'stays off ' : 'would run ',
-        component,
-      ),
+      describeComponent(running.has(component) ? 'would run ' : 'stays off ', component),
     ),
     '',
   ]

@@ -5,12 +5,13 @@ import { z } from 'zod'
 import { attempt, descriptionOf, GatehouseError } from '#shared/errors.ts'
 import { msg, type Translatable, verbatim, withFullStop } from '#shared/i18n/translatable.ts'
 import { projectWord, type Rights } from '#shared/rights.ts'
+import { locateProject } from '../../config/project.ts'
 import { checkDraft } from '../../config/server-edits.ts'
 import { setupFileName } from '../../config/setup-location.ts'
 import { relativePath, unsafePath } from '../../manifest/relative-path.ts'
 import { gitLocation, looksLikeGit } from '../../marketplace/git-location.ts'
 import { describeIssues, isTable, parseJson } from '../../storage/documents.ts'
-import { canonicalOrResolved, isWithin, readText } from '../../storage/files.ts'
+import { canonicalOrResolved, isFolder, isWithin, readText } from '../../storage/files.ts'
 import { checkPattern } from '../../tools/policy.ts'
 import type { Uses } from '../call.ts'
 import { checkProfileName } from '../workflows/profiles.ts'
@@ -28,6 +29,8 @@ import { type Folders, toLocal } from './paths.ts'
 export interface SetupPlace {
   file: string
   folders: Folders
+  /** The top of the checkout that holds the file, or else its folder. No relative source leaves it. */
+  top: string
 }
 
 export async function locateSetup(
@@ -36,17 +39,26 @@ export async function locateSetup(
 ): Promise<SetupPlace> {
   const project = workspace.project?.chain.at(-1)
   const folders = { HOME: homes.user, PROJECT: project ?? homes.user }
-  if (given !== undefined) return { file: await canonicalOrResolved(given), folders }
+  const placeOf = async (file: string): Promise<SetupPlace> => {
+    const { chain, folder } = await locateProject(dirname(file), homes)
+    return { file, folders, top: chain.at(-1) ?? folder }
+  }
+  if (given !== undefined) {
+    const file = await canonicalOrResolved(given)
+    if (await isFolder(dirname(file))) return placeOf(file)
+    throw new GatehouseError('not-found', msg('The folder {path} does not exist.', { path: dirname(file) }))
+  }
   if (project === undefined) throw new GatehouseError('not-found', 'No project is open.')
   const found = workspace.status.setupFile?.file ?? join(project, setupFileName)
   const file = await canonicalOrResolved(found)
   // A link that leads nowhere resolves to itself, and is then replaced, not followed.
   if (!isWithin(project, file)) throw unsafePath(found, msg('is a link that leads outside its folder'))
-  return { file, folders }
+  return placeOf(file)
 }
 
 /** The file as it is meant on this computer. It is refused as a whole if any part of it is wrong. */
-export async function readSetup({ file, folders }: SetupPlace): Promise<Setup> {
+export async function readSetup(place: SetupPlace): Promise<Setup> {
+  const { file, folders } = place
   const text = await readText(file)
   if (text === undefined) throw new GatehouseError('not-found', msg('There is no file {file}.', { file }))
   const written = parseSetup(text, file)
@@ -60,9 +72,7 @@ export async function readSetup({ file, folders }: SetupPlace): Promise<Setup> {
   for (const section of ['marketplaces', 'plugins'] as const)
     for (const [name, entry] of Object.entries(setup[section])) {
       const isConfined = /^(?:file:\/\/)?\$\{PROJECT\}/.test(written[section][name]?.source ?? '')
-      entry.source = await at([section, name, 'source'], () =>
-        resolveSource(entry, isConfined, { file, folders }),
-      )
+      entry.source = await at([section, name, 'source'], () => resolveSource(entry, isConfined, place))
     }
   for (const [id, entry] of Object.entries(setup.plugins)) {
     await at(['plugins', id], () => checkPlugin(id, entry))
@@ -126,14 +136,13 @@ function invalid(cause: Translatable): GatehouseError {
 async function resolveSource(
   { source, ref }: { source: string; ref?: string },
   isConfined: boolean,
-  { file, folders }: SetupPlace,
+  { file, folders, top }: SetupPlace,
 ): Promise<string> {
   const url = !isAbsolute(source) && looksLikeGit(source) ? gitLocation({ url: source, ref }).url : undefined
   if (url !== undefined && !isConfined) return url
   const written = url === undefined ? source : fileURLToPath(url)
   const path = await canonicalPath(resolve(dirname(file), written))
-  const limit = isConfined || isWithin(folders.PROJECT, file) ? folders.PROJECT : dirname(file)
-  if ((isConfined || !isAbsolute(written)) && !isWithin(limit, path))
+  if ((isConfined || !isAbsolute(written)) && !isWithin(isConfined ? folders.PROJECT : top, path))
     throw unsafePath(source, msg('leads outside the project'))
   return url ?? path
 }

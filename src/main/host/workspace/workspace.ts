@@ -3,6 +3,7 @@ import { attempt, type Problem, withHint } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { type CredentialFile, credentialsFile } from '../../auth/credential-file.ts'
 import type { Keychain } from '../../auth/keychain.ts'
+import { isTooWide } from '../../config/folder-trust.ts'
 import { configLayers, emptyConfig, flag, type GrokConfig, readGrokConfig } from '../../config/grok-config.ts'
 import { type Imports, readImports } from '../../config/import-records.ts'
 import { type Policy, readPolicy } from '../../config/policy/sources.ts'
@@ -146,6 +147,7 @@ export class WorkspaceLoader {
       refusals: (await tracker.stored(refusalStore(homes)))?.waiting ?? [],
       toolRules,
       setupFile: await findSetupFile(project, tracker),
+      projectTop: project?.chain.findLast((each) => !isTooWide(each, homes)),
       profiles,
       profileLimits: profileLimits({ agents, servers: configured, plugins, project }, profiles),
       problems: tracker.problems,
