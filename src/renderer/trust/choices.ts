@@ -10,10 +10,11 @@ export interface Choices {
 
 /** Switches flipped in a dialog. They are saved with its consent, and dropped with the dialog. */
 export function useChoices(): Choices {
-  const [changes, setChanges] = useState<SwitchChange[]>([])
-  const choose = (change: SwitchChange): void =>
-    setChanges((before) => [...before.filter((other) => !isFor(other, change)), change])
-  return { changes, choose }
+  return choicesOf(...useState<SwitchChange[]>([]))
+}
+
+export function choicesOf(changes: SwitchChange[], setChanges: (changes: SwitchChange[]) => void): Choices {
+  return { changes, choose: (change) => setChanges([...changes.filter((other) => !isFor(other, change)), change]) }
 }
 
 function isFor(change: SwitchChange, { kind, id }: { kind: Kind; id?: string }): boolean {
