@@ -1,6 +1,6 @@
 import type { PluginStatus } from '#shared/plugins.ts'
+import { isOurs } from '#shared/updates.ts'
 import { t } from '../i18n/translate.ts'
-import { isOurs } from '../plugins/versions.tsx'
 import { isRefused } from '../trust/access.ts'
 import { showReviews } from '../trust/reviews-dialog.tsx'
 import type { BulkAction } from '../widgets/bulk-bar.tsx'

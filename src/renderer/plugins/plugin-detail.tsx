@@ -1,6 +1,7 @@
 import { Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
+import { isOurs } from '#shared/updates.ts'
 import { CostLine } from '../costs/cost-line.tsx'
 import { listOf, sayReason, sayWarnings, t } from '../i18n/translate.ts'
 import { goTo } from '../shell/navigation.ts'
@@ -17,7 +18,7 @@ import { focusUnsetOption, Options } from './options.tsx'
 import { Provenance } from './provenance.tsx'
 import { Readiness } from './readiness.tsx'
 import { Conflicts, AgentBehaviour, standingOf } from './standing.tsx'
-import { confirmUninstall, isOurs, UpdateNotice, Versions } from './versions.tsx'
+import { confirmUninstall, UpdateNotice, Versions } from './versions.tsx'
 
 export function PluginDetail({ plugin }: { plugin: PluginStatus }): ReactNode {
   const { id, name, version, description, gates } = plugin

@@ -6,6 +6,7 @@ import { pluginActions } from '../bulk/plugins.ts'
 import { useHost } from '../host/mirror.ts'
 import { t } from '../i18n/translate.ts'
 import { goTo, useSelected } from '../shell/navigation.ts'
+import { UpdatesButton } from '../updates/updates-button.tsx'
 import { Button } from '../widgets/button.tsx'
 import { filterChoices, Select } from '../widgets/fields.tsx'
 import { useFilters } from '../widgets/filters.ts'
@@ -95,7 +96,7 @@ export function PluginsScreen(): ReactNode {
         t('{count} [plugin|plugins]', { count: plugins.length }) +
         (updates > 0 ? ` · ${t('{count} [update|updates] to review', { count: updates })}` : '')
       }
-      actions={install}
+      actions={<><UpdatesButton />{install}</>}
       filters={
         <>
           <SearchBox

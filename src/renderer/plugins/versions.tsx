@@ -13,6 +13,8 @@ import { toast } from '../widgets/toasts.tsx'
 import { versionOf } from './provenance.tsx'
 import { showUpdate } from './update-dialog.tsx'
 
+export { isOurs } from '#shared/updates.ts'
+
 export function UpdateNotice({ plugin }: { plugin: PluginStatus }): ReactNode {
   const { update } = plugin
   if (!update) return null
@@ -27,11 +29,6 @@ export function UpdateNotice({ plugin }: { plugin: PluginStatus }): ReactNode {
       </Button>
     </Notice>
   )
-}
-
-/** Whether Gatehouse installed it, and so can update and uninstall it. */
-export function isOurs({ scope, adoptable }: PluginStatus): boolean {
-  return scope === 'install' && !adoptable
 }
 
 export function Versions({ plugin }: { plugin: PluginStatus }): ReactNode {

@@ -1,7 +1,6 @@
 import type { Command } from 'commander'
 import { createProblem, type Outcome } from '#shared/errors.ts'
 import { isOurs, levelTitles, type WaitingUpdate, waitingUpdates } from '#shared/updates.ts'
-import { describePackageUpdate } from '../package-text.ts'
 import { describePendingUpdate } from '../plugin-text.ts'
 import type { Session } from '../session.ts'
 import { requireConsent } from './plugin-trust.ts'
@@ -16,17 +15,17 @@ function updateJson({ kind, id, level, digest, status, update }: WaitingUpdate):
 }
 
 async function describeOne(session: Session, { kind, id, digest, status, update }: WaitingUpdate): Promise<string[]> {
-  if (kind === 'server') return describePackageUpdate(id, status)
+  if (kind === 'server') return describeUpdate(id, status, update)
   const diffs: string[] = []
   for (const { path } of update.files) diffs.push(await session.local('plugins.diff', { plugin: id, digest, path }))
-  return describePendingUpdate(status, update, diffs)
+  return [...describePendingUpdate(status, update, diffs), `Digest  ${digest}`]
 }
 
 async function describe(session: Session, updates: readonly WaitingUpdate[]): Promise<string[]> {
   const lines: string[] = []
   for (const [at, update] of updates.entries()) {
     if (update.level !== updates[at - 1]?.level) lines.push(`== ${levelTitles[update.level]} ==`, '')
-    lines.push(...(await describeOne(session, update)), `Digest of ${update.id}: ${update.digest}`, '')
+    lines.push(...(await describeOne(session, update)), '')
   }
   return lines
 }
