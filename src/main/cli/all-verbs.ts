@@ -21,6 +21,7 @@ import { addSandboxVerbs } from './verbs/sandbox.ts'
 import { addSetupVerbs } from './verbs/setup.ts'
 import { addPolicyVerbs } from './verbs/tool-policy.ts'
 import { addToolVerbs } from './verbs/tool.ts'
+import { addUpdatesVerbs } from './verbs/updates.ts'
 
 /** Adds every verb that works through a session, and returns that session. */
 export function addVerbs(program: Command): Session {
@@ -45,6 +46,7 @@ export function addVerbs(program: Command): Session {
   addProfileVerbs(program, session)
   addSetupVerbs(program, session)
   addActivityVerb(program, session)
+  addUpdatesVerbs(program, session)
   addCostVerb(program, session)
 
   program

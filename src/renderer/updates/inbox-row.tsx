@@ -9,8 +9,8 @@ import { PackageUpdateReview } from '../servers/package-update.tsx'
 import { choicesOf } from '../trust/choices.ts'
 import { Checkbox } from '../widgets/checkbox.tsx'
 import { Disclosure } from '../widgets/disclosure.tsx'
+import { SettingsGroup, SwitchSetting } from '../widgets/setting.tsx'
 import { Badge } from '../widgets/status.tsx'
-import { Switch } from '../widgets/switch.tsx'
 
 /** What the user has chosen for one update, until it is accepted. */
 export interface Decision {
@@ -30,29 +30,47 @@ interface InboxRowProps {
 
 export function InboxRow({ waiting, defaultOpen, decision, onDecide }: InboxRowProps): ReactNode {
   const { id, kind, status, update } = waiting
-  const from = versionOf({ version: status.version, commit: kind === 'plugin' ? status.provenance?.commit : undefined })
+  const from = versionOf({
+    version: status.version,
+    commit: kind === 'plugin' ? status.provenance?.commit : undefined,
+  })
   const summary = (
     <span className="flex flex-1 flex-wrap items-center gap-x-2">
       <span className="wrap-anywhere">{visible(id)}</span>
       <Badge label={t(kind === 'plugin' ? 'Plugin' : 'Server')} />
-      <span className="ml-auto font-normal text-muted">{visible(t('From {from} to {to}.', { from, to: versionOf(update) }))}</span>
+      <span className="ml-auto font-normal text-muted">
+        {visible(t('From {from} to {to}.', { from, to: versionOf(update) }))}
+      </span>
     </span>
   )
   return (
     <li className="flex items-start gap-2 rounded-lg border px-3 py-1">
-      <Checkbox className="mt-1.75" label={t('Select {name}', { name: id })} checked={decision.ticked} onChange={(ticked) => onDecide({ ticked })} />
+      <Checkbox
+        className="mt-1.75"
+        label={t('Select {name}', { name: id })}
+        checked={decision.ticked}
+        onChange={(ticked) => onDecide({ ticked })}
+      />
       <div className="min-w-0 flex-1">
         <Disclosure summary={summary} defaultOpen={defaultOpen}>
           {kind === 'plugin' ? (
-            <UpdateReview plugin={status} update={update} choices={choicesOf(decision.switches, (switches) => onDecide({ switches }))} />
+            <UpdateReview
+              plugin={status}
+              update={update}
+              choices={choicesOf(decision.switches, (switches) => onDecide({ switches }))}
+            />
           ) : (
             <>
               <PackageUpdateReview status={status} />
               {update.scripts.length > 0 && (
-                <p className="flex items-center justify-between gap-2 font-medium">
-                  {t('Run its install scripts')}
-                  <Switch label={t('Run its install scripts')} checked={decision.allowScripts} onChange={(allowScripts) => onDecide({ allowScripts })} />
-                </p>
+                <SettingsGroup>
+                  <SwitchSetting
+                    label={t('Run its install scripts')}
+                    help={t('They run once, with your full rights and outside any sandbox.')}
+                    checked={decision.allowScripts}
+                    onChange={(allowScripts) => onDecide({ allowScripts })}
+                  />
+                </SettingsGroup>
               )}
             </>
           )}
