@@ -5,7 +5,7 @@ import { setupJsonSchema } from '#main/host/setup/format.ts'
 import { inEnglish } from '#shared/i18n/translatable.ts'
 import type { Progress } from '#shared/messages.ts'
 import { noRights } from '#shared/rights.ts'
-import { serve } from '../packages/registries.ts'
+import { serve, startNpmRegistry } from '../packages/registries.ts'
 import { under } from '../support/files.ts'
 import { fixture } from '../support/fixture.ts'
 import { createRepository } from '../support/git.ts'
@@ -162,6 +162,37 @@ describe('a round trip', () => {
       expect((await other.run('plugins.checkUpdate', { plugin: 'tide' })).update).toBeDefined()
     },
   )
+
+  it('carries a locked package with its dependencies, and refuses another integrity', { timeout: 90_000 }, async () => {
+    const team = await emptyHome()
+    const npm = await startNpmRegistry(team.sandbox)
+    npm.publish('helper', '1.0.0')
+    const integrity = npm.publish('kit', '1.0.0', { manifest: { dependencies: { helper: '^1.0.0' } } })
+    await team.run('packages.installLocked', { server: 'kit', package: { name: 'kit', version: '1.0.0' }, settings: { args: ['--fast'] } })
+    await team.run('setup.save', {})
+    expect(team.sandbox.read(setupFile(team.sandbox))).not.toContain(npm.url)
+    for (const name of ['helper', 'kit']) npm.publish(name, '1.1.0')
+    const user = await emptyHome(team.sandbox)
+    user.sandbox.write(user.sandbox.home, { '.npmrc': `registry=${npm.url}/\n` })
+
+    editSetup(user.sandbox, ({ servers }) => (servers.kit.package.integrity = `sha512-${'A'.repeat(86)}==`))
+    expect((await applyAll(user)).failed).toMatchObject([{ name: 'kit' }])
+    expect(user.server('kit')).toBeUndefined()
+    copyProject(team.sandbox, user.sandbox)
+    expect((await applyAll(user)).failed).toEqual([])
+    expect(user.server('kit')?.package).toMatchObject({ version: '1.0.0', integrity })
+    expect(await user.run('packages.export', { server: 'kit' })).toEqual(await team.run('packages.export', { server: 'kit' }))
+    expect(JSON.parse(await user.call('kit__about'))).toMatchObject({ version: '1.0.0', args: ['--fast'] })
+    expect(await differing(user)).toEqual([])
+
+    const { update } = await team.run('packages.checkUpdate', { server: 'kit' })
+    await team.run('packages.acceptUpdate', { server: 'kit', digest: update!.digest })
+    expect(await differing(team)).toEqual(['kit'])
+    await team.run('setup.save', {})
+    copyProject(team.sandbox, user.sandbox)
+    await applyAll(user)
+    expect(user.server('kit')?.package).toMatchObject({ version: '1.1.0', previous: '1.0.0' })
+  })
 
   it('fails the check after any drift', { timeout: 90_000 }, async () => {
     const team = await savedTeam()

@@ -54,7 +54,13 @@ export async function watchSystem({ electron }: App) {
     notifications: () => seen.evaluate(async ({ notifications }) => notifications.map(({ title }) => title)),
     clickNotification: () => seen.evaluate(async ({ notifications }) => notifications.at(-1)?.emit('click')),
     tray: () => seen.evaluate(async ({ tray }) => tray.flatMap(({ label }) => label || [])),
-    clickTray: (wanted: string) =>
-      seen.evaluate(async ({ tray }, label) => tray.find((item) => item.label === label)?.click(), wanted),
+    /** Takes the labels on the way through its submenus. Returns whether there was such an item. */
+    clickTray: (...path: string[]) =>
+      seen.evaluate(async ({ tray }, labels) => {
+        let item: MenuItem | undefined
+        for (const label of labels) item = (item?.submenu?.items ?? tray).find((each) => each.label === label)
+        item?.click()
+        return item !== undefined
+      }, path),
   }
 }
