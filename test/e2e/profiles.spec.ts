@@ -13,7 +13,10 @@ import { test } from './support/test.ts'
 
 test('narrows a running agent from the window and from the tray', async ({ sandbox, launch }) => {
   sandbox.configure({
-    mcp_servers: { db: fixture(sandbox, 'db', { tools: ['read', 'drop'] }).entry, web: fixture(sandbox, 'web').entry },
+    mcp_servers: {
+      db: fixture(sandbox, 'db', { tools: ['read', 'drop'] }).entry,
+      web: fixture(sandbox, 'web').entry,
+    },
   })
   const app = await launch()
   const { dialog } = app
@@ -43,13 +46,17 @@ test('narrows a running agent from the window and from the tray', async ({ sandb
   await agent.leave()
 })
 
-test('shows what a project’s file asks for, and does nothing before one review', async ({ sandbox, launch }) => {
+test('shows what a project’s file asks for, and does nothing before one review', async ({
+  sandbox,
+  launch,
+}) => {
   const author = new Sandbox()
   sandbox.onDispose(() => author.dispose())
   const tide = fullPlugin(author, 'tide')
   const shop = createRepository(author.path('shop'), marketplace('shop', { tide: tide.files }))
   await author.json('marketplace', 'add', shop.url)
-  for (const verb of [['install'], ['enable'], ['trust', '--yes', '--except', 'hooks']]) await author.json('plugin', ...verb, 'tide')
+  for (const verb of [['install'], ['enable'], ['trust', '--yes', '--except', 'hooks']])
+    await author.json('plugin', ...verb, 'tide')
   await author.json('setup', 'save', join(sandbox.project, 'gatehouse.json'))
   const [db, lure] = [fixture(sandbox, 'db'), fixture(sandbox, 'lure')]
   editSetup(sandbox, (setup) => {

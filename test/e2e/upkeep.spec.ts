@@ -45,7 +45,8 @@ test('installs, reviews, updates and uninstalls several plugins together', async
     await app.button('Trust and enable').click()
     await expect(dialog).toBeHidden()
     await app.goTo('Plugins')
-    for (const name of names) await expect(app.row(name)).toContainText(name === 'sand' ? 'Not trusted' : 'Active')
+    for (const name of names)
+      await expect(app.row(name)).toContainText(name === 'sand' ? 'Not trusted' : 'Active')
   })
 
   await test.step('the inbox sorts updates, shows text, and accepts only the versions that were ticked', async () => {
@@ -56,7 +57,9 @@ test('installs, reviews, updates and uninstalls several plugins together', async
     })
     await app.button('Updates').click()
     await app.button('Check all').click()
-    await expect(dialog).toContainText(/New rights or commands.*tide@shop.*Changed code.*reef@shop.*Text only.*kelp@shop.*\+Takes a careful note/)
+    await expect(dialog).toContainText(
+      /New rights or commands.*tide@shop.*Changed code.*reef@shop.*Text only.*kelp@shop.*\+Takes a careful note/,
+    )
     for (const name of ['kelp', 'reef', 'tide']) await box(`Select ${name}@shop`).check()
     await expectAccessible(page)
 

@@ -163,36 +163,46 @@ describe('a round trip', () => {
     },
   )
 
-  it('carries a locked package with its dependencies, and refuses another integrity', { timeout: 90_000 }, async () => {
-    const team = await emptyHome()
-    const npm = await startNpmRegistry(team.sandbox)
-    npm.publish('helper', '1.0.0')
-    const integrity = npm.publish('kit', '1.0.0', { manifest: { dependencies: { helper: '^1.0.0' } } })
-    await team.run('packages.installLocked', { server: 'kit', package: { name: 'kit', version: '1.0.0' }, settings: { args: ['--fast'] } })
-    await team.run('setup.save', {})
-    expect(team.sandbox.read(setupFile(team.sandbox))).not.toContain(npm.url)
-    for (const name of ['helper', 'kit']) npm.publish(name, '1.1.0')
-    const user = await emptyHome(team.sandbox)
-    user.sandbox.write(user.sandbox.home, { '.npmrc': `registry=${npm.url}/\n` })
+  it(
+    'carries a locked package with its dependencies, and refuses another integrity',
+    { timeout: 90_000 },
+    async () => {
+      const team = await emptyHome()
+      const npm = await startNpmRegistry(team.sandbox)
+      npm.publish('helper', '1.0.0')
+      const integrity = npm.publish('kit', '1.0.0', { manifest: { dependencies: { helper: '^1.0.0' } } })
+      await team.run('packages.installLocked', {
+        server: 'kit',
+        package: { name: 'kit', version: '1.0.0' },
+        settings: { args: ['--fast'] },
+      })
+      await team.run('setup.save', {})
+      expect(team.sandbox.read(setupFile(team.sandbox))).not.toContain(npm.url)
+      for (const name of ['helper', 'kit']) npm.publish(name, '1.1.0')
+      const user = await emptyHome(team.sandbox)
+      user.sandbox.write(user.sandbox.home, { '.npmrc': `registry=${npm.url}/\n` })
 
-    editSetup(user.sandbox, ({ servers }) => (servers.kit.package.integrity = `sha512-${'A'.repeat(86)}==`))
-    expect((await applyAll(user)).failed).toMatchObject([{ name: 'kit' }])
-    expect(user.server('kit')).toBeUndefined()
-    copyProject(team.sandbox, user.sandbox)
-    expect((await applyAll(user)).failed).toEqual([])
-    expect(user.server('kit')?.package).toMatchObject({ version: '1.0.0', integrity })
-    expect(await user.run('packages.export', { server: 'kit' })).toEqual(await team.run('packages.export', { server: 'kit' }))
-    expect(JSON.parse(await user.call('kit__about'))).toMatchObject({ version: '1.0.0', args: ['--fast'] })
-    expect(await differing(user)).toEqual([])
+      editSetup(user.sandbox, ({ servers }) => (servers.kit.package.integrity = `sha512-${'A'.repeat(86)}==`))
+      expect((await applyAll(user)).failed).toMatchObject([{ name: 'kit' }])
+      expect(user.server('kit')).toBeUndefined()
+      copyProject(team.sandbox, user.sandbox)
+      expect((await applyAll(user)).failed).toEqual([])
+      expect(user.server('kit')?.package).toMatchObject({ version: '1.0.0', integrity })
+      expect(await user.run('packages.export', { server: 'kit' })).toEqual(
+        await team.run('packages.export', { server: 'kit' }),
+      )
+      expect(JSON.parse(await user.call('kit__about'))).toMatchObject({ version: '1.0.0', args: ['--fast'] })
+      expect(await differing(user)).toEqual([])
 
-    const { update } = await team.run('packages.checkUpdate', { server: 'kit' })
-    await team.run('packages.acceptUpdate', { server: 'kit', digest: update!.digest })
-    expect(await differing(team)).toEqual(['kit'])
-    await team.run('setup.save', {})
-    copyProject(team.sandbox, user.sandbox)
-    await applyAll(user)
-    expect(user.server('kit')?.package).toMatchObject({ version: '1.1.0', previous: '1.0.0' })
-  })
+      const { update } = await team.run('packages.checkUpdate', { server: 'kit' })
+      await team.run('packages.acceptUpdate', { server: 'kit', digest: update!.digest })
+      expect(await differing(team)).toEqual(['kit'])
+      await team.run('setup.save', {})
+      copyProject(team.sandbox, user.sandbox)
+      await applyAll(user)
+      expect(user.server('kit')?.package).toMatchObject({ version: '1.1.0', previous: '1.0.0' })
+    },
+  )
 
   it('fails the check after any drift', { timeout: 90_000 }, async () => {
     const team = await savedTeam()
@@ -252,8 +262,7 @@ describe('a round trip', () => {
       await applyAll(user)
       await user.setSwitch('far', { kind: 'hooks' }, false)
       await run('sandbox.setRights', { holder: { kind: 'plugin', id: 'far' }, rights: noRights })
-      const yours = ['far@shop', 'web', 'db__read (claude)', '*__read']
-      expect(await differing(user)).toEqual(yours)
+      expect(await differing(user)).toEqual(['far@shop', 'web', 'db__read (claude)', '*__read'])
 
       const commit = team.shop.commit({
         'plugins/tide/hooks/hooks.json': hooks({ SessionStart: 'true', Stop: 'echo new' }),
@@ -290,7 +299,7 @@ describe('a round trip', () => {
         { pattern: '*__read', decision: 'ask' },
         { pattern: 'db__*', decision: 'deny' },
       ])
-      expect((await differing(user)).toSorted()).toEqual([...yours, 'db__*'].toSorted())
+      expect(await differing(user)).toEqual(['far@shop', 'web', 'db__*', 'db__read (claude)'])
     },
   )
 })

@@ -96,7 +96,12 @@ export function PluginsScreen(): ReactNode {
         t('{count} [plugin|plugins]', { count: plugins.length }) +
         (updates > 0 ? ` · ${t('{count} [update|updates] to review', { count: updates })}` : '')
       }
-      actions={<><UpdatesButton />{install}</>}
+      actions={
+        <>
+          <UpdatesButton />
+          {install}
+        </>
+      }
       filters={
         <>
           <SearchBox

@@ -67,8 +67,7 @@ function UpdateDialog({
         </>
       }
     >
-<UpdateReview plugin={plugin} update={update} choices={choices} />
+      <UpdateReview plugin={plugin} update={update} choices={choices} />
     </Dialog>
   )
 }
-

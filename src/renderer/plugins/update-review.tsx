@@ -69,7 +69,8 @@ export function UpdateReview({ plugin, update, choices }: UpdateReviewProps): Re
     )
   }
 
-return (<>
+  return (
+    <>
       {unsetOptions.length > 0 && (
         <Notice
           tone="warn"
@@ -104,7 +105,8 @@ return (<>
           ))}
         </div>
       </Section>
-</>)
+    </>
+  )
 }
 
 function FileDiff(input: { plugin: string; digest: string; path: string }): ReactNode {

@@ -2,6 +2,7 @@ import { type ComponentType, lazy, type ReactNode, Suspense, useDeferredValue } 
 import { mirrorHost, useHost } from '../host/mirror.ts'
 import { useLanguage } from '../i18n/language.ts'
 import { ServersScreen } from '../servers/servers-screen.tsx'
+import { SetupNotice } from '../setup/setup-notice.tsx'
 import { Dialogs } from '../widgets/dialog.tsx'
 import { Failed, Loading } from '../widgets/loaded.tsx'
 import { Toasts } from '../widgets/toasts.tsx'
@@ -39,6 +40,7 @@ export function App(): ReactNode {
       <main className="flex min-w-0 flex-1 flex-col">
         <FileProblems />
         <GrantNotices />
+        <SetupNotice />
         <Suspense>
           <CurrentScreen />
         </Suspense>

@@ -5,6 +5,7 @@ const dialogs = {
   install: async () => (await import('../plugins/install-dialog.tsx')).showInstall,
   bundle: async () => (await import('../marketplace/bundle-dialog.tsx')).chooseBundle,
   rules: async () => (await import('../tools/rules-dialog.tsx')).showRules,
+  profiles: async () => (await import('../profiles/profiles-dialog.tsx')).showProfiles,
   eject: async () => (await import('../agents/eject-dialog.tsx')).showEject,
 }
 type DialogName = keyof typeof dialogs

@@ -36,6 +36,7 @@ import { signOut } from '../servers/account.tsx'
 import { showImport } from '../servers/import-dialog.tsx'
 import { checkPackage, showPin } from '../servers/package.tsx'
 import { confirmRemove } from '../servers/server-detail.tsx'
+import { saveSetup, showSetup } from '../setup/setup-notice.tsx'
 import { showToolChanges } from '../tools/changes-dialog.tsx'
 import { presetLabels } from '../tools/rules.tsx'
 import { isRefused } from '../trust/access.ts'
@@ -73,7 +74,7 @@ function actionsOn(
   })
 }
 
-export function generalActions({ agents, plugins }: WorkspaceStatus): Actions {
+export function generalActions({ agents, plugins, project, setupFile }: WorkspaceStatus): Actions {
   return [
     action('Add a server', 'new create paste import mcp json url', () => openDialog('add-server')),
     action('Install a plugin from a git URL or folder', 'add', () => openDialog('install')),
@@ -104,6 +105,9 @@ export function generalActions({ agents, plugins }: WorkspaceStatus): Actions {
     ),
     action('What it costs the model', 'tokens context unused usage', showCosts),
     action('Edit tool rules', 'policy allow ask deny permissions', () => openDialog('rules')),
+    action('Edit profiles', 'narrow agent project', () => openDialog('profiles')),
+    setupFile && action('Apply a set-up file', 'gatehouse.json setup team import', showSetup),
+    project && action('Save the set-up as gatehouse.json', 'setup team export share', saveSetup),
     action('Copy the gateway’s token', 'bearer key', copyToken, Copy),
     action('Export the activity log', 'save download csv json history', exportActivity, Download),
     action(

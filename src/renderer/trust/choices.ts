@@ -14,7 +14,10 @@ export function useChoices(): Choices {
 }
 
 export function choicesOf(changes: SwitchChange[], setChanges: (changes: SwitchChange[]) => void): Choices {
-  return { changes, choose: (change) => setChanges([...changes.filter((other) => !isFor(other, change)), change]) }
+  return {
+    changes,
+    choose: (change) => setChanges([...changes.filter((other) => !isFor(other, change)), change]),
+  }
 }
 
 function isFor(change: SwitchChange, { kind, id }: { kind: Kind; id?: string }): boolean {

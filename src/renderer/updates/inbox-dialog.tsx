@@ -39,7 +39,8 @@ function InboxDialog({ onClose }: Closable): ReactNode {
   const updates = waitingUpdates(plugins, servers)
   const decisionOn = (update: WaitingUpdate): Decision => decisions[keyOf(update)] ?? undecided
   const ticked = updates.filter((update) => decisionOn(update).ticked)
-  const ofKind = (kind: WaitingUpdate['kind']): WaitingUpdate[] => ticked.filter((update) => update.kind === kind)
+  const ofKind = (kind: WaitingUpdate['kind']): WaitingUpdate[] =>
+    ticked.filter((update) => update.kind === kind)
 
   function decide(about: WaitingUpdate[], change: Partial<Decision>): void {
     const changed = about.map((update) => [keyOf(update), { ...decisionOn(update), ...change }] as const)
@@ -55,7 +56,11 @@ function InboxDialog({ onClose }: Closable): ReactNode {
     begin()
     const checked = [
       ...(await batch.run('plugins.checkUpdate', plugins.filter(isOurs), ({ id }) => ({ plugin: id }))),
-      ...(await batch.run('packages.checkUpdate', servers.filter((server) => server.package), ({ id }) => ({ server: id }))),
+      ...(await batch.run(
+        'packages.checkUpdate',
+        servers.filter((server) => server.package),
+        ({ id }) => ({ server: id }),
+      )),
     ]
     setResult(t('Checked {count}.', { count: checked.length }))
   }
@@ -63,8 +68,16 @@ function InboxDialog({ onClose }: Closable): ReactNode {
   async function accept(): Promise<void> {
     begin()
     const accepted = [
-      ...(await batch.run('plugins.acceptUpdate', ofKind('plugin'), (update) => ({ plugin: update.id, digest: update.digest, switches: decisionOn(update).switches }))),
-      ...(await batch.run('packages.acceptUpdate', ofKind('server'), (update) => ({ server: update.id, digest: update.digest, allowScripts: decisionOn(update).allowScripts }))),
+      ...(await batch.run('plugins.acceptUpdate', ofKind('plugin'), (update) => ({
+        plugin: update.id,
+        digest: update.digest,
+        switches: decisionOn(update).switches,
+      }))),
+      ...(await batch.run('packages.acceptUpdate', ofKind('server'), (update) => ({
+        server: update.id,
+        digest: update.digest,
+        allowScripts: decisionOn(update).allowScripts,
+      }))),
     ]
     setResult(t('Accepted {count} [update|updates].', { count: accepted.length }))
   }
@@ -79,7 +92,9 @@ function InboxDialog({ onClose }: Closable): ReactNode {
     <Dialog
       size="large"
       title={t('Updates')}
-      description={t('None of these runs until you accept it. Accepting takes exactly the version shown, and trusts no plugin that was not trusted.')}
+      description={t(
+        'None of these runs until you accept it. Accepting takes exactly the version shown, and trusts no plugin that was not trusted.',
+      )}
       onClose={onClose}
       notice={
         <>
@@ -96,7 +111,11 @@ function InboxDialog({ onClose }: Closable): ReactNode {
           <Button disabled={ticked.length === 0 || batch.running} onClick={() => void skip()}>
             {t('Skip selected')}
           </Button>
-          <Button variant="primary" disabled={ticked.length === 0 || batch.running} onClick={() => void accept()}>
+          <Button
+            variant="primary"
+            disabled={ticked.length === 0 || batch.running}
+            onClick={() => void accept()}
+          >
             {t('Accept {count} selected', { count: ticked.length })}
           </Button>
         </>

@@ -33,6 +33,7 @@ export async function defineServer(
       rights,
       allowScripts,
       replace,
+      enabled: false,
     })
     return
   }
