@@ -7,7 +7,7 @@ const folds = 5
 
 /** Tuning starts from the first of each, which favours nothing, so no fold inherits what the others have learnt. */
 const choices: Record<keyof Weights, number[]> = {
-  siblings: [0, 0.5, 1],
+  siblings: [0, 0.5, 1, 2],
   topic: [0, 0.5, 0.75, 1],
   wholeName: [0, 0.25, 0.5, 0.75],
   server: [1, 2, 4],
@@ -16,7 +16,7 @@ const choices: Record<keyof Weights, number[]> = {
   description: [1, 0.25, 0.5],
   parameterNames: [1, 0.25, 0.5],
   parameterHelp: [1, 0.1, 0.3],
-  synonym: [1, 0.5, 0.7],
+  synonym: [0.5, 0.7],
   argument: [1, 0.25, 0.5],
   position: [0, 0.02, 0.05],
 }

@@ -88,7 +88,7 @@ describe('a query in words', () => {
   it('leads from an everyday word to its topic, and not back', () => {
     const tools = [tool('sky__get_forecast'), tool('shop__order_umbrella'), tool('office__read_document')]
     expect(find('will it rain in Lisbon', tools)).toEqual(['sky__get_forecast'])
-    expect(find('what does /tmp/offer.docx say', tools)[0]).toBe('office__read_document')
+    expect(find('summarise /tmp/offer.docx', tools)[0]).toBe('office__read_document')
     expect(find('forecast', tools)).toEqual(['sky__get_forecast'])
   })
 

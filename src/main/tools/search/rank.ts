@@ -29,16 +29,18 @@ export function rank<T extends { server: string }>(
   }
   const servers = new Map<string, { sum: number; size: number }>()
   const matches = tools.flatMap((tool, position) => {
-    const [own, server] = [scores.at(position), servers.get(tool.server) ?? { sum: 0, size: 0 }]
+    const server = servers.get(tool.server) ?? { sum: 0, size: 0 }
     servers.set(tool.server, server)
-    server.sum += own
+    server.sum += scores.at(position)
     server.size++
-    return own > 0
-      ? { tool, server, own: own * (1 + weights.wholeName * Math.min(1, nameShares.at(position))) }
-      : []
+    return scores.at(position) > 0 ? { tool, server, position } : []
   })
   return matches
-    .map(({ tool, server, own }) => ({ tool, score: own + (weights.siblings * server.sum) / server.size }))
+    .map(({ tool, server, position }) => {
+      const own = scores.at(position)
+      const forName = weights.wholeName * own * Math.min(1, nameShares.at(position))
+      return { tool, score: own + forName + (weights.siblings * (server.sum - own)) / server.size }
+    })
     .sort((a, b) => b.score - a.score)
 }
 
