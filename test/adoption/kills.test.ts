@@ -47,6 +47,7 @@ async function prepare({ after = [] }: Scenario) {
     mcp_servers: { ledger: { command: 'ledger', env: { MODE: 'plain' } } },
   })
   sandbox.write('home', { '.claude.json': { userID: 'me', mcpServers: { notes: { command: 'notes' } } } })
+  const original = agentFiles(sandbox)
   for (const command of after) await sandbox.json(...command.split(' '))
   const saved = createSandbox().path('saved')
   cpSync(sandbox.root, saved, { recursive: true, verbatimSymlinks: true })
@@ -54,7 +55,7 @@ async function prepare({ after = [] }: Scenario) {
     for (const name of readdirSync(sandbox.root)) rmSync(sandbox.path(name), { recursive: true })
     cpSync(saved, sandbox.root, { recursive: true, verbatimSymlinks: true })
   }
-  return { sandbox, reset }
+  return { sandbox, reset, original }
 }
 
 /** Each plugin is loaded by its agent, from the agent's own install or from us. */
@@ -74,27 +75,48 @@ async function ejected(sandbox: Sandbox, { run, host }: TestHost) {
   await run('agents.eject', {})
   await host.stop()
   // Data that a kill left half copied is set aside, not deleted.
-  return Object.entries(agentFiles(sandbox)).filter(([file]) => !file.includes('.before-'))
+  return Object.fromEntries(
+    Object.entries(agentFiles(sandbox)).filter(([file]) => !file.includes('.before-')),
+  )
+}
+
+/** The files as they were before any command, but that an imported server stays in Grok's config. */
+function expectedAfter({ after = [], command }: Scenario, original: Record<string, unknown>) {
+  const files: Record<string, any> = structuredClone(original)
+  if ([...after, command].includes(importing))
+    files['home/.grok/config.toml'].mcp_servers.notes = { command: 'notes' }
+  return files
+}
+
+/** One in each of `kills` equal stretches of the changes, so that the last of them are covered too. */
+function momentsAmong(changes: number, kills: number): number[] {
+  const offsets = fc.sample(fc.noBias(fc.nat(999)), { seed, numRuns: kills })
+  return offsets.map((offset, stretch) => 1 + Math.floor((changes * (stretch + offset / 1000)) / kills))
 }
 
 /** Returns how many of the kills left a temporary copy or a lock behind, and so were inside a write. */
 async function survive(scenario: Scenario) {
-  const { sandbox, reset } = await prepare(scenario)
+  const { sandbox, reset, original } = await prepare(scenario)
   const args = scenario.command.split(' ')
   const { stderr } = await spawnInterrupted(sandbox, args, {})
   const changes = Number(/Changes: (\d+)/.exec(stderr)![1])
-  const expected = await ejected(sandbox, await startHost(sandbox, { role: 'one-shot' }))
-  // How much is cached differs from run to run, so the last few changes may not come.
-  const moments = fc.uniqueArray(fc.noBias(fc.integer({ min: 1, max: Math.floor(changes * 0.9) })), {
-    minLength: scenario.kills,
-    maxLength: scenario.kills,
-  })
-  let inside = 0
-  for (const at of fc.sample(moments, { seed, numRuns: 1 })[0]!) {
+  const expected = expectedAfter(scenario, original)
+  expect(await ejected(sandbox, await startHost(sandbox, { role: 'one-shot' }))).toEqual(expected)
+  // How much is cached differs from run to run, so a run may end before one of the last changes.
+  const killAt = async (at: number): Promise<string> => {
     reset()
-    const killed = await spawnInterrupted(sandbox, args, { signal: 'SIGKILL', at })
-    const where = `after change ${at} of \`${scenario.command}\`: ${killed.stderr}`
-    expect(killed.signal, where).toBe('SIGKILL')
+    const {
+      signal,
+      exitCode,
+      stderr: said,
+    } = await spawnInterrupted(sandbox, args, { signal: 'SIGKILL', at })
+    if (signal === 'SIGKILL') return `after change ${at} of \`${scenario.command}\`: ${said}`
+    expect([exitCode, at > changes * 0.9], said).toEqual([0, true])
+    return killAt(at - 2)
+  }
+  let inside = 0
+  for (const at of momentsAmong(changes, scenario.kills)) {
+    const where = await killAt(at)
     if (leftovers(sandbox).length > 0) inside++
 
     const next = await startHost(sandbox, { role: 'one-shot' })

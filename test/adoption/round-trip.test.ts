@@ -289,7 +289,7 @@ describe('what changed while we had it', () => {
     await eject()
     expect(json(sandbox, 'home/.claude/settings.json')).toEqual({
       ...switchedOn,
-      pluginConfigs: { 'tide@shop': { options: { depth: 5 } } },
+      pluginConfigs: { 'tide@shop': { options: { region: 'north', depth: 5 } } },
     })
     expect(sandbox.read('home/.claude/plugins/data/tide-shop/notes.txt')).toBe('Newer.')
     const [record] = json(sandbox, 'home/.claude/plugins/installed_plugins.json').plugins['tide@shop']
@@ -336,6 +336,163 @@ describe('what changed while we had it', () => {
     sandbox.write('home/.claude/plugins', { 'installed_plugins.json': newer })
     await eject()
     expect(json(sandbox, 'home/.claude/plugins/installed_plugins.json')).toEqual(newer)
+  })
+})
+
+const settings = 'home/.claude/settings.json'
+const optionsInClaude = (sandbox: Sandbox) => json(sandbox, settings).pluginConfigs['tide@shop'].options
+const changeSettings = (sandbox: Sandbox, changes: object) =>
+  sandbox.write('.', { [settings]: { ...json(sandbox, settings), ...changes } })
+const withOptions = (options: object) => ({ pluginConfigs: { 'tide@shop': { options } } })
+
+function reinstallInClaude(sandbox: Sandbox, scope: object = { scope: 'user' }) {
+  const installPath = sandbox.write('home/.claude/plugins/cache/shop/tide/2.0.0', tide('2.0.0'))
+  sandbox.write('home/.claude/plugins', {
+    'installed_plugins.json': {
+      version: 2,
+      plugins: { 'tide@shop': [{ ...scope, installPath, version: '2.0.0' }] },
+    },
+  })
+}
+
+describe('what changed in the agent while the review waited', () => {
+  async function waiting(install: (sandbox: Sandbox) => unknown = installInClaude) {
+    const sandbox = createSandbox()
+    install(sandbox)
+    await sandbox.json('plugin', 'adopt', 'tide')
+    return { sandbox, trust: () => sandbox.run('plugin', 'trust', 'tide', '--yes') }
+  }
+
+  it('is taken over: an option, unless it was set here', async () => {
+    const { sandbox, trust } = await waiting()
+    await (await open(sandbox)).run('plugins.configure', { plugin: 'tide', values: { depth: '7' } })
+    changeSettings(sandbox, withOptions({ region: 'south', depth: 4 }))
+    await trust()
+    expect(await sandbox.json('plugin', 'show', 'tide')).toMatchObject({
+      options: [{ value: 'south' }, { value: '7' }],
+    })
+    await sandbox.json('eject')
+    expect(optionsInClaude(sandbox)).toEqual({ region: 'south', depth: 7 })
+  })
+
+  it.each<[string, (sandbox: Sandbox) => unknown, (sandbox: Sandbox) => unknown]>([
+    ['an update in Claude Code', installInClaude, reinstallInClaude],
+    [
+      "work in Grok's clone",
+      installInGrok,
+      (sandbox) => sandbox.write('home/.grok/installed-plugins/all-1234/tide', tide('2.0.0')),
+    ],
+  ])('gets a review of its own: %s', async (_what, install, change) => {
+    const { sandbox, trust } = await waiting(install)
+    change(sandbox)
+    const before = agentFiles(sandbox)
+    expect(await trust()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('copied it again') })
+    expect(await sandbox.json('plugin', 'list')).toMatchObject([{ version: '2.0.0', trusted: false }])
+    expect(agentFiles(sandbox)).toEqual(before)
+    await trust()
+    expect(await sandbox.json('plugin', 'list')).toMatchObject([
+      { version: '2.0.0', trusted: true, outlook: [] },
+    ])
+    await sandbox.json('eject')
+    expect(agentFiles(sandbox)).toEqual(before)
+  })
+
+  it("is noticed from outside the plugin's project", async () => {
+    const { sandbox } = await waiting((each) => installInClaude(each, { project: 'project' }))
+    reinstallInClaude(sandbox, { scope: 'project', projectPath: sandbox.project })
+    const { run, plugin } = await open(sandbox, 'elsewhere')
+    await expect(
+      run('plugins.trust', { plugin: 'tide', digest: (await plugin('tide')).digest }),
+    ).rejects.toThrow('while its review waited')
+  })
+
+  it.each([true, false])(
+    'leaves our copy with us if it was an uninstall (reviewed: %s)',
+    async (reviewed) => {
+      const { sandbox, trust } = await waiting()
+      sandbox.write('home/.claude', {
+        'settings.json': {},
+        'plugins/installed_plugins.json': { version: 2, plugins: {} },
+      })
+      if (reviewed) await trust()
+      expect(switches(sandbox)).toBeUndefined()
+      const { stdout } = await sandbox.run('eject')
+      if (!reviewed) expect(stdout).toContain('stays in Gatehouse alone')
+      expect(await sandbox.json('plugin', 'list')).toMatchObject([{ name: 'tide', outlook: [] }])
+    },
+  )
+})
+
+describe('what changed in the agent after the handover', () => {
+  async function adopted(install: (sandbox: Sandbox) => unknown = installInClaude) {
+    const sandbox = createSandbox()
+    install(sandbox)
+    const host = await open(sandbox)
+    await host.adopt()
+    return { sandbox, ...host }
+  }
+
+  it("stays: the options and data of Claude Code's new install", async () => {
+    const { sandbox, run, eject, data } = await adopted()
+    await run('plugins.configure', { plugin: 'tide', values: { depth: '5' } })
+    const ours = await data()
+    reinstallInClaude(sandbox)
+    changeSettings(sandbox, withOptions({ region: 'east' }))
+    sandbox.write('home/.claude/plugins/data/tide-shop', { 'notes.txt': 'Live.' })
+    const [said] = await eject()
+    for (const part of ['installed the plugin `tide` again', ours, 'depth=5']) expect(said).toContain(part)
+    expect(optionsInClaude(sandbox)).toEqual({ region: 'east' })
+    expect(sandbox.read('home/.claude/plugins/data/tide-shop/notes.txt')).toBe('Live.')
+    expect(sandbox.read(`${ours}/notes.txt`)).toBe('Kept.')
+  })
+
+  it("stays: the switch of Grok's new install", async () => {
+    const { sandbox, run, eject, plugin } = await adopted(installInGrok)
+    await run('plugins.setEnabled', { plugin: 'tide', enabled: false })
+    installInGrok(sandbox)
+    expect((await eject())[0]).toMatch(/again.*commits of yours/)
+    expect(sandbox.read(sandbox.configFile)).not.toContain('disabled')
+    expect((await plugin('tide')).enabled).toBe(true)
+  })
+
+  it('stays: a view that was switched off in Claude Code', async () => {
+    const { sandbox, eject } = await adopted()
+    changeSettings(sandbox, { enabledPlugins: { 'tide@gatehouse': false } })
+    expect((await eject())[0]).toContain('as you had it there')
+    expect(switches(sandbox)).toEqual({ 'tide@shop': false })
+  })
+
+  it('is named: a project that was renamed', async () => {
+    const sandbox = createSandbox()
+    installInClaude(sandbox, { shop: 'project' })
+    await (await open(sandbox, 'shop')).adopt()
+    renameSync(sandbox.path('shop'), sandbox.path('store'))
+    expect(await sandbox.run('eject')).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining(`${sandbox.path('shop')}, which is gone`),
+    })
+    expect((await sandbox.run('eject')).exitCode).toBe(0)
+  })
+
+  it('is not undone by the loss of our options', async () => {
+    const { sandbox, eject } = await adopted()
+    sandbox.write(sandbox.gatehouse, { 'plugin-options.json': null })
+    expect((await eject())[0]).toContain('keeps its own values for region, depth')
+    expect(optionsInClaude(sandbox)).toEqual({ region: 'north', depth: 3 })
+  })
+
+  it.each([
+    ['plugin-options.json', '{ "ver'],
+    ['adopted', null],
+  ])('leaves it our view where the hand-back fails: %s is %j', async (file, content) => {
+    const { sandbox, run } = await adopted()
+    await run('agents.connect', { agent: 'claude' })
+    sandbox.write(sandbox.gatehouse, { [file]: content })
+    for (const _again of [1, 2]) {
+      expect((await sandbox.run('eject')).exitCode).toBe(1)
+      expect(switches(sandbox)).toEqual({ 'tide@gatehouse': true })
+    }
+    expect(sandbox.read('home/.claude.json')).not.toContain('gatehouse')
   })
 })
 

@@ -1,6 +1,10 @@
 import { describe, expect, it } from 'vitest'
+import { readGrokConfig } from '#main/config/grok-config.ts'
 import { maskSettings } from '#main/config/masked-settings.ts'
+import { readRouted, route } from '#main/config/routed-servers.ts'
 import { extractSecrets } from '#main/config/secret-extraction.ts'
+import { setServerEnabled, updateServer } from '#main/config/server-edits.ts'
+import { setListed } from '#main/storage/toml-file.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 
 it('leaves a config as people save it byte for byte as it was, after adding and removing', async () => {
@@ -169,4 +173,83 @@ it('takes a password that is a common word for a secret only where it is the pas
   })
   expect(maskSettings(settings)).toMatchObject(hidden('••••••'))
   expect(extractSecrets({ name: 'db', settings }).draft.settings).toMatchObject(hidden('${DB_PASSWORD}'))
+})
+
+describe('secrets among the arguments', () => {
+  const [read, admin] = ['AAAA1111', 'BBBB2222']
+
+  it.each([
+    [
+      ['--read-token', read, '--admin-token', admin],
+      [2, 3],
+    ],
+    [
+      ['--read-token', read, '--admin-token', admin],
+      [2, 3, 0, 1],
+    ],
+    [
+      ['--token', read, '--token', admin],
+      [0, 3],
+    ],
+  ])('stay with their rows: %j, keeping %j', async (args, rows) => {
+    const sandbox = createSandbox()
+    sandbox.configure({ mcp_servers: { db: { command: 'db', args } } })
+    const { run, host } = await startHost(sandbox, { role: 'one-shot' })
+    const form = await run('servers.settings', { server: 'db' })
+    expect(JSON.stringify(form)).not.toMatch(/AAAA1|BBBB2/)
+    const settings = { ...form.settings, args: rows.map((row) => form.settings.args![row]!) }
+    await run('servers.update', { server: 'db', settings, opened: form })
+    expect(host.workspace.config.mcp_servers.db).toEqual({
+      command: 'db',
+      args: rows.map((row) => args[row]),
+    })
+  })
+})
+
+describe.each([true, false])('edits at the same time (routed: %s)', (routed) => {
+  async function prepared() {
+    const sandbox = createSandbox()
+    sandbox.configure({ mcp_servers: { db: { command: 'db', enabled: false, enabled_tools: ['a'] } } })
+    const first = await startHost(sandbox, { role: 'one-shot' })
+    if (routed) await first.run('servers.setMode', { server: 'db', mode: { routed } })
+    const saved = async () =>
+      (await readRouted(first.host.homes, 'db')) ?? (await readGrokConfig(first.host.homes)).mcp_servers.db
+    return { sandbox, first, saved }
+  }
+
+  it('are all kept, also while the server is being routed', async () => {
+    const { first, saved } = await prepared()
+    const { homes } = first.host
+    const tools = [...'bcdefg']
+    const allow = (tool: string) =>
+      updateServer(homes, { name: 'db' }, (entry) => setListed(entry, 'enabled_tools', tool, true))
+    await Promise.all([route(homes, 'db'), ...tools.map(allow), setServerEnabled(homes, 'db', true)])
+    expect(await saved()).toEqual({ command: 'db', enabled_tools: expect.arrayContaining(['a', ...tools]) })
+  })
+
+  it('of one field let one form save, and show the other a conflict', async () => {
+    const { sandbox, first, saved } = await prepared()
+    const hosts = [first, await startHost(sandbox, { role: 'one-shot' })]
+    const opened = await first.run('servers.settings', { server: 'db' })
+    const results = await Promise.allSettled(
+      hosts.map(({ run }, at) =>
+        run('servers.update', { server: 'db', settings: { ...opened.settings, cwd: `/${at}` }, opened }),
+      ),
+    )
+    const states = results.map(({ status }) => status)
+    expect(states.toSorted()).toEqual(['fulfilled', 'rejected'])
+    expect(await saved()).toMatchObject({ cwd: `/${states.indexOf('fulfilled')}` })
+  })
+})
+
+it('routes a server whose literal `$` is typed into a form, and warns when Grok gets it back', async () => {
+  const sandbox = createSandbox()
+  sandbox.configure({ mcp_servers: { edited: { command: 'db' } } })
+  const { run, server } = await startHost(sandbox, { role: 'one-shot' })
+  const settings = { command: 'db', env: { WORD: 'pa$$USER' } }
+  await run('servers.update', { server: 'edited', settings })
+  await run('servers.add', { drafts: [{ name: 'added', settings }] })
+  expect(['edited', 'added'].map((name) => server(name)?.mode.routed)).toEqual([true, true])
+  const warning = expect.stringContaining('Grok takes a `$`')
+  expect(await run('agents.eject', {})).toEqual([warning, warning])
 })

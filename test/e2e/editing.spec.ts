@@ -70,6 +70,40 @@ test('edits a server without losing what is typed, hidden, or newer in the file'
     await expect(field('Value of argument 1')).toHaveValue('--theirs')
   })
 
+  await test.step('refuses a name that is repeated or blank', async () => {
+    for (const [name, fault] of [
+      ['DB_USER', 'An earlier row has this name'],
+      ['', 'Give this value a name'],
+    ] as const) {
+      await field('Name of variable 2').fill(name)
+      await expect(details).toContainText(fault)
+      await app.button('Save').click()
+      await expect(field('Name of variable 2')).toBeFocused()
+    }
+    expect(Object.keys(saved(sandbox).db.env)).toEqual(Object.keys(env))
+  })
+
+  await test.step('drops the draft of a server that is removed from outside', async () => {
+    await sandbox.json('mcp', 'remove', 'db')
+    await expect(app.row('db')).toBeHidden()
+    await sandbox.json('mcp', 'add', 'db', '--', 'fresh')
+    await app.select('db', 'Settings')
+    await expect(field('Command')).toHaveValue('fresh')
+  })
+
+  await test.step('finds a check and the modes in the palette', async () => {
+    await app.page.keyboard.press('ControlOrMeta+k')
+    for (const [words, action] of [
+      ['per client', 'Edit settings: db'],
+      ['doctor', 'Check every server'],
+    ] as const) {
+      await app.page.getByRole('dialog').getByRole('combobox').fill(words)
+      await expect(app.page.getByRole('option', { name: action })).toBeVisible()
+    }
+    await app.page.getByRole('option', { name: 'Check every server' }).click()
+    await expect(app.page.getByText(/These servers need attention: .*db/).first()).toBeVisible()
+  })
+
   await test.step('repairs a misspelt entry', async () => {
     await app.button('Repair', app.row('typo')).click()
     await expect(details).toContainText('Saving renames comand to command')

@@ -178,3 +178,84 @@ it("names the fault in an agent's file, and does not take it for an empty one", 
   const { run } = await startHost(sandbox, { role: 'one-shot' })
   await expect(run('servers.previewImport', { agent: 'cursor' })).rejects.toThrow(/mcp\.json.*line 1/)
 })
+
+describe('an entry that differs from our server', () => {
+  it('is not moved onto a copy that was imported under another name before it changed', async () => {
+    const sandbox = createSandbox()
+    const write = (flag: string) =>
+      sandbox.write('home/.cursor', {
+        'mcp.json': { mcpServers: { 'My Db': { command: 'db', args: [flag] } } },
+      })
+    write('--rw')
+    await sandbox.json('agent', 'import', 'cursor', 'My Db')
+    write('--read-only')
+    expect((await sandbox.run('agent', 'import', 'cursor', '--dry-run')).stdout).toContain(
+      'Our `My-Db` differs from it in args.',
+    )
+    expect((await sandbox.run('agent', 'import', 'cursor', 'My Db', '--move')).exitCode).toBe(1)
+    const { run } = await startHost(sandbox, { role: 'one-shot' })
+    await expect(run('agents.import', { agent: 'cursor', servers: ['My Db'], move: true })).rejects.toThrow(
+      'already',
+    )
+    expect(sandbox.read('home/.cursor/mcp.json')).toContain('--read-only')
+  })
+
+  it('is not taken for imported while ours lacks its limits', async () => {
+    const sandbox = createSandbox()
+    sandbox.write(sandbox.home, {
+      '.cursor/mcp.json': { mcpServers: { db: { command: 'db' } } },
+      '.codex/config.toml':
+        '[mcp_servers.db]\ncommand = "db"\ndisabled_tools = ["drop"]\ntool_timeout_sec = 9\n',
+    })
+    const { run, host } = await startHost(sandbox, { role: 'one-shot' })
+    await run('agents.import', { agent: 'cursor', servers: ['db'] })
+    expect(await run('servers.previewImport', { agent: 'codex' })).toMatchObject([
+      {
+        imported: false,
+        clash: true,
+        notes: [{ reason: 'Our `db` differs from it in tool_timeout_sec, disabled_mcp_tools.' }],
+      },
+    ])
+    expect(host.workspace.status.agents.find(({ id }) => id === 'codex')?.movable).toEqual([])
+    await run('agents.import', { agent: 'codex', servers: ['db'], move: true, names: { db: 'safe' } })
+    expect(host.workspace.config).toMatchObject({
+      mcp_servers: { safe: { tool_timeout_sec: 9 } },
+      disabled_mcp_tools: { safe: ['drop'] },
+    })
+  })
+
+  it('is named when it goes back to its agent', async () => {
+    const sandbox = createSandbox()
+    const db = { command: 'db', env: { API_KEY: 'first-key' } }
+    sandbox.write('home/.cursor', { 'mcp.json': { mcpServers: { db, same: db } } })
+    const { run } = await startHost(sandbox, { role: 'one-shot' })
+    await run('agents.import', { agent: 'cursor', servers: ['db', 'same'], move: true })
+    await run('servers.update', { server: 'db', settings: { ...db, env: { API_KEY: 'second-key' } } })
+    const said = (await run('agents.eject', {})).join()
+    expect(said).toContain('Its `db` is as it was before the move, without your changes to env.API_KEY.')
+    expect(said).not.toMatch(/`same`|-key/)
+  })
+})
+
+it.each([[[]], [['--from', '../home/.cursor/mcp.json']]])(
+  "leaves off what Grok's list has off: mcp import %j",
+  async (flags) => {
+    const sandbox = createSandbox()
+    sandbox.configure({ disabled_mcp_servers: ['db'] })
+    sandbox.write('home/.cursor', { 'mcp.json': { mcpServers: { db: { command: 'db' } } } })
+    expect((await sandbox.run('mcp', 'import', ...flags)).stderr).toContain('It stays switched off')
+    expect(await sandbox.json('mcp', 'list')).toMatchObject([{ name: 'db', enabled: false }])
+    expect(sandbox.read(sandbox.configFile)).toMatch(/disabled_mcp_servers = \[ ?"db"/)
+  },
+)
+
+it("names the projects in which Claude Code has one of the user's servers off", async () => {
+  const sandbox = createSandbox()
+  sandbox.write(sandbox.home, {
+    '.claude.json': {
+      mcpServers: { db: { command: 'db' } },
+      projects: { '/quiet': { disabledMcpServers: ['db'] } },
+    },
+  })
+  expect((await sandbox.run('agent', 'import', 'claude')).stderr).toContain('switched off in /quiet')
+})

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { readSnippet } from '#main/agents/import/snippet.ts'
 import { mapEndpoint } from '#main/config/server-definition.ts'
 import { expand } from '#main/config/variables.ts'
+import { inEnglish } from '#shared/i18n/translatable.ts'
 
 const home = '/home/ada'
 const url = 'https://a.invalid/mcp'
@@ -141,6 +142,13 @@ describe('pasting from a README', () => {
     ['q mcp add --name n --command npx --args=-y', /cannot tell what `--args` means/],
     ['claude plugin install tide@shop', /starts no server/],
     ['tide –port 80', /typographic/],
+    ['{ "a": { "command": "x" }, "b": { "comand": "y" } }', /`b`, neither/],
+    ['{ "mcp": { "a": { "command": "x" }, "b": { "comand": "y" } } }', /`b`, neither/],
+    ['{ "mcpServers": { "a": "foo bar", "b": { "command": "y" } } }', /`a`, neither/],
+    ['{ "mcpServers": [{ "command": "x" }, { "name": "b", "comand": "y" }] }', /`b`, neither/],
+    ['foo *.db', /holds `\*`/],
+    ['foo data/{a,b}', /holds `\{a,b\}`/],
+    ['foo ~bob/y', /holds `~bob`/],
     ['x'.repeat(100_001), /longer than/],
   ])('says what is wrong with bad text %#', (text, cause) => expect(() => paste(text)).toThrow(cause))
 })
@@ -156,6 +164,25 @@ describe('what a paste means', () => {
       { args: ['-c', 'a $TOKEN bob'] },
     ],
     ['[mcp_servers.a]\ncommand = "a"\ntools.read.approval_mode = "approve"', { command: 'a' }],
+    ['claude mcp add fs nofs pkg --transport stdio', { args: ['pkg'] }],
+    ['grok mcp add fs nofs pkg -t stdio', { args: ['pkg'] }],
+    ['claude mcp add fs docker run -t image --timeout 5', { args: ['run', '-t', 'image', '--timeout', '5'] }],
+    ['codex mcp add fs nofs --transport stdio', { args: ['--transport', 'stdio'] }],
+    [`foo '*.db' "{a,b}" --allow=* {id}`, { args: ['*.db', '{a,b}', '--allow=*', '{id}'] }],
+    [`foo ${url}/a%ABC%DE ${url}/%USER%/a`, { args: [`${url}/a%ABC%DE`, `${url}/bob/a`] }],
+    [
+      '{ "command": "sh", "args": ["-c", "USER=ada; echo $USER $TOKEN"] }',
+      { args: ['-c', 'USER=ada; echo $USER s3cret'] },
+    ],
+    ['{ "servers": { "a": { "command": "a", "args": ["~/docs"] } } }', { args: ['/home/ada/docs'] }],
+    [`code --add-mcp '{ "command": "a", "args": ["~/docs"] }'`, { args: ['/home/ada/docs'] }],
+    [
+      `export TOKEN=abc\nclaude mcp add-json n '{ "command": "a", "args": ["\${TOKEN}"] }'`,
+      { args: ['abc'], env: { TOKEN: 'abc' } },
+    ],
+    [`export TOKEN=abc\nclaude mcp add n ${url} -H 'Key: \${TOKEN}'`, { headers: { Key: 'abc' } }],
+    ['cd /srv && cd app && claude mcp add n node a.js', { cwd: '/srv/app' }],
+    ['{ "mcpServers": { "//": "Yours go here", "...": "...", "a": { "command": "a" } } }', { command: 'a' }],
     ['DATA=~/data tide', { env: { DATA: '/home/ada/data' } }],
     [
       `tide 'pa$$w0rd$USER' "$USER" \\$USER '\${TOKEN}' a$"$USER"`,
@@ -196,6 +223,43 @@ describe('what a paste means', () => {
   ])('stays off: %s', (text) =>
     expect(readSnippet(text, home)).toMatchObject([{ draft: { enabled: false } }]),
   )
+
+  it.each([
+    ['{ "command": "/usr/bin/node server.js" }', /holds a space/],
+    ['{ "mcpServers": { "a": { "command": "a", "args": ["~/docs"] } } }', /`~` in its arguments/],
+    ['{ "command": "a", "args": ["$HOME"] }', /`\$HOME` is read as a variable/],
+    ['cd /srv/app && claude mcp add n a', /adds it in \/srv\/app/],
+    [`export TOKEN=abc\nclaude mcp add n ${url}`, /Nothing in it uses TOKEN/],
+  ])('says what it made of %s', (text, note) => {
+    const [{ notes, fields }] = readSnippet(text, home) as [ReturnType<typeof readSnippet>[number]]
+    expect([...notes.map(inEnglish), ...fields.map((each) => each.note?.reason)].join()).toMatch(note)
+  })
+
+  it("takes Gemini CLI's own options after the command", () =>
+    expect(
+      paste('gemini mcp add py python s.py --timeout 5000 --include-tools a,b --port 1')[0]?.settings,
+    ).toEqual({
+      command: 'python',
+      args: ['s.py', '--port', '1'],
+      tool_timeout_sec: 5,
+      enabled_tools: ['a', 'b'],
+    }))
+
+  it("keeps the tools off that Grok's list has off", () =>
+    expect(
+      readSnippet('[mcp_servers.a]\ncommand = "a"\n[disabled_mcp_tools]\na = ["drop"]', home),
+    ).toMatchObject([{ draft: { disabledTools: ['drop'] }, fields: [{}, { key: 'disabled_mcp_tools' }] }]))
+
+  it("reads the projects of Claude Code's file beside its main list, with their switches", () => {
+    const projects = { '/p': { mcpServers: { b: { command: 'b' } }, disabledMcpServers: ['a', 'b'] } }
+    const found = readSnippet(JSON.stringify({ mcpServers: { a: { command: 'a' } }, projects }), home)
+    expect(found.map(({ name, draft, notes }) => [name, draft.enabled, notes.map(inEnglish).join()])).toEqual(
+      [
+        ['a', undefined, expect.stringContaining('switched off in /p')],
+        ['b', false, expect.stringContaining('for /p alone')],
+      ],
+    )
+  })
 
   it('accounts for every field', () => {
     const text = JSON.stringify({

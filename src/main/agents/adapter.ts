@@ -38,6 +38,8 @@ export interface ServerList {
   inputs?: unknown
   /** Names the setting outside a server's entry that switches it off. */
   switchedOffBy?: (name: string) => string | undefined
+  /** What else in the agent's files bears on a server, and does not come along. */
+  notesOn?: (name: string) => Translatable[]
 }
 
 export interface ListSources {

@@ -4,7 +4,7 @@ import type { AgentCopy, AgentInstall, Candidate, Plugin } from '../plugins/plug
 import type { PluginSources } from '../plugins/sources.ts'
 import type { Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
-import type { Site } from './adapter.ts'
+import type { DeliveredPlugin, Site } from './adapter.ts'
 import type { AgentRecords } from './adoptions.ts'
 
 /** What decides whether an agent loads a plugin that it finds by itself. */
@@ -30,6 +30,8 @@ export interface Restoration {
   copy?: AgentCopy
   /** Absent where its switches are to be as they were. */
   switchTo?: boolean
+  /** The projects in which it is to be off, whatever the rest says. */
+  offIn?: readonly string[]
 }
 
 /** How an agent keeps and loads plugins without us. */
@@ -48,9 +50,14 @@ export interface OwnPlugins {
   dataFolder?: (homes: Homes, adopted: Adoption) => string
   options?: {
     read: (homes: Homes, adopted: Adoption) => Promise<AgentOptions>
-    /** `undefined` clears a value. */
     write: (homes: Homes, adopted: Adoption, values: Table) => Promise<void>
   }
+  /** Where the user has left our view of the plugin on, in the agent. A switch that is absent counts as on. */
+  viewSwitches: (
+    place: InstallPlace,
+    adopted: Adoption,
+    view: Pick<DeliveredPlugin, 'name' | 'view'>,
+  ) => Promise<Reach>
   /** All that `release` would change. */
   records: (place: InstallPlace, adopted: Adoption) => Promise<AgentRecords>
   /** Takes an install out of its records, and deletes no file. Like the steps below, it can be repeated. */

@@ -58,7 +58,7 @@ export async function ownServers(
 }
 
 export function serversOf(
-  { file, servers, project, profile, inputs, switchedOffBy }: ServerList,
+  { file, servers, project, profile, inputs, switchedOffBy, notesOn }: ServerList,
   { dialect }: Adapter,
   { homes, imports, project: open }: OwnSources,
 ): Promise<OwnServer[]> {
@@ -68,7 +68,14 @@ export function serversOf(
   const applies = profile === undefined && (project === undefined || foldersOf(open).includes(project))
   return Promise.all(
     names.map(async (name) => {
-      const source = { origin: file, home: homes.user, project, inputs, switchedOffBy: switchedOffBy?.(name) }
+      const source = {
+        origin: file,
+        home: homes.user,
+        project,
+        inputs,
+        switchedOffBy: switchedOffBy?.(name),
+        notes: notesOn?.(name),
+      }
       const translation = await attempt(() => readEntry(name, servers[name], dialect, source))
       const { enabled, disabled } = tableIn(servers, name)
       const isOn = translation.ok ? translation.value.draft.enabled !== false : enabled !== false && !disabled

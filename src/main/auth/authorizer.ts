@@ -60,13 +60,13 @@ export class Authorizer {
   /** Signs a server out at `url`, or else at every URL that it has tokens for. Without `revoke`, none is contacted. */
   async retire(
     client: Omit<Login, 'url'>,
-    { url, revoke }: { url?: string; revoke: boolean },
+    { url, revoke, spares }: { url?: string; revoke: boolean; spares?: (url: string) => boolean },
   ): Promise<{ revoked: boolean }> {
     // A damaged file is reported by itself.
     const saved = await attempt(() => this.#parts.file.urlsOf(client.name))
     const only = url !== undefined && URL.canParse(url) ? new URL(url).href : url
     const logins = (saved.ok ? saved.value : [])
-      .filter((each) => only === undefined || each === only)
+      .filter((each) => (only === undefined || each === only) && !spares?.(each))
       .map((each) => ({ ...client, url: each }))
     if (!revoke) for (const login of logins) await this.#parts.file.remove(login)
     const results = revoke ? await Promise.all(logins.map((login) => this.signOut(login))) : []

@@ -39,6 +39,11 @@ export async function readFolderTrust(homes: Homes, root: string): Promise<Folde
   return { trusted: true, recorded: true, decidedAt: folder === root ? decidedAt : undefined }
 }
 
+export async function trustedFolders(homes: Homes): Promise<string[]> {
+  const { folders } = await readToml(folderTrustFile(homes), schema)
+  return Object.keys(folders).filter((folder) => folders[folder]?.trusted)
+}
+
 export async function setFolderTrust(homes: Homes, root: string, trusted: boolean): Promise<void> {
   if (isTooWide(root, homes)) return
   const file = folderTrustFile(homes)

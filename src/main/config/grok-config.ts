@@ -54,28 +54,38 @@ export function emptyConfig(): GrokConfig {
   return { ...grokConfigSchema.parse({}), serverFiles: new Map() }
 }
 
-export async function readGrokConfig(homes: Homes, system = systemFolders()): Promise<GrokConfig> {
+export function readGrokConfig(homes: Homes, system = systemFolders()): Promise<GrokConfig> {
+  return readLayers(homes, configLayers(homes, system))
+}
+
+/** What the layers other than the user's own say. */
+export function readManagedConfig(homes: Homes): Promise<GrokConfig> {
+  const layers = configLayers(homes, systemFolders()).filter((file) => file !== userConfigFile(homes))
+  return readLayers(homes, layers)
+}
+
+async function readLayers(homes: Homes, layers: readonly string[]): Promise<GrokConfig> {
   const serverFiles = new Map<string, string>()
   let merged: Table = {}
   let requiresSha = false
-  for (const file of configLayers(homes, system)) {
+  for (const file of layers) {
     const layer = parseToml((await readText(file)) ?? '', file)
     const { mcp_servers: servers, marketplace } = check(grokConfigSchema, layer, file)
     requiresSha ||= marketplace.require_sha === true
     for (const name of Object.keys(servers)) {
       if (serverFiles.get(name) !== userConfigFile(homes)) serverFiles.set(name, file)
     }
-    merged = merge(merged, layer)
+    merged = mergeLayers(merged, layer)
   }
   // No layer can take back another's demand for pins.
-  if (requiresSha) merged = merge(merged, { marketplace: { require_sha: true } })
+  if (requiresSha) merged = mergeLayers(merged, { marketplace: { require_sha: true } })
   return { ...grokConfigSchema.parse(merged), serverFiles }
 }
 
-function merge(lower: Table, upper: Table): Table {
+export function mergeLayers(lower: Table, upper: Table): Table {
   const overlaid = Object.entries(upper).map(([key, value]): [string, unknown] => {
     const below = lower[key]
-    return [key, isTable(below) && isTable(value) ? merge(below, value) : value]
+    return [key, isTable(below) && isTable(value) ? mergeLayers(below, value) : value]
   })
   return { ...lower, ...Object.fromEntries(overlaid) }
 }

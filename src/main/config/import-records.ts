@@ -5,7 +5,7 @@ import type { Homes } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { Store } from '../storage/store.ts'
 import type { GrokConfig } from './grok-config.ts'
-import { projectServerStore } from './project-servers.ts'
+import { projectServerStore, switchName } from './project-servers.ts'
 
 const placeSchema = z.object({ file: z.string(), project: z.string().optional(), name: z.string() })
 /** Where an entry is in an agent's files. */
@@ -23,6 +23,8 @@ export interface Imports {
   has: (name: string, project: string | undefined) => boolean
   /** The entry of a server that the user has for that project. */
   localEntry: (name: string, project: string) => Table | undefined
+  /** The tools that are switched off for such a server. */
+  toolsOff: (name: string, project: string | undefined) => string[]
   /** The other name under which we have this entry. */
   renamed: (place: EntryPlace) => string | undefined
 }
@@ -35,6 +37,10 @@ export async function readImports(homes: Homes, config: GrokConfig, tracker: Rea
   return {
     has,
     localEntry: (name, project) => projects[project]?.[name],
+    toolsOff: (name, project) =>
+      Object.entries(config.disabled_mcp_tools).flatMap(([listed, tools]) =>
+        listed === switchName(name, project) ? tools : [],
+      ),
     renamed: (place) => records.find((each) => isSamePlace(each, place) && has(each.as, each.project))?.as,
   }
 }

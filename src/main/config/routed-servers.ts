@@ -5,13 +5,13 @@ import { msg } from '#shared/i18n/translatable.ts'
 import { serverDraftSchema } from '#shared/servers.ts'
 import { isTable, parseToml, type Table } from '../storage/documents.ts'
 import { readText } from '../storage/files.ts'
-import { fingerprint } from '../storage/hash.ts'
+import { fingerprint, isSameData } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import { withLock } from '../storage/lock.ts'
 import { Store, unchanged } from '../storage/store.ts'
 import { restoreSection, sectionText } from '../storage/toml-edit.ts'
 import { editToml, tableAt } from '../storage/toml-file.ts'
-import { readGrokConfig, updateGrokConfig, userConfigFile } from './grok-config.ts'
+import { readGrokConfig, readManagedConfig, updateGrokConfig, userConfigFile } from './grok-config.ts'
 import { connectEntry, pointsAtGatehouse, writeLauncher } from './launcher.ts'
 import { serverId } from './names.ts'
 
@@ -45,44 +45,82 @@ export async function readRouted(homes: Homes, name: string): Promise<Table | un
   return routedEntry(name, entries[name], (await routeStore(homes).read()).servers)
 }
 
-export async function route(homes: Homes, name: string): Promise<void> {
-  const merged = (await readGrokConfig(homes)).mcp_servers[name]
-  if (!isTable(merged) || pointsAtGatehouse(merged)) return
-  await saveRouted(homes, name, merged, (own) => {
-    if (fingerprint(split(own).moved) === fingerprint(split(merged).moved)) return
-    throw new GatehouseError(
-      'refused',
-      msg("`{name}` cannot be routed: your administrator's config sets a part of it.", { name }),
-      'Add it under another name, and route that.',
-    )
+export function route(homes: Homes, name: string): Promise<void> {
+  return withRoutesLock(homes, async () => {
+    const merged = (await readGrokConfig(homes)).mcp_servers[name]
+    if (!isTable(merged) || pointsAtGatehouse(merged)) return
+    await writeRoute(homes, name, merged, (own) => {
+      const { moved, kept } = split(own)
+      if (fingerprint(moved) === fingerprint(split(merged).moved)) return kept
+      throw new GatehouseError(
+        'refused',
+        msg("`{name}` cannot be routed: your administrator's config sets a part of it.", { name }),
+        'Add it under another name, and route that.',
+      )
+    })
   })
 }
 
-/** The definition is saved first, so that Grok's entry never points at nothing. */
-export async function saveRouted(
+/** Replaces whatever has that name by a routed server. */
+export function saveRouted(homes: Homes, name: string, entry: Table): Promise<void> {
+  return withRoutesLock(homes, () => writeRoute(homes, name, entry, () => split(entry).kept))
+}
+
+/**
+ * Lets `change` edit a list that holds the user's entry as it is now, routed or not. `managed` is what other layers
+ * of the config add to it. No other command routes, unroutes or edits it in between.
+ */
+export function updateUserEntry(
+  homes: Homes,
+  name: string,
+  change: (servers: Table, managed?: Table) => void,
+): Promise<void> {
+  return withRoutesLock(homes, async () => {
+    const before = await readRouted(homes, name)
+    if (!before) {
+      const managed = (await readManagedConfig(homes)).mcp_servers[name]
+      return updateGrokConfig(homes, (document) =>
+        change(tableAt(document, 'mcp_servers'), isTable(managed) ? managed : {}),
+      )
+    }
+    const servers = { [name]: structuredClone(before) }
+    change(servers)
+    const after = tableAt(servers, name)
+    // Grok and `mcp disable` write the keys that stay in its entry without this lock.
+    const changed = (key: string): boolean => !isSameData(before[key], after[key])
+    await writeRoute(homes, name, after, (own) => {
+      const keys = Object.keys({ ...own, ...after })
+      const pairs = keys.map((key) => [key, (changed(key) ? after : own)[key]])
+      return split(Object.fromEntries(pairs.filter(([, value]) => value !== undefined))).kept
+    })
+  })
+}
+
+/**
+ * The definition is saved first, so that Grok's entry never points at nothing. `keptOf` gets that entry as it is
+ * under Grok's lock, and gives the keys that stay in it.
+ */
+async function writeRoute(
   homes: Homes,
   name: string,
   entry: Table,
-  checkOwn?: (own: Table) => void,
+  keptOf: (own: Table) => Table,
 ): Promise<void> {
-  const { moved, kept } = split(entry)
   const file = userConfigFile(homes)
   await writeLauncher(homes)
-  await withRoutesLock(homes, async () => {
-    const text = (await readText(file)) ?? ''
-    await routeStore(homes).update(({ servers, sections }) => {
-      servers[name] = moved
-      const isRouted = pointsAtGatehouse(entryIn(text, file, name))
-      const section = isRouted ? sections[name] : sectionText(text, ['mcp_servers', name])
-      // Kept in step, or a secret that was replaced would linger in it.
-      if (section === undefined) delete sections[name]
-      else sections[name] = editToml(section, file, (own) => (tableAt(own, 'mcp_servers')[name] = entry))
-    })
-    await updateGrokConfig(homes, (document) => {
-      const entries = tableAt(document, 'mcp_servers')
-      checkOwn?.(tableAt(entries, name))
-      entries[name] = { ...connectEntry(homes, '--server', serverId(name)), ...kept }
-    })
+  const text = (await readText(file)) ?? ''
+  await routeStore(homes).update(({ servers, sections }) => {
+    servers[name] = split(entry).moved
+    const isRouted = pointsAtGatehouse(entryIn(text, file, name))
+    const section = isRouted ? sections[name] : sectionText(text, ['mcp_servers', name])
+    // Kept in step, or a secret that was replaced would linger in it.
+    if (section === undefined) delete sections[name]
+    else sections[name] = editToml(section, file, (own) => (tableAt(own, 'mcp_servers')[name] = entry))
+  })
+  await updateGrokConfig(homes, (document) => {
+    const entries = tableAt(document, 'mcp_servers')
+    const own = entries[name]
+    entries[name] = { ...connectEntry(homes, '--server', serverId(name)), ...keptOf(isTable(own) ? own : {}) }
   })
 }
 

@@ -4,10 +4,10 @@ import type { ServerDraft, ServerSettings } from '#shared/servers.ts'
 import { isTable, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
 import { dropIfEmpty, setListed, tableAt, updateTomlFile } from '../storage/toml-file.ts'
-import { configLockFile, updateGrokConfig } from './grok-config.ts'
+import { configLockFile, mergeLayers, updateGrokConfig } from './grok-config.ts'
 import { checkServerName } from './names.ts'
 import { projectServerStore, switchName } from './project-servers.ts'
-import { forgetRoute, readRouted, saveRouted } from './routed-servers.ts'
+import { forgetRoute, saveRouted, updateUserEntry } from './routed-servers.ts'
 import { parseServerDefinition } from './server-definition.ts'
 import { variablesIn } from './variables.ts'
 
@@ -67,10 +67,16 @@ export function checkSettings({ command, url, env = {}, headers = {}, ...rest }:
 /** Why Grok has to reach a server through Gatehouse to run it as it is meant. */
 export function whyRouted({ enabled_tools: allowed, ...settings }: ServerSettings): Translatable | undefined {
   if (allowed) return msg('Grok will reach it through Gatehouse, since Grok has no list of allowed tools.')
-  // Grok expands a text twice, which undoes the escape.
-  return /\$\$[$A-Za-z_{]/.test(JSON.stringify(settings))
+  return hasLiteralDollar(settings)
     ? msg('Grok will reach it through Gatehouse, since Grok would take its `$` for a variable.')
     : undefined
+}
+
+/** Grok expands a text twice, which undoes the escape. */
+export function hasLiteralDollar(entry: Table = {}): boolean {
+  return Object.values(entry)
+    .flatMap((value) => (typeof value === 'object' ? Object.values(value ?? {}) : value))
+    .some((value) => typeof value === 'string' && /\$\$[$A-Za-z_{]/.test(value))
 }
 
 export function entryOf({ settings, grokKeys, enabled }: Omit<ServerDraft, 'name'>): Table {
@@ -105,7 +111,9 @@ export async function addServers(
       const { name, project, enabled, disabledTools = [] } = addition
       const listedAs = switchName(name, project)
       if (project === undefined) put(tableAt(document, 'mcp_servers'), addition)
-      setListed(document, 'disabled_mcp_servers', listedAs, project !== undefined && enabled === false)
+      // An entry in Grok's config has a switch of its own, and whatever the list says of it stays.
+      if (enabled !== false || project !== undefined)
+        setListed(document, 'disabled_mcp_servers', listedAs, enabled === false)
       for (const tool of disabledTools)
         setListed(tableAt(document, 'disabled_mcp_tools'), listedAs, tool, true)
     }
@@ -119,22 +127,25 @@ export async function addServers(
   }
 }
 
-/** Lets `change` edit the entry as it is on disk now. */
-export async function updateServer(
+/**
+ * Lets `change` edit the entry as it is on disk now, under its lock. `whole` is that entry with what an
+ * administrator's config adds to it. It may run more than once.
+ */
+export function updateServer(
   homes: Homes,
   { name, project }: ServerPlace,
-  change: (entry: Table) => void,
+  change: (entry: Table, whole: Table) => void,
 ): Promise<void> {
-  const update = (servers: Table): void => {
+  const update = (servers: Table, managed: Table = {}): void => {
+    if (!Object.hasOwn(servers, name))
+      throw new GatehouseError('not-found', msg('`{name}` was removed meanwhile.', { name }))
     if (!isTable(servers[name])) servers[name] = {}
-    change(tableAt(servers, name))
+    const entry = tableAt(servers, name)
+    change(entry, structuredClone(mergeLayers(managed, entry)))
   }
-  if (project !== undefined)
-    return projectServerStore(homes).update(({ projects }) => update((projects[project] ??= {})))
-  const routed = await readRouted(homes, name)
-  if (!routed) return updateGrokConfig(homes, (document) => update(tableAt(document, 'mcp_servers')))
-  change(routed)
-  return saveRouted(homes, name, routed)
+  return project === undefined
+    ? updateUserEntry(homes, name, update)
+    : projectServerStore(homes).update(({ projects }) => update(projects[project] ?? {}))
 }
 
 export async function removeServer(homes: Homes, { name, project }: ServerPlace): Promise<void> {

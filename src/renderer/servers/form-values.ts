@@ -110,3 +110,14 @@ function tableOf(rows: string[][]): Record<string, string> | undefined {
   )
   return pairs && Object.fromEntries(pairs)
 }
+
+export type NameFault = 'blank' | 'repeated'
+
+/** For each row of a name and a value, why that value could not be saved. Headers `ignoreCase`. */
+export function nameFaults(rows: string[][], ignoreCase = false): (NameFault | undefined)[] {
+  const names = rows.map(([name = '']) => (ignoreCase ? name.trim().toLowerCase() : name.trim()))
+  return names.map((name, at) => {
+    if (name === '') return rows[at]?.[1] ? 'blank' : undefined
+    return names.indexOf(name) < at ? 'repeated' : undefined
+  })
+}

@@ -4,7 +4,7 @@ import { t } from '../i18n/translate.ts'
 import { Disclosure } from '../widgets/disclosure.tsx'
 import { choicesFrom, Field, Select, TextField } from '../widgets/fields.tsx'
 import { Segments } from '../widgets/segments.tsx'
-import type { FormValues } from './form-values.ts'
+import { type FormValues, nameFaults } from './form-values.ts'
 import { RowsField } from './rows-field.tsx'
 
 const transports = { stdio: 'Local command', http: 'Remote URL' } as const
@@ -40,6 +40,7 @@ export function ServerFields({ values, onChange }: ServerFieldsProps): ReactNode
             label={t('Environment')}
             noun={t('variable')}
             parts={[t('Name'), t('Value')]}
+            faults={nameFaults(values.env)}
             {...bind('env')}
           />
         </>
@@ -56,6 +57,7 @@ export function ServerFields({ values, onChange }: ServerFieldsProps): ReactNode
             label={t('Headers')}
             noun={t('header')}
             parts={[t('Name'), t('Value')]}
+            faults={nameFaults(values.headers, true)}
             {...bind('headers')}
           />
         </>

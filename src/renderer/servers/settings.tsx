@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useRef } from 'react'
 import { type EditableServer, isOwnSource, type ServerStatus } from '#shared/servers.ts'
+import { useHost } from '../host/mirror.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
 import { sayProblem, sentences, t } from '../i18n/translate.ts'
@@ -27,6 +28,18 @@ function draftKey(id: string, project = ''): string {
 export function discardEdits(id: string): void {
   discardDraft(draftKey(id))
 }
+
+// A server can also be removed from outside the window. One that only leaves with its project keeps its draft.
+useHost.subscribe(({ servers, workspace }, before) => {
+  if (servers === before.servers) return
+  const keyOf = ({ id, source }: ServerStatus): string => draftKey(id, source.project)
+  const present = new Set(servers.map(keyOf))
+  for (const server of before.servers) {
+    const { project } = server.source
+    const mayReturn = project !== undefined && !workspace.project?.folder.startsWith(project)
+    if (!present.has(keyOf(server)) && !mayReturn) discardDraft(keyOf(server))
+  }
+})
 
 export function Settings({ server }: { server: ServerStatus }): ReactNode {
   const { id, source, revision } = server

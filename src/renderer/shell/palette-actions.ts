@@ -7,6 +7,7 @@ import {
   LogOut,
   type LucideIcon,
   RefreshCw,
+  Stethoscope,
   Store,
   SunMoon,
 } from 'lucide-react'
@@ -104,6 +105,7 @@ export function generalActions({ agents, plugins, project, setupFile }: Workspac
       Bot,
     ),
     action('What it costs the model', 'tokens context unused usage', showCosts),
+    action('Check every server', 'doctor diagnose test health', checkServers, Stethoscope),
     action('Edit tool rules', 'policy allow ask deny permissions', () => openDialog('rules')),
     action('Edit profiles', 'narrow agent project', () => openDialog('profiles')),
     setupFile && action('Apply a set-up file', 'gatehouse.json setup team import', showSetup),
@@ -129,6 +131,21 @@ function importFrom([agent, ...others]: AgentStatus[]): void {
 function adoptOneOf([plugin, ...others]: PluginStatus[]): void {
   goTo('plugins', plugin?.id)
   if (plugin && others.length === 0) showAdopt(plugin)
+}
+
+async function checkServers(): Promise<void> {
+  goTo('servers')
+  const checked = await act('servers.check', {})
+  if (!checked.ok) return
+  const list = checked.value
+    .filter(({ connection: { state } }) => state === 'unavailable' || state === 'needs-auth')
+    .map(({ name }) => name)
+    .join(', ')
+  toast(
+    list
+      ? { tone: 'warn', message: t('These servers need attention: {list}.', { list }) }
+      : { tone: 'good', message: t('Every server that is switched on answers.') },
+  )
 }
 
 async function copyToken(): Promise<void> {
@@ -216,7 +233,9 @@ export function serverActions(status: ServerStatus): Actions {
     status.unpinned !== undefined && on('Pin it', 'server lock npx version', () => showPin(status)),
     status.package && on('Check for an update', 'server upgrade version', () => checkPackage(status)),
     on('Show the log', 'server logs output', () => showTab('Log')),
-    on('Edit settings', 'server configure route mode on demand shared hold', () => showTab('Settings')),
+    on('Edit settings', 'server configure route mode on demand per client shared hold', () =>
+      showTab('Settings'),
+    ),
     subject && on('Change rights', 'server sandbox permissions network files', () => editRights(subject)),
     ...presets.map(
       (preset) =>

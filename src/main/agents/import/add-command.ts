@@ -44,6 +44,13 @@ const flags = new Set([
   '--force',
   '--yes',
 ])
+/** By agent, the options that it takes for itself even after the server's command. */
+const takenAfterCommand: Record<string, RegExp> = {
+  claude: /^(-[estH]|--(env|scope|transport|header|client-id|client-secret|callback-port))$/,
+  gemini: /^(-[estH]|--(env|scope|transport|type|header|timeout|trust|description|(in|ex)clude-tools))$/,
+  grok: /^(-[estH]|--(env|scope|transport|header))$/,
+}
+const takenByMostAgents = /^(-[es]|--(env|scope))$/
 const listKeys = /^(includeTools|excludeTools|tools|oauth\.scopes)$/
 const assignment = /^[A-Za-z_]\w*=/
 const header = /^[\w-]+(?::(?!\/\/|\d+(?:\/|$))|=)/
@@ -56,9 +63,10 @@ interface Parsed {
   positionals: string[]
 }
 
-/** Turns the words after `mcp add` into a name and an entry. */
-export function readAddCommand(words: readonly string[]): [string, Table] {
-  const { options, positionals } = parse(words)
+/** Turns the words after `mcp add` into a name and an entry, as the agent `program` would. */
+export function readAddCommand(words: readonly string[], program: string): [string, Table] {
+  const taken = (Object.hasOwn(takenAfterCommand, program) && takenAfterCommand[program]) || takenByMostAgents
+  const { options, positionals } = parse(words, taken)
   const name = options.get('name')?.[0] ?? positionals.shift() ?? ''
   options.delete('name')
   const entry = Object.fromEntries([...options].map(([key, values]) => [key, valueOf(key, values)]))
@@ -71,7 +79,7 @@ export function readAddCommand(words: readonly string[]): [string, Table] {
   return [name, remote ? { url: target, ...entry } : { command: target, args: rest, ...entry }]
 }
 
-function parse(words: readonly string[]): Parsed {
+function parse(words: readonly string[], taken: RegExp): Parsed {
   const parsed: Parsed = { options: new Map(), positionals: [] }
   const { options, positionals } = parsed
   const note = (key: string, value: string): void =>
@@ -91,7 +99,10 @@ function parse(words: readonly string[]): Parsed {
       continue
     }
     lastKey = undefined
-    if (!word.startsWith('-') || belongsToServer(parsed, key, value, separator >= 0)) positionals.push(word)
+    const isAgents =
+      separator < 0 ? taken.test(option) && suits(key, value, positionals[1]) : key !== undefined
+    const isAfterCommand = positionals[1] !== undefined && !address.test(positionals[1])
+    if (!word.startsWith('-') || (isAfterCommand && !isAgents)) positionals.push(word)
     else if (key) {
       if (value === undefined) throw unclear(word)
       note((lastKey = key), value)
@@ -112,17 +123,12 @@ function parse(words: readonly string[]): Parsed {
   return parsed
 }
 
-/** After a command, agents still take their own options. Without a `--`, only those that cannot be the server's. */
-function belongsToServer(
-  { positionals: [, command] }: Parsed,
-  key: string | undefined,
-  value: string | undefined,
-  hasSeparator: boolean,
-): boolean {
-  if (command === undefined || address.test(command)) return false
-  if (hasSeparator) return key === undefined
-  if (key === '--scope') return !/^(user|local|project)$/.test(value ?? '')
-  return !(key === 'env' && assignment.test(value ?? '') && !/(docker|podman)(\.exe)?$/.test(command))
+/** With any other value the agent would refuse the line, so its author meant the option for the server. */
+function suits(key: string | undefined, value = '', command = ''): boolean {
+  if (key === '--scope') return /^(user|local|project)$/.test(value)
+  if (key === 'type') return /^(stdio|http|sse)$/.test(value)
+  if (key === 'headers') return header.test(value)
+  return key !== 'env' || (assignment.test(value) && !/(docker|podman)(\.exe)?$/.test(command))
 }
 
 function valueOf(key: string, values: string[]): unknown {

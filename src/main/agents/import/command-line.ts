@@ -1,13 +1,13 @@
 import { win32 } from 'node:path'
 import { GatehouseError } from '#shared/errors.ts'
-import { msg } from '#shared/i18n/translatable.ts'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { parsePairs } from '../../config/pairs.ts'
-import { escapeDollars } from '../../config/variables.ts'
+import { escapeDollars, mapValues } from '../../config/variables.ts'
 import { isTable, parseJson, type Table } from '../../storage/documents.ts'
 import { adapters } from '../known-agents.ts'
 import { readAddCommand } from './add-command.ts'
 import type { Dialect, VariableSyntax } from './dialect.ts'
-import { anyAgent, anyAgentInJson } from './pasted-dialects.ts'
+import { anyAgent, anyAgentInJson, forVsCode } from './pasted-dialects.ts'
 import { readCommands, spell, splitCommand, type Word } from './shell-words.ts'
 import { anyVariables, editorVariables, ourVariables } from './variable-syntax.ts'
 
@@ -16,6 +16,17 @@ export interface PastedEntry {
   name: string
   written: unknown
   dialect: Dialect
+  /** The setting outside it that switches it off. */
+  switchedOffBy?: string
+  notes?: Translatable[]
+}
+
+/** A command, with what the lines before it have set. */
+interface Command {
+  words: Word[]
+  /** Each variable as its word `NAME=value`. */
+  set: ReadonlyMap<string, Word>
+  folder: Word | undefined
 }
 
 const assignment = /^[A-Za-z_]\w*=/
@@ -29,16 +40,19 @@ export function readCommandLines(text: string, home: string): PastedEntry[] {
   const set = new Map<string, Word>()
   let folder: Word | undefined
   const commands = readCommands(text.replace(/^\$env:(\w+)[ \t]*=[ \t]*/gim, 'export $1='), home).flatMap(
-    (words) => {
+    (words): Command[] => {
       const [first, second, third] = words
-      if (first && spell(first) === 'cd' && second && !third) folder = second
-      const rest = folder && folder === second ? [] : takeAssignments(words, set)
-      return rest.length > 0 ? [rest.map((word) => substitute(word, set))] : []
+      if (first && spell(first) === 'cd' && second && !third) {
+        folder = changeFolder(folder, substitute(second, set))
+        return []
+      }
+      const rest = takeAssignments(words, set).map((word) => substitute(word, set))
+      return rest.length > 0 ? [{ words: rest, set: new Map(set), folder }] : []
     },
   )
-  const added = commands.map((words) => fromAgentCommand(words, home, set))
+  const added = commands.map((command) => fromAgentCommand(command, home, text))
   if (added.every((entry) => entry !== undefined)) return added
-  const [words = [], another] = commands
+  const [{ words = [] } = {}, another] = commands
   if (another)
     throw new GatehouseError(
       'usage',
@@ -59,6 +73,10 @@ export function readCommandLines(text: string, home: string): PastedEntry[] {
   return [{ name: '', written, dialect: spelledOut(anyAgent) }]
 }
 
+function changeFolder(from: Word | undefined, to: Word): Word {
+  return from && !/^([/\\$]|[A-Za-z]:)/.test(spell(to)) ? [...from, { text: '/' }, ...to] : to
+}
+
 /** The text between a shell's variables reaches the agent, which may find variables of its own in it. */
 function literalsFor(variables: VariableSyntax, home: string): (text: string) => string {
   // A dollar sign at the end may stand before a variable.
@@ -70,32 +88,61 @@ function spelledOut(dialect: Dialect): Dialect {
   return { ...dialect, variables: ourVariables, splitsCommand: false }
 }
 
-function fromAgentCommand(
-  words: Word[],
-  home: string,
-  set: ReadonlyMap<string, Word>,
-): PastedEntry | undefined {
+function fromAgentCommand(command: Command, home: string, text: string): PastedEntry | undefined {
+  const { words } = command
   const plain = words.map((word) => spell(word))
+  const program = win32.parse(plain[0] ?? '').name
   const verb = plain.findIndex((word, at) => /^(add|add-json)$/.test(word) && plain[at - 1] === 'mcp')
   const json = plain.findIndex((word) => word.trimStart().startsWith('{'))
   if (json > 0 && (plain[json - 1] === '--add-mcp' || plain[verb] === 'add-json')) {
-    const [name] = verb < 0 ? [''] : readAddCommand(plain.toSpliced(json, 1).slice(verb + 1))
+    const [name] = verb < 0 ? [''] : readAddCommand(plain.toSpliced(json, 1).slice(verb + 1), program)
     const written = parseJson(plain[json] ?? '', msg('The pasted text'))
-    return { name, written, dialect: anyAgentInJson }
+    return inShell({ name, written, dialect: verb < 0 ? forVsCode : anyAgentInJson }, command, spell, text)
   }
   if (verb < 2) return undefined
 
-  const program = win32.parse(plain[0] ?? '').name
   const agent = adapters.find(({ id }) => id === program)
   const variables = program === 'gatehouse' ? ourVariables : agent ? agent.dialect?.variables : anyVariables
   const ours = (word: Word): string => spell(word, variables ? literalsFor(variables, home) : undefined)
-  const [name, entry] = readAddCommand(words.slice(verb + 1).map(ours))
-  const inherited = entry.command ? environmentOf(set, ours) : undefined
-  const env = inherited ? { ...inherited, ...(isTable(entry.env) && entry.env) } : entry.env
+  const [name, entry] = readAddCommand(words.slice(verb + 1).map(ours), program)
   const { timeout } = agent?.dialect?.fields ?? {}
   const fields = { ...anyAgent.fields, ...(timeout && { timeout }) }
   const dialect = spelledOut({ ...anyAgent, fields, complete: agent?.dialect?.complete })
-  return { name, written: { ...entry, ...wholeCommand(entry), env }, dialect }
+  return inShell({ name, written: { ...entry, ...wholeCommand(entry) }, dialect }, command, ours, text)
+}
+
+/** The agent would be started from the same shell, and so have its variables and its folder. So would its server. */
+function inShell(
+  entry: PastedEntry,
+  { set, folder }: Command,
+  ours: (word: Word) => string,
+  text: string,
+): PastedEntry {
+  const inherited = environmentOf(set, ours) ?? {}
+  const written = fillIn(entry.written, inherited)
+  if (!isTable(written)) return entry
+  const cwd = folder && ours(folder)
+  const notes = cwd
+    ? [msg('The command adds it in {project}. Here it serves every folder.', { project: cwd })]
+    : []
+  if (written.command) {
+    const env = set.size > 0 ? { ...inherited, ...(isTable(written.env) && written.env) } : written.env
+    return { ...entry, written: { ...written, env, cwd: written.cwd ?? cwd }, notes }
+  }
+  const unused = [...set.keys()].filter((name) => !new RegExp(`[$%]\\{?(env:)?${name}\\b`, 'i').test(text))
+  if (unused.length > 0)
+    notes.push(msg('Nothing in it uses {list}, which is left out.', { list: unused.join(', ') }))
+  return { ...entry, written, notes }
+}
+
+/** Writes out the variables that the agent itself would fill in, in every text of an entry. */
+function fillIn(value: unknown, variables: Table): unknown {
+  if (Array.isArray(value)) return value.map((item) => fillIn(item, variables))
+  if (isTable(value)) return mapValues(value, (item) => fillIn(item, variables))
+  if (typeof value !== 'string') return value
+  return value.replace(/\$\$|\$\{(?:env:)?(\w+)(?::-[^{}]*)?\}/g, (found, name = '') =>
+    Object.hasOwn(variables, name) ? String(variables[name]) : found,
+  )
 }
 
 /** As in `mcp add files "npx -y files"`. */

@@ -88,3 +88,6 @@ export const anyAgent: Dialect = {
 
 /** JSON with an OAuth client in it is Claude Code's, unless it has a key that only Grok knows. */
 export const anyAgentInJson: Dialect = { ...anyAgent, complete: withClaudeCallback }
+
+/** For JSON in a list named `servers`, or given to `code --add-mcp`. */
+export const forVsCode: Dialect = { ...anyAgentInJson, tildeInArguments: true }

@@ -29,6 +29,10 @@ export interface EntrySource extends EntryContext {
   origin: string | Translatable
   /** The setting outside the entry that switches it off. */
   switchedOffBy?: string
+  /** The tools that Grok's `disabled_mcp_tools` lists for it. */
+  toolsOff?: string[]
+  /** What stands around it and does not come along. */
+  notes?: readonly Translatable[]
 }
 
 interface Field {
@@ -44,6 +48,7 @@ const keysOf = {
   stdio: /^(command|args|env|cwd)$/,
   http: /^(url|type|headers|bearer_token_env_var|oauth.*)$/,
 }
+const tilde = /^~(?![^/\\])/
 const placeholder = /<[A-Za-z][\w -]{2,60}>|\byour[_-][a-z]|\/path\/to\//i
 
 /** The one reader behind every import and paste. It gives the server that the agent would have started. */
@@ -59,28 +64,38 @@ export function readEntry(name: string, written: unknown, dialect: Dialect, sour
   )
   const byRank = Object.keys(dialect.fields).flatMap((key) => fields.filter((each) => each.key === key))
   leaveOutUnused(byRank, dialect)
-  const { enabled, disabledTools, grokKeys, transport: _, ...merged } = merge(byRank)
+  const outside = fieldsAround(source)
+  const { enabled, disabledTools, grokKeys, transport: _, ...merged } = merge([...byRank, ...outside])
   const settings = completed(merged, fields, dialect, source)
   const routing = source.project ? undefined : whyRouted(settings)
   const draft = {
     settings,
-    enabled: source.switchedOffBy ? false : enabled,
+    enabled,
     disabledTools,
     grokKeys,
     routed: routing && true,
   }
   const { endpoint } = parseServerDefinition(name, entryOf(draft), source.origin)
   checkSettings(settings)
-  if (source.switchedOffBy)
-    fields.push({ key: source.switchedOffBy, value: true, adds: { enabled: false }, notes: [] })
   return {
     draft,
     endpoint,
     target: maskedTarget(endpoint),
-    fields: fields.map(report),
-    notes: [relativePathNote(endpoint, dialect), routing].flatMap((note) => note ?? []),
+    fields: [...fields, ...outside].map(report),
+    notes: [relativePathNote(endpoint, dialect), ...shellNotes(endpoint), source.notes, routing].flatMap(
+      (note) => note ?? [],
+    ),
     essentialKey: fields.find(({ essential }) => essential)?.key,
   }
+}
+
+/** The settings outside an entry that count as fields of it. */
+function fieldsAround({ switchedOffBy, toolsOff: disabledTools = [] }: EntrySource): Field[] {
+  const around: Field[] = []
+  if (switchedOffBy) around.push({ key: switchedOffBy, value: true, adds: { enabled: false }, notes: [] })
+  if (disabledTools.length > 0)
+    around.push({ key: 'disabled_mcp_tools', value: disabledTools, adds: { disabledTools }, notes: [] })
+  return around
 }
 
 /** A table whose keys have rules of their own gives way to those keys. `null` is the same as absent. */
@@ -177,7 +192,6 @@ function completed(
     Object.assign(settings, { command, args })
     rewritten('command', msg('It is split into a program and its arguments.'))
   }
-  const tilde = /^~(?![^/\\])/
   if (tildeInArguments && settings.args?.some((arg) => tilde.test(arg))) {
     settings.args = settings.args.map((arg) => arg.replace(tilde, () => escapeDollars(home)))
     rewritten('args', msg('`~` is written out as your home folder.'))
@@ -196,18 +210,31 @@ function relativePathNote(endpoint: Endpoint, { relativeTo }: Dialect): Translat
     : msg('`{path}` is relative, so it starts only in a trusted project, and from that folder.', { path })
 }
 
+/** What a shell would have read otherwise, and the author may have meant so. */
+function shellNotes(endpoint: Endpoint): Translatable[] {
+  if (endpoint.transport !== 'stdio') return []
+  return [
+    ...(/\s/.test(endpoint.command)
+      ? [msg('The command holds a space, and is taken as the path of one program. Give any arguments apart.')]
+      : []),
+    ...(endpoint.args.some((arg) => tilde.test(arg))
+      ? [msg('A `~` in its arguments reaches the server as it is, and not as your home folder.')]
+      : []),
+  ]
+}
+
 function report({ key, value, adds, notes, leftOut }: Field): FieldReport {
   if (leftOut) return { key, fate: 'left-out', note: because(leftOut) }
   const { transport: _, grokKeys, oauth, ...rest } = adds
   const nested = Object.entries(oauth ?? {}).map(([inner, item]) => [`oauth.${inner}`, item])
   const ours: Table = { ...rest, ...grokKeys, ...Object.fromEntries(nested) }
   const same = Object.entries(ours).every(([name, item]) => name === key && isDeepStrictEqual(item, value))
-  const renamed = Object.keys(ours).filter((name) => name !== key && name !== 'enabled')
+  const renamed = Object.keys(ours)
+    .map((name) => (name === 'disabledTools' ? 'disabled_mcp_tools' : name))
+    .filter((name) => name !== key && name !== 'enabled')
   const all = [
     ...(adds.enabled === false ? [msg('It stays switched off.')] : []),
-    ...renamed.map((name) =>
-      msg('It becomes `{key}`.', { key: name === 'disabledTools' ? 'disabled_mcp_tools' : name }),
-    ),
+    ...renamed.map((name) => msg('It becomes `{key}`.', { key: name })),
     ...notes,
   ]
   return {

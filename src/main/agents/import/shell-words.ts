@@ -75,9 +75,22 @@ class ShellReader {
     if (this.#sees(first ? /[“”‘’–—]/y : /[“”]/y)) throw typographic(this.#text.charAt(this.#at))
     // Whoever leaves `a=1&b=2` in a URL unquoted does not mean a background job.
     if (this.#sees(/&\w/y) && spell(word).includes('://')) return this.#text.charAt(this.#at++)
+    const expansion = this.#expansion(word, first)
+    if (expansion) throw expandsInShell(expansion)
     const operator = this.#take(/[|&<>()]/y)
     if (operator) throw needsShell(operator)
     return this.#text.charAt(this.#at++)
+  }
+
+  /** What comes next, if a POSIX shell would put files, several words or another's home in its place. */
+  #expansion(word: Word, first: boolean): string | undefined {
+    if (this.#windows) return undefined
+    // No file matches an option, an assignment or a URL, so there a star stays.
+    if (this.#sees(/\*/y) && !/^-|=|:\/\//.test(spell(word))) return '*'
+    return (
+      this.#take(/\{(?=[^\s{}'"]*?(?:,|\.\.))[^\s{}'"]*\}/y) ??
+      (first ? this.#take(/~[A-Za-z_][\w.-]*/y) : undefined)
+    )
   }
 
   #singleQuoted(): string {
@@ -102,7 +115,9 @@ class ShellReader {
       add(word, escaped.slice(1))
       return true
     }
-    const reference = this.#take(variable)
+    // In a URL, `%ABC%DE` is two escaped bytes with a letter between them.
+    const isEscapedByte = this.#sees(/%[A-F]{2}\w*%[\dA-F]{2}/y) && spell(word).includes('://')
+    const reference = isEscapedByte ? undefined : this.#take(variable)
     if (reference) {
       const ours = ourReference(reference)
       if (ours) word.push({ variable: ours })
@@ -155,6 +170,14 @@ function needsShell(op: string): GatehouseError {
     op === '<' || op === '|' || op === '>'
       ? "Replace any <placeholder>, or wrap the command in sh -c '…'."
       : 'Write the value out, or name a variable that holds it.',
+  )
+}
+
+function expandsInShell(op: string): GatehouseError {
+  return new GatehouseError(
+    'usage',
+    msg('The command holds `{op}`, but a server is started without a shell.', { op }),
+    'Write out what it stands for, or put it in quotes to pass it on as it is.',
   )
 }
 

@@ -12,6 +12,9 @@ type Translate = (reference: string, reading: Reading) => string | undefined
 
 const variableName = /^[A-Za-z_]\w*$/
 const braced = /^\$\{[A-Za-z_]\w*(?::-[^}]*)?\}$/
+/** The name in a script's `NAME=value;`, `export NAME=value`, `for NAME in` or `read NAME`. */
+const scriptAssignment =
+  /(?<![^\s;&|(])[A-Za-z_]\w*(?==(?:"[^"]{0,500}"|'[^']{0,500}'|[^\s;&]{0,500}) ?(?:;|&&|\n))|(?<=\b(?:export|for|read(?: -r)?) )[A-Za-z_]\w*/g
 const inputsSchema = z.array(z.looseObject({ id: z.string(), default: z.unknown().optional() })).catch([])
 
 /**
@@ -48,13 +51,17 @@ export const editorVariables = syntax(editorReference)
  */
 export const anyVariables: VariableSyntax = (written, reading) => {
   const bare = new Set(written.includes('$$') ? [] : written.match(/(?<![^\s=:/"'])\$[A-Z_][A-Z\d_]*\b/g))
+  const assigned = new Set(written.match(scriptAssignment))
   const [fromFile] = /\{file:[^{}]*\}/.exec(written) ?? []
   if (fromFile) throw needsEditor(fromFile)
   return syntax((reference) => {
     // This is OpenCode's form.
     if (reference.startsWith('{')) return `\${${reference.slice('{env:'.length)}`
     // One that the entry sets itself is for the server's own shell or bridge to fill in.
-    if (reading.ownVariables?.includes(reference.replace(/[${}]/g, ''))) return undefined
+    const name = reference.replace(/[${}]/g, '')
+    if (reading.ownVariables?.includes(name) || assigned.has(name)) return undefined
+    if (bare.has(reference))
+      reading.note(msg('`{reference}` is read as a variable, which Gatehouse fills in.', { reference }))
     const plain = bare.has(reference) || braced.test(reference)
     return editorReference(reference, reading) ?? (plain ? reference : undefined)
   })(written, reading)

@@ -23,11 +23,11 @@ import { allOn, decide, withhold } from '../../trust/switches.ts'
 import { afterEffect, type NextStep, type Uses } from '../call.ts'
 import type { PluginState } from '../workspace/plugin-state.ts'
 import { pluginOwner } from '../workspace/secret-owners.ts'
-import { carryOptions, dataInAgent, handOver, type HandoverParts, siteFor } from './hand-over.ts'
-import { addToStore, type StagingParts } from './install.ts'
+import { carryOptions, dataInAgent, handOver, type HandoverParts, noteCopy, siteFor } from './hand-over.ts'
+import { addToStore } from './install.ts'
 import { changeInstall, findInstall, findPluginState, statusAfterChange } from './plugin-lookup.ts'
 
-type AdoptionParts = StagingParts & HandoverParts & Uses<'run'>
+type AdoptionParts = HandoverParts & Uses<'run'>
 
 /**
  * Copies another agent's install into our store. An agent that is running it goes on with its own until the copy is
@@ -47,7 +47,8 @@ export async function adopt(
     const { parts } = unwrap(copy.plugin.files)
     if (adopted?.stage === 'waiting') {
       await carryDecisions(context, copy.plugin)
-      await carryOptions(context, copy, adopted)
+      await noteCopy(context, copy.install, adopted)
+      await carryOptions(homes, copy, copy.install, adopted)
     }
     const shown = unwrap(found.plugin.files).parts
     checkChanges(

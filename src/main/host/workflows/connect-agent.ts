@@ -2,6 +2,7 @@ import type { AgentMode, AgentStatus, FileEdit } from '#shared/agents.ts'
 import type { Input } from '#shared/contract.ts'
 import { attempt, GatehouseError, unwrap } from '#shared/errors.ts'
 import { type Label, msg } from '#shared/i18n/translatable.ts'
+import type { DeliveredPlugin } from '../../agents/adapter.ts'
 import { type Edit, tableIn } from '../../agents/config-file.ts'
 import { exchange } from '../../agents/delivery.ts'
 import { applyEdit } from '../../agents/edits.ts'
@@ -73,25 +74,38 @@ export async function connectAgent(
   return readBack((after) => findAgent(after, agent).status)
 }
 
-/** The entries go last, so that an agent never looks disconnected while it still has our plugins. */
 export async function disconnectAgent(
-  { homes, workspace, keychain }: Uses<'homes' | 'workspace' | 'keychain'>,
+  context: Uses<'homes' | 'workspace' | 'keychain'>,
   { agent }: Input<'agents.disconnect'>,
 ): Promise<Result<AgentStatus>> {
-  const state = findAgent(workspace, agent)
-  const { adapter, site, status, record: seen } = state
+  const state = findAgent(context.workspace, agent)
+  const { adapter, site, status, record } = state
   await readServers(adapter, site)
-  if (!status.connected && !seen?.site) return status
-  const outcome = await updateRecord(homes, agent, (record) =>
+  if (!status.connected && !record?.site) return status
+  await withdraw(context, state, [])
+  return readBack((after) => findAgent(after, agent).status)
+}
+
+/**
+ * Takes all of ours out of an agent's files, but for the views of the `kept` plugins. The entries go last, so that
+ * an agent never looks disconnected while it still has any other.
+ */
+export async function withdraw(
+  { homes, keychain }: Uses<'homes' | 'keychain'>,
+  state: AgentState,
+  kept: readonly DeliveredPlugin[],
+): Promise<void> {
+  const { adapter, site } = state
+  const outcome = await updateRecord(homes, adapter.id, (record) =>
     attempt(async () => {
-      await exchange(homes, record, { adapter, site, plugins: [], checks: new ViewChecks(homes) })
+      await exchange(homes, record, { adapter, site, plugins: kept, checks: new ViewChecks(homes) })
       const secrets = await keychain.index()
       // A server that has since been given secrets stays routed, since Grok cannot read the keychain.
       for (const [name, { original }] of Object.entries(record.moved ?? {}))
         if (!original && !secrets[serverOwner(name)]) await unroute(homes, name)
       await applyEdit(homes, disconnection(homes, state, record))
       Object.assign(record, {
-        site: undefined,
+        site: kept.length > 0 ? site : undefined,
         each: undefined,
         moved: undefined,
         problem: undefined,
@@ -100,7 +114,6 @@ export async function disconnectAgent(
     }),
   )
   unwrap(outcome)
-  return readBack((after) => findAgent(after, agent).status)
 }
 
 /** What has to be on record before these entries of the agent's are pointed at the gateway. */

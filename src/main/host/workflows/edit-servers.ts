@@ -20,6 +20,7 @@ import {
   removeServer,
   setServerEnabled,
   updateServer,
+  whyRouted,
 } from '../../config/server-edits.ts'
 import { modeStore } from '../../config/server-modes.ts'
 import {
@@ -37,7 +38,7 @@ import { afterEffect, type NextStep, type Uses } from '../call.ts'
 import { localOwner } from '../workspace/secret-owners.ts'
 import type { ConfiguredServer } from '../workspace/server-specs.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { retireTokens, type TokenContext } from './retire-tokens.ts'
+import { retireUnused, type TokenContext } from './retire-tokens.ts'
 import { forgetServerSandbox } from './set-rights.ts'
 
 export type EditContext = Uses<'homes' | 'workspace'> & TokenContext
@@ -60,9 +61,10 @@ export async function saveServers(
   const kept = await keychain.index()
   const additions: Addition[] = []
   for (const { draft } of extracted) {
-    // Grok cannot read the keychain, has no list of allowed tools, and starts nothing that it reaches over HTTP.
-    const { enabled_tools: allowed, listen_url: listens } = draft.settings
-    const needsUs = Boolean(kept[localOwner(draft.name, undefined)] ?? allowed ?? listens)
+    // Grok cannot read the keychain, misreads some settings, and starts nothing that it reaches over HTTP.
+    const needsUs = Boolean(
+      kept[localOwner(draft.name, undefined)] ?? whyRouted(draft.settings) ?? draft.settings.listen_url,
+    )
     const wasRouted = draft.project === undefined && (await readRouted(homes, draft.name)) !== undefined
     additions.push({ ...draft, routed: draft.routed || needsUs || wasRouted })
   }
@@ -123,19 +125,20 @@ export async function changeServer(
   const { homes, workspace } = context
   const server = ownServer(workspace, wanted)
   const { name, source, written } = server.claim
-  const saved = readSettings(written).settings
-  const edits = changesBetween(opened?.settings ?? maskSettings(saved), settings)
-  if (opened && !overwrite) checkConflicts(edits, opened.stamps, saved)
-  const unmasked = fieldsOf(unmaskSettings(withChanges({}, edits), saved))
-  const changes: Fields = new Map([...edits.keys()].map((field) => [field, unmasked.get(field)]))
-  const next = withChanges(saved, changes)
-  checkSettings(next)
-  await updateServer(homes, { name, project: source.project }, (entry) => {
+  const shown = opened?.settings ?? maskSettings(readSettings(written).settings)
+  const edits = changesBetween(shown, settings)
+  let next = settings
+  await updateServer(homes, { name, project: source.project }, (entry, whole) => {
+    const saved = readSettings(whole).settings
+    if (opened && !overwrite) checkConflicts(edits, opened.stamps, saved)
+    const unmasked = fieldsOf(unmaskSettings(withChanges({}, edits), saved))
+    const changes: Fields = new Map([...edits.keys()].map((field) => [field, unmasked.get(field)]))
+    next = withChanges(saved, changes)
+    checkSettings(next)
     repair(entry)
     applyChanges(entry, changes)
   })
-  // Grok has no list of allowed tools.
-  if (changes.get('enabled_tools') && source.kind === 'user') await route(homes, name)
+  if (source.kind === 'user' && whyRouted(withChanges({}, edits))) await route(homes, name)
   await retireIfMoved(context, server, next)
 }
 
@@ -163,14 +166,14 @@ async function retireIfMoved(
   const { url } = readSettings(before.claim.written).settings
   const normal = (text = ''): string => (URL.canParse(text) ? new URL(text).href : text)
   if (url !== undefined && (after.command || normal(after.url) !== normal(url)))
-    await retireTokens(context, before, 'present')
+    await retireUnused(context, before, 'present')
 }
 
 export async function dropServer(
   context: EditContext & Uses<'knownTools' | 'descriptions'>,
   { server: wanted }: Input<'servers.remove'>,
 ): Promise<NextStep<void>> {
-  const { homes, workspace, keychain, knownTools, descriptions, authorizer } = context
+  const { homes, workspace, keychain, knownTools, descriptions } = context
   const server = ownServer(workspace, wanted)
   const { key, claim } = server
   const {
@@ -188,9 +191,7 @@ export async function dropServer(
     })
     await forgetServerSandbox(homes, server)
     await saveInstall(homes, key, () => undefined)
-    // Tokens go by name, and another project may have a server of this one.
-    await retireTokens(context, server, project === undefined ? 'all' : 'present')
-    if (project === undefined) await (await authorizer()).forget(name)
+    await retireUnused(context, server, project === undefined ? 'all' : 'present')
     await keychain.remove(key)
   })
 }
@@ -213,9 +214,10 @@ export async function allowTool(
       }),
       'Switch it on there.',
     )
-  await updateServer(homes, { name, project: source.project }, (entry) =>
-    setListed(entry, 'enabled_tools', tool, true),
-  )
+  await updateServer(homes, { name, project: source.project }, (entry, whole) => {
+    // The list may have been taken away meanwhile, and a new one would switch every other tool off.
+    if (whole.enabled_tools) setListed(entry, 'enabled_tools', tool, true)
+  })
 }
 
 export async function switchServer(

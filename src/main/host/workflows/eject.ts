@@ -2,12 +2,14 @@ import { join } from 'node:path'
 import type { Output } from '#shared/contract.ts'
 import { attempt, descriptionOf, GatehouseError, unwrap } from '#shared/errors.ts'
 import { joined, msg, type Translatable } from '#shared/i18n/translatable.ts'
-import { handoverKeys } from '../../agents/adoptions.ts'
+import { handoverKeys, isOwedTo } from '../../agents/adoptions.ts'
 import { exchange } from '../../agents/delivery.ts'
 import { readServers } from '../../agents/entry.ts'
+import { serversOf } from '../../agents/own-servers.ts'
 import { readGrokConfig } from '../../config/grok-config.ts'
 import { launcherFile } from '../../config/launcher.ts'
 import { readRouted, routedEntry, routeStore, unroute } from '../../config/routed-servers.ts'
+import { hasLiteralDollar } from '../../config/server-edits.ts'
 import { modeStore } from '../../config/server-modes.ts'
 import { registry } from '../../marketplace/registry.ts'
 import { isTable } from '../../storage/documents.ts'
@@ -16,8 +18,10 @@ import type { Homes } from '../../storage/homes.ts'
 import { readTrustedRoots, setRootTrusted } from '../../trust/trusted-roots.ts'
 import { ViewChecks } from '../../trust/view-checks.ts'
 import type { Uses } from '../call.ts'
+import { differencesFrom } from '../workspace/agent-servers.ts'
 import type { AgentState } from '../workspace/agent-state.ts'
 import { serverOwner } from '../workspace/secret-owners.ts'
+import { findAgent, withdraw } from './connect-agent.ts'
 import { handBack, handBackUnrecorded } from './hand-back.ts'
 
 type EjectParts = Uses<'homes' | 'workspace' | 'keychain' | 'run'>
@@ -41,7 +45,7 @@ export async function eject(context: EjectParts): Promise<Output<'adoption.eject
   const report = new Report()
   // Before the views are withdrawn, so that an agent is never without a plugin of its own.
   await report.try(() => returnPlugins(context, report))
-  for (const agent of context.workspace.agents) await report.try(() => disconnect(context, agent))
+  for (const { adapter } of context.workspace.agents) await report.try(() => disconnect(context, adapter.id))
   await report.try(() => returnServers(context, report))
   for (const agent of context.workspace.agents) await report.try(() => refuseLeftovers(homes, agent))
   if (report.left.length > 0)
@@ -64,23 +68,71 @@ async function returnPlugins(context: EjectParts, report: Report): Promise<void>
   }
   const { installs } = unwrap(read)
   for (const { id, name } of installs.filter(({ adopted }) => adopted))
-    await report.try(() => handBack(context, id), msg('The plugin `{name}` was not handed back.', { name }))
+    await report.try(
+      async () => {
+        const { done, left } = await handBack(context, id)
+        if (left) report.left.push(left)
+        return done
+      },
+      msg('The plugin `{name}` was not handed back.', { name }),
+    )
   for (const key of keys.filter((each) => !installs.some((install) => install.key === each)))
     await report.try(() => handBackUnrecorded(context, key))
 }
 
-async function disconnect(
-  { homes, run }: EjectParts,
-  { adapter, site, status, record }: AgentState,
-): Promise<Translatable | undefined> {
+async function disconnect(context: EjectParts, id: string): Promise<Translatable | undefined> {
+  const { homes, workspace, run } = context
+  const state = findAgent(workspace, id)
+  const { adapter, site, status, record } = state
+  // What could not be handed back is the only copy that the agent has.
+  const kept = state.plugins.filter(({ permit }) => isOwedTo(id, permit.plugin.install?.adopted))
   if (status.connected || record?.site) {
-    await run('agents.disconnect', { agent: adapter.id })
-    return msg('Disconnected {name}. {reload}', { name: adapter.name, reload: msg(adapter.reload) })
+    const changes = await changesSinceMove(context, state)
+    await (kept.length > 0 ? withdraw(context, state, kept) : run('agents.disconnect', { agent: id }))
+    const list = kept.map(({ name }) => name).join(', ')
+    const lines = [
+      msg('Disconnected {name}. {reload}', { name: adapter.name, reload: msg(adapter.reload) }),
+      ...(list ? [msg('It goes on getting these plugins from Gatehouse: {list}.', { list })] : []),
+      ...changes,
+    ]
+    return joined(lines, ' ')
   }
   // It may have views all the same, if our record of it was lost.
   if (await mentions(adapter.deliverer?.files(site) ?? [], homes.gatehouse))
-    await exchange(homes, { delivered: {} }, { adapter, site, plugins: [], checks: new ViewChecks(homes) })
+    await exchange(homes, { delivered: {} }, { adapter, site, plugins: kept, checks: new ViewChecks(homes) })
   return undefined
+}
+
+/** A moved entry comes back as the agent had it, since not every setting of ours has a form there. */
+async function changesSinceMove(
+  { homes, workspace: { servers, imports }, keychain }: EjectParts,
+  { adapter, site, record }: AgentState,
+): Promise<Translatable[]> {
+  const changes: Translatable[] = []
+  for (const [name, { server: id, original }] of Object.entries(record?.moved ?? {})) {
+    const ours = servers.find(({ identity }) => identity.id === id && identity.source.kind === 'user')
+    if (!original || !ours) continue
+    const list = { file: site.file, servers: { [name]: original } }
+    const [own] = await serversOf(list, adapter, { homes, imports, project: undefined })
+    if (!own?.translation.ok) continue
+    const { written, source } = ours.claim
+    const fields = [
+      ...differencesFrom(own.translation.value, written, ours.toolRules.disabled),
+      ...Object.keys((await keychain.index())[ours.key] ?? {}),
+    ].join(', ')
+    if (fields)
+      changes.push(
+        msg(
+          'Its `{name}` is as it was before the move, without your changes to {fields}. Ours is in {file}.',
+          {
+            name,
+            fields,
+            file: source.file,
+          },
+        ),
+      )
+  }
+  return changes
 }
 
 /** Read from the files, since the workspace omits a server whose name the present project has taken. */
@@ -92,7 +144,7 @@ async function returnServers(context: EjectParts, report: Report): Promise<void>
 }
 
 async function returnServer({ homes, keychain }: EjectParts, name: string): Promise<Translatable> {
-  const hasToolList = (await readRouted(homes, name))?.enabled_tools !== undefined
+  const entry = await readRouted(homes, name)
   const isSandboxed = Object.hasOwn((await modeStore(homes).read()).sandboxes, serverOwner(name))
   await unroute(homes, name)
   const list = Object.keys((await keychain.index())[serverOwner(name)] ?? {}).join(', ')
@@ -100,7 +152,14 @@ async function returnServer({ homes, keychain }: EjectParts, name: string): Prom
     msg('Handed the server `{name}` back to Grok.', { name }),
     ...(list ? [msg("Grok cannot read the keychain: export {list} in your shell's profile.", { list })] : []),
     ...(isSandboxed ? [msg('Grok runs it outside the sandbox.')] : []),
-    ...(hasToolList ? [msg('Grok ignores its `enabled_tools`, and gets all of its tools.')] : []),
+    ...(entry?.enabled_tools ? [msg('Grok ignores its `enabled_tools`, and gets all of its tools.')] : []),
+    ...(hasLiteralDollar(entry)
+      ? [
+          msg(
+            'Grok takes a `$` in one of its values for a variable, though it is written `$$`. Check that value.',
+          ),
+        ]
+      : []),
   ]
   return joined(lines, ' ')
 }

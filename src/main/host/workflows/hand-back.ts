@@ -3,113 +3,206 @@ import { join } from 'node:path'
 import { attempt, GatehouseError, unwrap } from '#shared/errors.ts'
 import { joined, msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { handoverStore } from '../../agents/adoptions.ts'
+import { type HandBackFacts, type HandBackPlan, planHandBack } from '../../agents/hand-back-plan.ts'
 import type { InstallPlace } from '../../agents/installer.ts'
 import { installerOf } from '../../agents/own-plugins.ts'
+import { gatewayName } from '../../config/launcher.ts'
+import { mapValues } from '../../config/variables.ts'
 import { copyFiles } from '../../manifest/copy-tree.ts'
+import { slug } from '../../manifest/manifest.ts'
 import { readPlugin } from '../../manifest/read-plugin.ts'
 import type { Adoption, Install } from '../../marketplace/registry.ts'
 import { copyData } from '../../plugins/data.ts'
 import { grokId, setEnabledInLists } from '../../plugins/enablement.ts'
 import { optionStore, optionVariable } from '../../plugins/options.ts'
 import type { AgentCopy, Plugin } from '../../plugins/plugin.ts'
-import { canonicalOrResolved, isFolder, removeTree } from '../../storage/files.ts'
+import type { Table } from '../../storage/documents.ts'
+import { canonicalOrResolved, isFolder, listFolder, removeTree } from '../../storage/files.ts'
 import { unseenAmong } from '../../trust/switches.ts'
-import { placeOf } from '../../trust/views.ts'
+import { placeOf, viewOf } from '../../trust/views.ts'
 import type { Uses } from '../call.ts'
 import type { PluginState } from '../workspace/plugin-state.ts'
 import { pluginOwner } from '../workspace/secret-owners.ts'
-import { dataInAgent } from './hand-over.ts'
+import { dataInAgent, endAdoption, isGoneFromAgent } from './hand-over.ts'
 import { findInstall, namesakesOf } from './plugin-lookup.ts'
 
 type HandBackParts = Uses<'homes' | 'workspace' | 'keychain' | 'run'>
 
+type Adopted = PluginState & { install: Install }
+
+export interface HandedBack {
+  done: Translatable
+  /** What of ours could not be taken out of the agent's files. */
+  left?: Translatable
+}
+
 /** Returns an adopted plugin to the agent that it came from. Ours is deleted only once the agent has it. */
-export async function handBack(context: HandBackParts, id: string): Promise<Translatable> {
+export async function handBack(context: HandBackParts, id: string): Promise<HandedBack> {
   const { homes, workspace, run } = context
   const state = await findInstall(workspace, id)
   const { adopted, name, key } = state.install
   if (!adopted) throw new GatehouseError('usage', msg('`{name}` was not adopted from an agent.', { name }))
   const agent = installerOf(adopted).name
-  const isWithAgent =
-    adopted.stage === 'waiting' || (await handoverStore(homes, key).read()).handover?.settled
-  const outcome = isWithAgent
-    ? msg('{agent} keeps its own copy of the plugin `{name}`.', { agent, name })
-    : await restore(context, state, adopted)
+  if (adopted.stage === 'waiting' && (await isGoneFromAgent(context, state.plugin, adopted))) {
+    await endAdoption(homes, state.install)
+    return {
+      done: msg('{agent} has uninstalled the plugin `{name}`, so it stays in Gatehouse alone.', {
+        agent,
+        name,
+      }),
+    }
+  }
+  const store = handoverStore(homes, key)
+  const { handover, returned } = await store.read()
+  const outcome =
+    adopted.stage === 'waiting' || returned || handover?.settled
+      ? { done: msg('{agent} keeps its own copy of the plugin `{name}`.', { agent, name }) }
+      : await restore(context, state, adopted)
+  await store.update((data) => (data.returned = true))
   await run('plugins.uninstall', { plugin: id })
   return outcome
 }
 
-async function restore(
-  context: HandBackParts,
-  state: PluginState & { install: Install },
-  adopted: Adoption,
-): Promise<Translatable> {
+async function restore(context: HandBackParts, state: Adopted, adopted: Adoption): Promise<HandedBack> {
   const { homes, workspace } = context
   const { plugin, install } = state
   const { name: agent, ownPlugins } = installerOf(adopted)
+  const place = { homes, config: workspace.config }
+  const facts = await readFacts(place, state, adopted)
+  const plan = planHandBack(facts)
+  const { isReinstalled, needsFiles, switchTo, offIn } = plan
+  const { isNewer, handover: { records } = {} } = facts
+
+  const kept = records && (await ownPlugins.reclaimFiles(place, adopted, records, needsFiles && !isNewer))
+  const isIntact = !isNewer && adopted.root !== undefined && (await isFolder(adopted.root))
+  const copy = needsFiles && !isIntact ? await copyOut(place, plugin, install, adopted, isNewer) : undefined
+  const root = copy?.root ?? adopted.root ?? ''
+  const name = copy?.name ?? adopted.name ?? install.name
+  const { data } = placeOf(homes, plugin)
+  if (!isReinstalled) {
+    await copyData(data, await dataInAgent(homes, plugin, { ...adopted, name }, root))
+    await ownPlugins.options?.write(homes, adopted, typed(plan.changedOptions, state))
+    // The switch comes before the record, since a name left over in Grok's lists would start it at once.
+    if (switchTo !== undefined || (copy && adopted.agent === 'grok'))
+      await setEnabledInLists(
+        homes,
+        { id: grokId('install', root, name), name },
+        plan.enabled,
+        namesakesOf(workspace, plugin),
+      )
+  }
+  if (needsFiles) await ownPlugins.restore(place, adopted, { records, copy, switchTo, offIn })
+
+  const ours = {
+    kept,
+    data: (await listFolder(data)).length > 0 ? data : undefined,
+    secrets: await changedSecrets(context, state, adopted),
+  }
+  return { done: describe(plan, install.name, agent, ours), left: await lostProjects(install, adopted) }
+}
+
+/** Every file is read before the first is written, so that a broken one leaves no plugin half returned. */
+async function readFacts(place: InstallPlace, state: Adopted, adopted: Adoption): Promise<HandBackFacts> {
+  const { homes } = place
+  const { plugin, install, status } = state
+  const { name: agent, ownPlugins } = installerOf(adopted)
   const store = handoverStore(homes, install.key)
-  const { handover } = await store.read()
+  const { handover, options: carried } = await store.read()
   if (adopted.stage && !handover)
     throw new GatehouseError(
       'not-found',
       msg('{file}, which held what {agent} had recorded of it, is missing.', { file: store.file, agent }),
       'Restore that file, or install the plugin in the agent again and uninstall it here.',
     )
-  const place = { homes, config: workspace.config }
-  const records = handover?.records
-  const isNewer = install.current.provenance.digest !== adopted.digest
-  const kept = records && (await ownPlugins.reclaimFiles(place, adopted, records, !isNewer))
-  const isIntact = !isNewer && adopted.root !== undefined && (await isFolder(adopted.root))
-  const copy = isIntact ? undefined : await copyOut(place, plugin, install, adopted, isNewer)
-  const root = copy?.root ?? adopted.root ?? ''
-  const name = copy?.name ?? adopted.name ?? install.name
-
-  await copyData(placeOf(homes, plugin).data, await dataInAgent(homes, plugin, { ...adopted, name }, root))
-  const secrets = await returnOptions(context, state, adopted)
-  const enabled = await mayRunWhole(state, adopted, handover?.wasOn === true && !isNewer)
-  const switchTo = enabled === handover?.wasOn ? undefined : enabled
-  // The switch comes before the record, since a name left over in Grok's lists would start it at once.
-  if (switchTo !== undefined || (copy && adopted.agent === 'grok'))
-    await setEnabledInLists(
-      homes,
-      { id: grokId('install', root, name), name },
-      enabled,
-      namesakesOf(workspace, plugin),
+  const theirs = await ownPlugins.options?.read(homes, adopted)
+  const ours = theirs && (await optionStore(homes).read()).plugins[plugin.key]
+  const plain = (values: Record<string, string> = {}): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(values).filter(([key]) =>
+        status.options.some((each) => each.key === key && !each.sensitive),
+      ),
     )
-  await ownPlugins.restore(place, adopted, { records, copy, switchTo })
-
-  const said = { name: install.name, agent }
-  const lines = [
-    switchTo === false
-      ? msg(
-          'Handed the plugin `{name}` back to {agent}, switched off, since not all of it was allowed to run here.',
-          said,
-        )
-      : msg('Handed the plugin `{name}` back to {agent}.', said),
-    ...(kept
-      ? [msg('The folder that it had there, with any commits of yours, is now {kept}.', { kept })]
-      : []),
-    ...(secrets ? [msg('Enter these secrets there again: {secrets}.', { secrets })] : []),
-  ]
-  return joined(lines, ' ')
+  const view = { name: slug(plugin.name), view: viewOf(homes, plugin) }
+  return {
+    adopted,
+    handover,
+    present: (await ownPlugins.records(place, adopted)).entries,
+    isNewer: install.current.provenance.digest !== adopted.digest,
+    ...(await asAgentLoadsIt(state, adopted)),
+    viewSwitches: await ownPlugins.viewSwitches(place, adopted, view),
+    options: { ours: plain(ours), carried: plain(carried ?? theirs?.values) },
+  }
 }
 
-/** An agent runs all of a plugin or nothing. `ranBefore` says that it was running these very files. */
-async function mayRunWhole(
+/** By its own rules, the agent may load more or less of the same files than the plugin's dialect does. */
+async function asAgentLoadsIt(
   { plugin, gates, off, switches }: PluginState,
   { agent }: Adoption,
-  ranBefore: boolean,
-): Promise<boolean> {
-  if (!plugin.files.ok || !plugin.enabled.open || !gates.trust.open) return false
-  // By its own rules, the agent may load more or less of the same files than the plugin's dialect does.
+): Promise<Pick<HandBackFacts, 'isAllowed' | 'runsMore'>> {
+  if (!plugin.files.ok || !plugin.enabled.open || !gates.trust.open)
+    return { isAllowed: false, runsMore: false }
   const { parts } = await readPlugin(plugin.root, {
     declared: plugin.install?.current.declared,
     loadedByGrok: true,
     loadedByClaude: agent === 'claude',
   })
-  const runsMore = unseenAmong(parts, plugin.files.value.parts).some(({ component }) => component.runs)
-  const isOff = parts.some(({ component: { id, kind } }) => off.has(id) || switches.kindsOff.includes(kind))
-  return !isOff && (ranBefore || !runsMore)
+  return {
+    isAllowed: !parts.some(({ component: { id, kind } }) => off.has(id) || switches.kindsOff.includes(kind)),
+    runsMore: unseenAmong(parts, plugin.files.value.parts).some(({ component }) => component.runs),
+  }
+}
+
+function describe(
+  { isReinstalled, whyOff, changedOptions, absentOptions }: HandBackPlan,
+  name: string,
+  agent: string,
+  { kept, data, secrets }: { kept?: string; data?: string; secrets: string },
+): Translatable {
+  const said = { name, agent }
+  const returned = {
+    'not-allowed': msg(
+      'Handed the plugin `{name}` back to {agent}, switched off, since not all of it was allowed to run here.',
+      said,
+    ),
+    'off-in-agent': msg(
+      'Handed the plugin `{name}` back to {agent}, switched off, as you had it there.',
+      said,
+    ),
+    on: msg('Handed the plugin `{name}` back to {agent}.', said),
+  }
+  const changed = Object.entries(changedOptions)
+    .map(([key, value]) => `${key}=${value}`)
+    .join(', ')
+  const absent = absentOptions.join(', ')
+  const lines = [
+    ...(isReinstalled
+      ? [
+          msg('{agent} has installed the plugin `{name}` again, and keeps that as it is.', said),
+          data && msg('What it saved here stays in {data}.', { data }),
+          changed && msg('Here you had set {changed}.', { changed }),
+        ]
+      : [
+          returned[whyOff ?? 'on'],
+          absent && msg('It keeps its own values for {absent}, since there are none here.', { absent }),
+        ]),
+    kept && msg('The folder that it had there, with any commits of yours, is now {kept}.', { kept }),
+    secrets && msg('Enter these secrets there again: {secrets}.', { secrets }),
+  ]
+  return joined(
+    lines.flatMap((line) => line || []),
+    ' ',
+  )
+}
+
+/** A project that was renamed has taken our switches along, and nothing says where to. */
+async function lostProjects({ name }: Install, { reach, key }: Adoption): Promise<Translatable | undefined> {
+  const lost: string[] = []
+  for (const folder of Object.keys(reach?.projects ?? {})) if (!(await isFolder(folder))) lost.push(folder)
+  if (lost.length === 0) return undefined
+  return msg(
+    'The plugin `{name}` had switches in {folders}, which is gone. If you moved it, take `{ours}` and `{key}` out of its .claude/settings.local.json.',
+    { name, folders: lost.join(', '), ours: `${slug(name)}@${gatewayName}`, key },
+  )
 }
 
 /** For a plugin that was updated here, or whose files the agent no longer has. */
@@ -138,23 +231,22 @@ async function copyOut(
   }
 }
 
-/** Writes the values that were changed here. Returns the titles of the secrets that were, which we cannot write. */
-async function returnOptions(
+/** We keep every value as text, and the agent keeps each in its own type. */
+function typed(values: HandBackPlan['changedOptions'], { status }: PluginState): Table {
+  return mapValues(values, (value, key) => {
+    const type = status.options.find((option) => option.key === key)?.type
+    return type === 'number' ? Number(value) : type === 'boolean' ? value === 'true' : value
+  })
+}
+
+/** The titles of the secrets that were changed here, which we cannot write into the agent. */
+async function changedSecrets(
   { homes, keychain }: Uses<'homes' | 'keychain'>,
   { plugin, status }: PluginState,
   adopted: Adoption,
 ): Promise<string> {
-  const { options } = installerOf(adopted).ownPlugins
-  if (!options) return ''
-  const theirs = await options.read(homes, adopted)
-  const ours = (await optionStore(homes).read()).plugins[plugin.key] ?? {}
-  const changed = status.options.flatMap(({ key, type, sensitive }) => {
-    const value = ours[key]
-    if (sensitive || value === theirs.values[key]) return []
-    const isText = value === undefined || (type !== 'number' && type !== 'boolean')
-    return [[key, isText ? value : type === 'number' ? Number(value) : value === 'true']]
-  })
-  await options.write(homes, adopted, Object.fromEntries(changed))
+  const theirs = await installerOf(adopted).ownPlugins.options?.read(homes, adopted)
+  if (!theirs) return ''
   // A keychain that is locked must not keep the plugin from its agent.
   const kept = await attempt(() => keychain.read(pluginOwner(plugin)))
   const differs = (key: string): boolean =>
@@ -174,8 +266,8 @@ export async function handBackUnrecorded(
   key: string,
 ): Promise<void> {
   const store = handoverStore(homes, key)
-  const { handover } = await store.read()
-  if (!handover || handover.settled) return removeTree(store.file)
+  const { handover, returned } = await store.read()
+  if (!handover || handover.settled || returned) return removeTree(store.file)
   const { adopted, records, name } = handover
   const place = { homes, config: workspace.config }
   const { name: agent, ownPlugins } = installerOf(adopted)

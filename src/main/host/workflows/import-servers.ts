@@ -15,7 +15,7 @@ import { route } from '../../config/routed-servers.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { findServer } from '../../tools/caller-servers.ts'
 import type { Uses } from '../call.ts'
-import { isImported, isNameTaken } from '../workspace/agent-servers.ts'
+import { differencesOf, isImported, isNameTaken } from '../workspace/agent-servers.ts'
 import type { AgentState } from '../workspace/agent-state.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { findAgent, movesOf } from './connect-agent.ts'
@@ -28,8 +28,19 @@ interface Candidate {
   own: OwnServer
 }
 
+const staysOff = msg("It stays switched off, since Grok's `disabled_mcp_servers` names it.")
+
+/** Grok's list covers a server from any source. Where we have a server of that name, it means that one. */
+function isOffInGrok({ config, imports }: Workspace, name: string): boolean {
+  return config.disabled_mcp_servers.includes(name) && !imports.has(name, undefined)
+}
+
+function wouldStayOff(workspace: Workspace, { name }: OwnServer, importedAs: string): boolean {
+  return [name, importedAs].some((each) => isOffInGrok(workspace, each))
+}
+
 export async function readPasted(
-  { homes, environment }: Uses<'homes' | 'environment'>,
+  { homes, workspace, environment }: Uses<'homes' | 'workspace' | 'environment'>,
   { text }: Input<'servers.parse'>,
 ): Promise<PastedServer[]> {
   const found = readSnippet(text, homes.user)
@@ -43,7 +54,9 @@ export async function readPasted(
     const { command } = draft.settings
     const missing =
       command && isMissing(command) ? [msg('There is no program `{command}` on your PATH.', { command })] : []
-    return { ...draft, name, target, fields, notes: [...missing, ...notes].map(because) }
+    const isOff = isOffInGrok(workspace, name)
+    const said = [...missing, ...notes, ...(isOff ? [staysOff] : [])]
+    return { ...draft, ...(isOff && { enabled: false }), name, target, fields, notes: said.map(because) }
   })
 }
 
@@ -71,7 +84,10 @@ export async function previewImport(
     if (!translation.ok) return { ...about, target: '', fields: [], notes: [], problem: translation.problem }
     const { target, fields, notes } = translation.value
     const scope = project ? [msg('It stays with the project in {project}.', { project })] : []
-    return { ...about, target, fields, notes: [...scope, ...notes].map(because) }
+    const list = differencesOf(workspace, own, importedAs)?.join(', ')
+    const differs = list ? [msg('Our `{name}` differs from it in {list}.', { name: importedAs, list })] : []
+    const off = wouldStayOff(workspace, own, suggestedName) ? [staysOff] : []
+    return { ...about, target, fields, notes: [...differs, ...scope, ...notes, ...off].map(because) }
   })
 }
 
@@ -109,9 +125,15 @@ export async function importFromAgent(
 
 /** Copies all of these, or none. One that we have already is left as it is, so that an import can be repeated. */
 async function copyServers(context: EditContext, chosen: readonly OwnServer[]): Promise<void> {
+  const { workspace } = context
   const additions = chosen
-    .filter((own) => !isImported(context.workspace, own, own.importedAs))
-    .map(({ importedAs: name, project, translation }) => ({ ...unwrap(translation).draft, name, project }))
+    .filter((own) => !isImported(workspace, own, own.importedAs))
+    .map((own) => ({
+      ...unwrap(own.translation).draft,
+      ...(wouldStayOff(workspace, own, own.importedAs) && { enabled: false }),
+      name: own.importedAs,
+      project: own.project,
+    }))
   await saveServers(context, additions)
   await recordImports(
     context.homes,

@@ -3,11 +3,14 @@ import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import type { Adapter } from '../../agents/adapter.ts'
 import type { OfferedServer } from '../../agents/entry-plan.ts'
 import { flagOf, isServerEntry } from '../../agents/entry.ts'
+import type { ReadEntry } from '../../agents/import/read-entry.ts'
 import { isCopyOf, type OwnServer } from '../../agents/own-servers.ts'
+import { readSettings } from '../../config/entry-settings.ts'
 import type { Imports } from '../../config/import-records.ts'
 import { pointsAtGatehouse } from '../../config/launcher.ts'
 import { serverId } from '../../config/names.ts'
 import { endpointIn } from '../../config/server-definition.ts'
+import { changesBetween } from '../../config/settings-changes.ts'
 import type { Table } from '../../storage/documents.ts'
 import type { Homes } from '../../storage/homes.ts'
 import type { Permit } from '../../trust/gates.ts'
@@ -66,11 +69,11 @@ export function movableEntries(
     )
   return own.flatMap(({ name, importedAs, general, translation }) => {
     if (!general || !translation.ok || translation.value.essentialKey) return []
-    const definition = ours.get(importedAs)?.claim.definition
-    return !definition ||
-      (definition.ok && isDeepStrictEqual(definition.value.endpoint, translation.value.endpoint))
-      ? name
+    const server = ours.get(importedAs)
+    const differences = server
+      ? differencesFrom(translation.value, server.claim.written, server.toolRules.disabled)
       : []
+    return differences.length === 0 ? name : []
   })
 }
 
@@ -79,15 +82,44 @@ interface OurServers {
   imports: Imports
 }
 
-/** Whether our server `name` is this entry: by our record, or since it starts the same. */
-export function isImported({ servers, imports }: OurServers, own: OwnServer, name: string): boolean {
-  if (!imports.has(name, own.project)) return false
-  if (imports.renamed(own) === name) return true
+/**
+ * The fields in which our entry `written` starts another server than the agent's does, or lacks a limit that the
+ * agent's sets. A limit that only ours has is the user's own addition.
+ */
+export function differencesFrom(
+  { draft: { settings, disabledTools = [] }, endpoint }: ReadEntry,
+  written: unknown,
+  toolsOff: readonly string[],
+): string[] {
+  const changed = [...changesBetween(settings, readSettings(written).settings).keys()]
+  const isLimit = (field: string): boolean => /^(enabled_tools|\w+_timeout_sec)$/.test(field)
+  const launch = changed.filter((field) => !isLimit(field))
+  // Two spellings of one setting, such as `type`, start the same server.
+  const startsSame = isDeepStrictEqual(endpointIn(written), endpoint)
+  return [
+    ...(startsSame ? [] : launch.length > 0 ? launch : [settings.url ? 'url' : 'command']),
+    ...changed.filter((field) => isLimit(field) && field in settings),
+    ...(disabledTools.every((tool) => toolsOff.includes(tool)) ? [] : ['disabled_mcp_tools']),
+  ]
+}
+
+/** Where our server `name` differs from this entry. Nothing if we have no such server, or cannot read the entry. */
+export function differencesOf(
+  { servers, imports }: OurServers,
+  own: OwnServer,
+  name: string,
+): string[] | undefined {
+  if (!imports.has(name, own.project) || !own.translation.ok) return undefined
   const written =
     own.project === undefined
       ? servers.find(({ claim }) => claim.name === name && !claim.source.project)?.claim.written
       : imports.localEntry(name, own.project)
-  return own.translation.ok && isDeepStrictEqual(endpointIn(written), own.translation.value.endpoint)
+  return differencesFrom(own.translation.value, written, imports.toolsOff(name, own.project))
+}
+
+/** Whether our server `name` is all that an import of this entry would make. */
+export function isImported(ours: OurServers, own: OwnServer, name: string): boolean {
+  return differencesOf(ours, own, name)?.length === 0
 }
 
 /** Whether a server that is imported for `project`, or for all, would meet another of that name. */

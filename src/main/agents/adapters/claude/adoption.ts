@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { attempt } from '#shared/errors.ts'
+import { gatewayName } from '../../../config/launcher.ts'
 import type { Project } from '../../../config/project.ts'
 import { slug } from '../../../manifest/manifest.ts'
 import type { Adoption, Reach } from '../../../marketplace/registry.ts'
@@ -87,6 +88,15 @@ export async function recordsInClaude(homes: Homes, adopted: Adoption): Promise<
   return { entries: Object.fromEntries(taken.map((record) => [slotOf(record), record])), switches }
 }
 
+export async function viewSwitchesInClaude(homes: Homes, adopted: Adoption, name: string): Promise<Reach> {
+  const isOn = async (file: string): Promise<boolean> =>
+    (await switchIn(file, `${name}@${gatewayName}`)) !== false
+  const projects: Reach['projects'] = {}
+  for (const folder of Object.keys(adopted.reach?.projects ?? {}))
+    projects[folder] = await isOn(localSettingsFile(folder))
+  return { everywhere: await isOn(userSettings(homes, adopted)), projects }
+}
+
 /** Like Claude Code's own uninstall, leaves the cached copy behind. What a project shares is outranked, not edited. */
 export async function releaseFromClaude(
   homes: Homes,
@@ -109,7 +119,7 @@ export async function reclaimCache(homes: Homes, { root, ...adopted }: Adoption)
 export async function restoreToClaude(
   homes: Homes,
   adopted: Adoption,
-  { records = asUserInstall(homes, adopted), copy, switchTo }: Restoration,
+  { records = asUserInstall(homes, adopted), copy, switchTo, offIn = [] }: Restoration,
 ): Promise<void> {
   const path = ['enabledPlugins', adopted.key]
   const { everywhere = true, projects = {} } = adopted.reach ?? {}
@@ -117,7 +127,8 @@ export async function restoreToClaude(
   for (const [file, before] of Object.entries(records.switches)) {
     const isUsers = file === userSettings(homes, adopted)
     const governs = isUsers ? everywhere : onIn.includes(file)
-    const value = switchTo !== undefined && governs ? switchTo : (before ?? undefined)
+    const wanted = offIn.map(localSettingsFile).includes(file) ? false : switchTo
+    const value = wanted !== undefined && governs ? wanted : (before ?? undefined)
     await editSettings(homes, file, (document) => {
       const now = tableIn(document, 'enabledPlugins')[adopted.key]
       if (now === undefined || (!isUsers && now === false)) setAt(document, path, value)

@@ -11,6 +11,7 @@ import {
   releaseFromClaude,
   restoreToClaude,
   setOptionsInClaude,
+  viewSwitchesInClaude,
 } from './adoption.ts'
 import { claudeInstalls, folderOf, setInstallEnabled } from './installs.ts'
 
@@ -34,6 +35,7 @@ export const ownPlugins: OwnPlugins = {
   }),
   dataFolder: claudeDataFolder,
   options: { read: optionsInClaude, write: setOptionsInClaude },
+  viewSwitches: ({ homes }, adopted, { name }) => viewSwitchesInClaude(homes, adopted, name),
   records: ({ homes }, adopted) => recordsInClaude(homes, adopted),
   release: ({ homes }, adopted, records) => releaseFromClaude(homes, adopted, records),
   reclaimFiles: ({ homes }, adopted) => reclaimCache(homes, adopted),

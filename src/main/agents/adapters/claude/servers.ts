@@ -1,6 +1,8 @@
 import { z } from 'zod'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { callbackHosts } from '#shared/servers.ts'
 import { withClaudeCallback } from '../../../config/oauth-settings.ts'
+import type { Table } from '../../../storage/documents.ts'
 import type { ListSources, ServerList } from '../../adapter.ts'
 import { tableIn } from '../../config-file.ts'
 import {
@@ -31,22 +33,48 @@ export const dialect: Dialect = {
   complete: withClaudeCallback,
 }
 
+/** What `.claude.json` holds for one project. */
+interface ProjectList {
+  project: string
+  servers: Table
+  /** The servers that are off there, its own or the user's. */
+  off: string[]
+}
+
+export function projectLists(config: Table): ProjectList[] {
+  return Object.keys(tableIn(config, 'projects')).flatMap((project) => {
+    const servers = tableIn(config, 'projects', project, 'mcpServers')
+    const off = stringsIn(tableIn(config, 'projects', project).disabledMcpServers)
+    return Object.keys(servers).length + off.length > 0 ? { project, servers, off } : []
+  })
+}
+
+export function switchedOffIn({ off }: ProjectList, name: string): string | undefined {
+  return off.includes(name) ? 'disabledMcpServers' : undefined
+}
+
+/** For a server of the user's. A project with a server of that name has switched off its own. */
+export function notesOnSwitches(projects: readonly ProjectList[], name: string): Translatable[] {
+  const folders = projects
+    .flatMap(({ project, servers, off }) =>
+      off.includes(name) && !Object.hasOwn(servers, name) ? project : [],
+    )
+    .join(', ')
+  return folders
+    ? [msg('Claude Code has it switched off in {folders}. Here it is on there too.', { folders })]
+    : []
+}
+
 /** `claude mcp add` puts a server into the list of the project that it is run in, unless told otherwise. */
 export async function serverLists({ main, read }: ListSources): Promise<ServerList[]> {
-  const projects = await read(main.file, (config) =>
-    Object.keys(tableIn(config, 'projects')).flatMap((project) => {
-      const servers = tableIn(config, 'projects', project, 'mcpServers')
-      const off = stringsIn(tableIn(config, 'projects', project).disabledMcpServers)
-      return Object.keys(servers).length > 0 ? { project, servers, off } : []
-    }),
-  )
+  const projects = await read(main.file, projectLists)
   return [
-    main,
-    ...projects.map(({ project, servers, off }) => ({
+    { ...main, notesOn: (name) => notesOnSwitches(projects, name) },
+    ...projects.map((list) => ({
       file: main.file,
-      project,
-      servers,
-      switchedOffBy: (name: string) => (off.includes(name) ? 'disabledMcpServers' : undefined),
+      project: list.project,
+      servers: list.servers,
+      switchedOffBy: (name: string) => switchedOffIn(list, name),
     })),
   ]
 }

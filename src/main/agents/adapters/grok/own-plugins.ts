@@ -1,3 +1,4 @@
+import { grokId } from '../../../plugins/enablement.ts'
 import { claudeFolder } from '../../../storage/homes.ts'
 import type { OwnPlugins } from '../../installer.ts'
 import { ClaudeCatalogs } from '../claude/catalogs.ts'
@@ -15,6 +16,10 @@ export const ownPlugins: OwnPlugins = {
     ...(await grokInstalls(sources.homes, sources.config, sources.tracker)),
   ],
   behaviour: behaviourInGrok,
+  viewSwitches: async ({ config }, _adopted, { name, view }) => ({
+    everywhere: ![name, grokId('config', view, name)].some((each) => config.plugins.disabled.includes(each)),
+    projects: {},
+  }),
   records: recordsInGrok,
   release: releaseFromGrok,
   reclaimFiles: reclaimClone,
