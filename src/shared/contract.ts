@@ -1,18 +1,22 @@
 import { z } from 'zod'
 import { activitySchema, grantNoticeSchema } from './activity.ts'
 import { agentModeSchema, agentStatusSchema, fileEditSchema, gatewayStatusSchema } from './agents.ts'
-import { agent, change, command, digest, done, plugin, server, switches } from './command.ts'
 import { exceptionSchema, switchChangeSchema } from './components.ts'
-import { appsCommands } from './contract-apps.ts'
-import { comfortCommands } from './contract-comfort.ts'
-import { packagesCommands } from './contract-packages.ts'
-import { profilesCommands } from './contract-profiles.ts'
+import { costsSchema } from './costs.ts'
 import { problemSchema } from './errors.ts'
 import { translatableSchema } from './i18n/translatable.ts'
 import { inspectionSchema, listingSchema, marketplaceSchema, suggestionSchema } from './marketplaces.ts'
-import { registrySchema } from './packages.ts'
+import {
+  installPlanSchema,
+  installRequestSchema,
+  lockedPackageSchema,
+  packageStatusSchema,
+  registrySchema,
+  serverListingSchema,
+  serverPageSchema,
+} from './packages.ts'
 import { fileViewSchema, pluginFileSchema, pluginStatusSchema, readinessSchema } from './plugins.ts'
-import { profilesSchema } from './profiles.ts'
+import { profilePlaceSchema, profilesSchema } from './profiles.ts'
 import { hookSandboxSchema, refusalSchema, rightsSchema, sandboxEntrySchema } from './rights.ts'
 import {
   editableServerSchema,
@@ -29,6 +33,7 @@ import {
   serverVariablesSchema,
 } from './servers.ts'
 import { settingsSchema } from './settings.ts'
+import { appliedSchema, comparisonSchema, savedSchema } from './setup.ts'
 import { callAnswers, presets, ruleChangeSchema, toolRuleSchema, waitingCallSchema } from './tool-policy.ts'
 import {
   jsonObjectSchema,
@@ -93,13 +98,50 @@ export const eventSchema = z.discriminatedUnion('kind', [
 ])
 export type HostEvent = z.infer<typeof eventSchema>
 
+interface Command<Input extends z.ZodRawShape, Output> {
+  input: z.ZodObject<Input>
+  output: Output
+  changesFiles: boolean
+}
+
+function command<Input extends z.ZodRawShape, Output extends z.ZodType>(
+  input: Input,
+  output: Output,
+): Command<Input, Output> {
+  return { input: z.object(input), output, changesFiles: false }
+}
+
+/** A command that acts on the files as they are now. It answers once servers, views and agents have followed. */
+function change<Input extends z.ZodRawShape, Output extends z.ZodType>(
+  input: Input,
+  output: Output,
+): Command<Input, Output> {
+  return { ...command(input, output), changesFiles: true }
+}
+
+const done = z.void()
+const server = z.string()
+const plugin = z.string()
+const agent = z.string()
+const digest = z.string()
+const switches = z.array(switchChangeSchema)
+const registry = z.string()
+const query = z.string()
+/** Consent to run the install scripts of a package and of its dependencies. */
+const allowScripts = z.boolean().optional()
+const installOptions = { rights: rightsSchema.optional(), allowScripts, replace: z.boolean().optional() }
+const profile = z.string()
+/** A full path. Without one, the project's `gatehouse.json`. */
+const file = z.string().optional()
+const items = z.array(z.string())
 const holder = z.object({ kind: z.enum(['plugin', 'server']), id: z.string() })
 
+const outcomeSchema = z.discriminatedUnion('ok', [
+  z.object({ ok: z.literal(true), value: z.unknown().optional() }),
+  z.object({ ok: z.literal(false), problem: problemSchema }),
+])
+
 export const commands = {
-  ...packagesCommands,
-  ...profilesCommands,
-  ...appsCommands,
-  ...comfortCommands,
   'host.snapshot': command({}, snapshotSchema),
   /** Re-reads the files, and answers once servers that may no longer run are gone. */
   'host.refresh': command({}, done),
@@ -110,6 +152,11 @@ export const commands = {
   'host.leaseSandbox': command(hookSandboxSchema.shape, sandboxEntrySchema),
   /** What that hook has said, which may show a right that it lacks. */
   'host.noteRefusal': command({ error: z.string(), steering: z.boolean() }, done),
+  /** Carries out one command for each input, and returns their outcomes in the same order. */
+  'batch.run': command(
+    { command: z.string(), inputs: z.array(z.record(z.string(), z.unknown())) },
+    z.array(outcomeSchema),
+  ),
 
   'servers.parse': command({ text: z.string() }, z.array(pastedServerSchema)),
   /** Names the variables that the secrets written into these drafts would become. */
@@ -200,6 +247,59 @@ export const commands = {
     z.array(toolRuleSchema),
   ),
   'tools.call': command({ tool: z.string(), input: jsonObjectSchema }, toolResultSchema),
+  /** A call by a server's interface, which reaches only the tools that this server offers to it. */
+  'apps.call': command({ server, name: z.string(), input: jsonObjectSchema }, toolResultSchema),
+
+  'registries.list': command({}, z.array(registrySchema)),
+  /** Fails if nothing could be read. A copy that is only partly filled has a `problem`. */
+  'registries.add': change({ name: z.string(), url: z.string() }, registrySchema),
+  /** A registry that fails keeps its copy, and has a `problem`. */
+  'registries.update': change({ registry }, registrySchema),
+  'registries.remove': change({ registry }, done),
+  /** Best first. `total` counts those beyond the limit too. */
+  'registries.search': command(
+    { query, registry: registry.optional(), limit: z.int().positive() },
+    z.object({ total: z.number(), listings: z.array(serverListingSchema) }),
+  ),
+  /** Every match, with its ways. */
+  'registries.pages': command({ query }, z.array(serverPageSchema)),
+  'registries.show': command({ id: z.string() }, serverPageSchema),
+
+  /** Writes nothing. Only with `fetch` does it download a registry's bundle, to read its manifest. */
+  'packages.plan': command(
+    { ...installRequestSchema.shape, server: server.optional(), fetch: z.boolean().optional() },
+    installPlanSchema,
+  ),
+  /** Why no secret can be kept here, if none can. */
+  'packages.keychainProblem': command({}, problemSchema.optional()),
+  /** With the digest of a plan, refuses an entry or a bundle that has changed since. Returns the server's id. */
+  'packages.install': change(
+    { ...installRequestSchema.shape, server, digest: digest.optional(), ...installOptions },
+    z.object({ id: z.string(), package: packageStatusSchema.optional() }),
+  ),
+  /** Installs exactly this package. Its program is the command, so `settings` name none. */
+  'packages.installLocked': change(
+    {
+      server,
+      package: lockedPackageSchema,
+      settings: serverSettingsSchema,
+      enabled: z.boolean().optional(),
+      ...installOptions,
+    },
+    packageStatusSchema,
+  ),
+  /** What `packages.installLocked` needs to repeat an install. */
+  'packages.export': command(
+    { server },
+    z.object({ package: lockedPackageSchema, settings: serverSettingsSchema }),
+  ),
+  /** Locks an `npx` server. One that is locked is installed again, which mends changed files. */
+  'packages.pin': change({ server, allowScripts }, packageStatusSchema),
+  /** Stages the newest version, if it is neither in use nor skipped. It then shows as `update`. */
+  'packages.checkUpdate': change({ server, evenIfSkipped: z.boolean().optional() }, packageStatusSchema),
+  'packages.acceptUpdate': change({ server, digest, allowScripts }, packageStatusSchema),
+  'packages.skipUpdate': change({ server }, packageStatusSchema),
+  'packages.rollback': change({ server }, packageStatusSchema),
 
   'marketplaces.add': change({ source: z.string() }, marketplaceSchema),
   'marketplaces.update': change({ marketplace: z.string() }, marketplaceSchema),
@@ -262,6 +362,27 @@ export const commands = {
   'sandbox.allow': change({ refusal: refusalSchema }, done),
   'sandbox.dismiss': change({ refusal: refusalSchema }, done),
 
+  'profiles.create': change({ profile }, done),
+  /** Refuses one that is in use, whose callers would else get more than before. */
+  'profiles.remove': change({ profile }, done),
+  /** Returns the profile's items. */
+  'profiles.edit': change({ profile, add: items.optional(), drop: items.optional() }, items),
+  /** With `null`, that place has no profile of its own. `project` is any folder of the project. */
+  'profiles.use': change({ profile: profile.nullable(), ...profilePlaceSchema.shape }, done),
+
+  'setup.save': change({ file }, savedSchema),
+  /** Fetches nothing, and starts nothing. */
+  'setup.check': command({ file }, comparisonSchema),
+  /** The same, after fetching the plugins that differ and checking their digests. It installs nothing. */
+  'setup.review': command({ file }, comparisonSchema),
+  /** Applies the differences with these fingerprints, and no others. */
+  'setup.apply': change(
+    { file, fingerprints: z.array(z.string()), allowScripts: z.boolean().optional() },
+    appliedSchema,
+  ),
+  /** Throws away what a review has fetched. */
+  'setup.discard': command({}, done),
+
   'project.open': change({ folder: z.string().nullable() }, done),
   'project.trust': change({ root: z.string(), fingerprints: z.array(z.string()) }, done),
   'project.untrust': change({}, done),
@@ -308,6 +429,11 @@ export const commands = {
   'gateway.status': command({}, gatewayStatusSchema),
   /** Newest first. */
   'activity.list': command({ limit: z.int().positive() }, z.array(activitySchema)),
+  /** Reads Activity only with `days`, for the use in that many. With `discover`, it first waits for the servers that are starting. */
+  'costs.estimate': command(
+    { days: z.int().positive().optional(), discover: z.boolean().optional() },
+    costsSchema,
+  ),
   'settings.update': change({ settings: settingsSchema.partial() }, done),
 
   /** Main writes to the clipboard, so that the token never reaches the window. */
@@ -319,6 +445,16 @@ export const commands = {
   'desktop.untrustFolder': change({ root: z.string() }, done),
   /** The window alone has this command: an agent with a shell can reach the control socket. */
   'desktop.answerCall': command({ id: z.string(), answer: z.enum(callAnswers) }, done),
+  /** Serves a tool's interface at an address of its own, in place of any other. */
+  'desktop.openApp': command(
+    { tool: z.string() },
+    z.object({
+      url: z.string(),
+      /** The origins that it may reach, and those that it asked for in vain. */
+      origins: z.array(z.string()),
+      withheld: z.array(z.string()),
+    }),
+  ),
   'desktop.pickFolder': command({}, z.string().nullable()),
   /** Selects it in the system's file manager, and opens nothing. */
   'desktop.showFile': command({ file: z.string() }, done),

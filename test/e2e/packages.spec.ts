@@ -1,21 +1,43 @@
 import { writeFileSync } from 'node:fs'
 import { expect } from '@playwright/test'
-import { bundle, bundleManifest, entry, npmWay, startNpmRegistry, startRegistry } from '../packages/registries.ts'
+import {
+  bundle,
+  bundleManifest,
+  entry,
+  npmWay,
+  startNpmRegistry,
+  startRegistry,
+} from '../packages/registries.ts'
 import { marketplace, skillPlugin } from '../support/plugins.ts'
 import { expectAccessible } from './support/accessibility.ts'
 import { test } from './support/test.ts'
 
-test('finds a server beside plugins, installs it locked, and takes an update after its review', async ({ sandbox, launch }) => {
+test('finds a server beside plugins, installs it locked, and takes an update after its review', async ({
+  sandbox,
+  launch,
+}) => {
   const npm = await startNpmRegistry(sandbox)
   npm.publish('tides', '1.0.0')
   const way = npmWay('tides', {
-    packageArguments: [{ type: 'named', name: '--harbour', description: 'Whose tides to tell.', isRequired: true }],
-    environmentVariables: [{ name: 'UNITS', default: 'metres', choices: ['metres', 'feet'] }, { name: 'API_KEY', isSecret: true }],
+    packageArguments: [
+      { type: 'named', name: '--harbour', description: 'Whose tides to tell.', isRequired: true },
+    ],
+    environmentVariables: [
+      { name: 'UNITS', default: 'metres', choices: ['metres', 'feet'] },
+      { name: 'API_KEY', isSecret: true },
+    ],
   })
   const markup = '<img src=x onerror="document.title=1"> [a](https://example.com)'
   const registry = await startRegistry(sandbox, [
-    entry('com.example/tides', { repository: { url: 'https://example.com/tides' }, packages: [way, npmWay('--bad')] }),
-    entry('io.github.ada/old-tides', { description: markup, repository: { url: 'javascript:alert(1)' } }, { status: 'deprecated' }),
+    entry('com.example/tides', {
+      repository: { url: 'https://example.com/tides' },
+      packages: [way, npmWay('--bad')],
+    }),
+    entry(
+      'io.github.ada/old-tides',
+      { description: markup, repository: { url: 'javascript:alert(1)' } },
+      { status: 'deprecated' },
+    ),
     entry('com.example/notes', { remotes: [{ type: 'sse', url: 'https://example.com/sse' }] }),
   ])
   const app = await launch()
@@ -28,7 +50,11 @@ test('finds a server beside plugins, installs it locked, and takes an update aft
   await page.getByLabel('Address of the registry').fill(registry.url)
   await app.button('Add registry').click()
   await expect(names).toHaveCount(3)
-  await sandbox.json('marketplace', 'add', sandbox.write('shore', marketplace('shore', { 'tide-skills': skillPlugin('tide-skills') })))
+  await sandbox.json(
+    'marketplace',
+    'add',
+    sandbox.write('shore', marketplace('shore', { 'tide-skills': skillPlugin('tide-skills') })),
+  )
   await page.getByRole('searchbox').fill('tide')
   await expect(names).toHaveText(['tide-skills', 'tides', 'old-tides'])
   await page.getByRole('radio', { name: 'Servers' }).click()
@@ -58,7 +84,9 @@ test('finds a server beside plugins, installs it locked, and takes an update aft
 
   npm.publish('tides', '1.1.0', { publisher: 'eve', manifest: { scripts: { postinstall: 'node setup.js' } } })
   await app.button('Check for an update', details).click()
-  await expect(dialog).toContainText(/publisher has changed.*1\.0\.0 → 1\.1\.0.*node setup\.js/, { timeout: 30_000 })
+  await expect(dialog).toContainText(/publisher has changed.*1\.0\.0 → 1\.1\.0.*node setup\.js/, {
+    timeout: 30_000,
+  })
   await app.button('Accept the update', dialog).click()
   await expect(details).toContainText('Its install scripts were not run.')
   await app.button('Go back to 1.0.0', details).click()
@@ -71,9 +99,14 @@ test('marks and pins an npx server, and installs a bundle that is dropped', asyn
   const npm = await startNpmRegistry(sandbox)
   npm.publish('moon', '2.0.0')
   sandbox.configure({ mcp_servers: { moon: { command: 'npx', args: ['-y', 'moon', '--full'] } } })
-  const user_config = { harbour: { type: 'string', title: 'Harbour', description: 'Whose tides to tell.', required: true } }
+  const user_config = {
+    harbour: { type: 'string', title: 'Harbour', description: 'Whose tides to tell.', required: true },
+  }
   const file = sandbox.path('tides.mcpb')
-  writeFileSync(file, bundle(bundleManifest('1.0.0', { env: { HARBOUR: '${user_config.harbour}' } }, { user_config })))
+  writeFileSync(
+    file,
+    bundle(bundleManifest('1.0.0', { env: { HARBOUR: '${user_config.harbour}' } }, { user_config })),
+  )
   const app = await launch()
   const { page, dialog } = app
 
@@ -85,7 +118,12 @@ test('marks and pins an npx server, and installs a bundle that is dropped', asyn
 
   const session = await page.context().newCDPSession(page)
   for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
-    await session.send('Input.dispatchDragEvent', { type, x: 500, y: 400, data: { items: [], files: [file], dragOperationsMask: 1 } })
+    await session.send('Input.dispatchDragEvent', {
+      type,
+      x: 500,
+      y: 400,
+      data: { items: [], files: [file], dragOperationsMask: 1 },
+    })
   await dialog.getByLabel('Harbour').fill('Brest')
   await expect(dialog).toContainText(/HARBOUR=Brest\s*node .*server\/index\.js/)
   await dialog.getByRole('radio', { name: 'Full rights' }).click()

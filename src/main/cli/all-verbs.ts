@@ -9,14 +9,16 @@ import { addHostVerbs } from './verbs/host.ts'
 import { addMarketplaceVerbs } from './verbs/marketplace.ts'
 import { addAccessVerbs } from './verbs/mcp-access.ts'
 import { addServerConfigVerbs } from './verbs/mcp-config.ts'
+import { addServerInstallVerb } from './verbs/mcp-install.ts'
 import { addModeVerb } from './verbs/mcp-mode.ts'
 import { addServerStateVerbs } from './verbs/mcp-state.ts'
-import { addPackageVerbs } from './verbs/packages.ts'
+import { addVersionVerbs } from './verbs/mcp-versions.ts'
 import { addBrowseVerbs } from './verbs/plugin-browse.ts'
 import { addInstallVerbs } from './verbs/plugin-install.ts'
 import { addTrustVerbs } from './verbs/plugin-trust.ts'
 import { addProfileVerbs } from './verbs/profile.ts'
 import { addProjectVerbs } from './verbs/project.ts'
+import { addRegistryVerbs } from './verbs/registry.ts'
 import { addSandboxVerbs } from './verbs/sandbox.ts'
 import { addSetupVerbs } from './verbs/setup.ts'
 import { addPolicyVerbs } from './verbs/tool-policy.ts'
@@ -29,7 +31,14 @@ export function addVerbs(program: Command): Session {
   addHookVerb(program)
   addHostVerbs(program, session)
   const mcp = program.command('mcp').description('add, inspect and sign in to servers')
-  for (const add of [addServerStateVerbs, addServerConfigVerbs, addAccessVerbs, addModeVerb])
+  for (const add of [
+    addServerStateVerbs,
+    addServerConfigVerbs,
+    addServerInstallVerb,
+    addVersionVerbs,
+    addAccessVerbs,
+    addModeVerb,
+  ])
     add(mcp, session)
   const tool = program.command('tool').description('find and call tools, and decide who may')
   for (const add of [addToolVerbs, addPolicyVerbs]) add(tool, session)
@@ -37,7 +46,7 @@ export function addVerbs(program: Command): Session {
   const plugin = program.command('plugin').description('install plugins, and decide what may run')
   for (const add of [addBrowseVerbs, addInstallVerbs, addTrustVerbs]) add(plugin, session)
   addSandboxVerbs({ program, plugin, mcp }, session)
-  addPackageVerbs({ program, mcp }, session)
+  addRegistryVerbs(program.command('registry').description('find servers, and choose where to look'), session)
   addProjectVerbs(
     program.command('project').description("decide whether a project's servers may run"),
     session,

@@ -1,6 +1,6 @@
-import chineseCatalog from '#shared/i18n/chinese.ts'
 import { type Catalog, isChinese } from '#shared/i18n/phrases.ts'
 import { toTranslatable, translate, type Wording } from '#shared/i18n/translatable.ts'
+import chineseCatalog from '#shared/i18n/zh-cn.json'
 import type { Settings } from '#shared/settings.ts'
 
 /** Puts what the menu, the tray and notifications say into the user's language. */

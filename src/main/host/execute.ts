@@ -7,12 +7,10 @@ import { runBatch } from './batch.ts'
 import { afterEffect, type Call, type Context, type Handlers, NextStep, type Pace } from './call.ts'
 import { recordingDecision } from './decisions.ts'
 import { agentHandlers } from './handlers/agents.ts'
-import { appsHandlers } from './handlers/apps.ts'
-import { comfortHandlers } from './handlers/comfort.ts'
 import { marketplaceHandlers } from './handlers/marketplaces.ts'
-import { packagesHandlers } from './handlers/packages.ts'
+import { packageHandlers } from './handlers/packages.ts'
 import { pluginHandlers } from './handlers/plugins.ts'
-import { profilesHandlers } from './handlers/profiles.ts'
+import { profileHandlers } from './handlers/profiles.ts'
 import { projectHandlers } from './handlers/project.ts'
 import { sandboxHandlers } from './handlers/sandbox.ts'
 import { serverHandlers } from './handlers/servers.ts'
@@ -33,6 +31,10 @@ function handlersOf(host: Host): Omit<Handlers<''>, keyof EntryPointHandlers> {
       feed.activityChanged()
       return host.refresh()
     },
+    // Each input is checked against the contract when its turn comes.
+    'batch.run': ({ runAll }, { command, inputs }) => runAll(command as CommandName, inputs),
+    'costs.estimate': async (context, input) =>
+      (await import('./costs/estimate.ts')).estimateCosts(context, input),
     'activity.list': ({ activity }, { limit }) => activity.list(limit),
     'gateway.status': () => host.gateway.status(),
     'gateway.clients': () => host.gateway.clientNames(),
@@ -45,10 +47,8 @@ function handlersOf(host: Host): Omit<Handlers<''>, keyof EntryPointHandlers> {
     ...projectHandlers(() => (host.options.project = undefined)),
     ...agentHandlers,
     ...settingsHandlers,
-    ...packagesHandlers,
-    ...profilesHandlers,
-    ...appsHandlers,
-    ...comfortHandlers,
+    ...packageHandlers,
+    ...profileHandlers,
   }
 }
 

@@ -26,7 +26,7 @@ export async function applyLanguage(setting: Settings['language']): Promise<void
 }
 
 async function loadChinese(): Promise<Catalog> {
-  const [shared, own] = await Promise.all([import('#shared/i18n/chinese.ts'), import('./zh-cn.json')])
+  const [shared, own] = await Promise.all([import('#shared/i18n/zh-cn.json'), import('./zh-cn.json')])
   return { ...shared.default, ...own.default }
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-// Only its type: the command line and `connect` speak English, and start faster without it.
-import type chinese from './chinese.ts'
 import { type Catalog, fill, type Filling, lookUp, type Plain } from './phrases.ts'
+// Only its type: the command line and `connect` speak English, and start faster without it.
+import type chinese from './zh-cn.json'
 
 /** English text that the Chinese catalog has, so that text without a translation does not compile. */
 export type Phrase = keyof typeof chinese

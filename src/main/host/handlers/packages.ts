@@ -6,7 +6,7 @@ const plans = () => import('../workflows/plan-install.ts')
 const installs = () => import('../workflows/install-server.ts')
 const versions = () => import('../workflows/server-versions.ts')
 
-export const packagesHandlers: Handlers<'registries.' | 'packages.'> = {
+export const packageHandlers: Handlers<'registries.' | 'packages.'> = {
   'registries.list': async (context) => (await registries()).listRegistries(context),
   'registries.add': async (...call) => (await registries()).addRegistry(...call),
   'registries.update': async (...call) => (await registries()).updateRegistry(...call),

@@ -1,7 +1,7 @@
 import type { Handlers } from '../call.ts'
 import { createProfile, editProfile, removeProfile, useProfile } from '../workflows/profiles.ts'
 
-export const profilesHandlers: Handlers<'profiles.' | 'setup.'> = {
+export const profileHandlers: Handlers<'profiles.' | 'setup.'> = {
   'profiles.create': createProfile,
   'profiles.remove': removeProfile,
   'profiles.edit': editProfile,

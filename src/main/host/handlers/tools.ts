@@ -1,4 +1,5 @@
 import { setToolEnabled } from '../../config/server-edits.ts'
+import { callFromApp } from '../../tools/apps.ts'
 import { callTool, readableResult } from '../../tools/call.ts'
 import { findServer } from '../../tools/caller-servers.ts'
 import { resolveTool } from '../../tools/resolve.ts'
@@ -6,7 +7,7 @@ import type { Handlers } from '../call.ts'
 import { allowTool } from '../workflows/edit-servers.ts'
 import { applyPreset, setRule } from '../workflows/tool-rules.ts'
 
-export const toolHandlers: Handlers<'tools.'> = {
+export const toolHandlers: Handlers<'tools.' | 'apps.'> = {
   'tools.discover': async ({ servers, feed }) => {
     await servers.tools.discovered()
     return feed.snapshot(servers)
@@ -26,4 +27,5 @@ export const toolHandlers: Handlers<'tools.'> = {
   'tools.applyPreset': applyPreset,
   'tools.call': (context, { tool, input }, call) =>
     callTool(context, 'user', tool, input, call).then(readableResult),
+  'apps.call': (context, input, call) => callFromApp(context, input, call).then(readableResult),
 }

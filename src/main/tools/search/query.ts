@@ -35,7 +35,8 @@ export function parseQuery(query: string, vocabulary: Vocabulary, weights: Weigh
   }
 
   for (const term of [...clauses.keys()].flatMap(topicsOf)) {
-    if (weights.topic > 0 && !clauses.has(term)) clauses.set(term, { term, weight: weights.topic, standIns: new Map() })
+    if (weights.topic > 0 && !clauses.has(term))
+      clauses.set(term, { term, weight: weights.topic, standIns: new Map() })
   }
 
   // Names often run words together: `time zone` should find `get_timezone`.
