@@ -11,6 +11,7 @@ const benchmarks: Record<string, () => Promise<Figure[]>> = {
   hooks: async () => (await import('./hooks.ts')).benchHooks(),
   sandbox: async () => (await import('./sandbox.ts')).benchSandbox(),
   growth: async () => (await import('./growth.ts')).benchGrowth(),
+  setup: async () => (await import('./setup.ts')).benchSetup(),
   hostile: async () => (await import('./hostile.ts')).benchHostile(),
   desktop: async () => (await import('./desktop.ts')).benchDesktop(),
   corpus: async () => (await import('./registry-corpus.ts')).benchRegistryCorpus(),

@@ -69,7 +69,7 @@ const workspaceSchema = z.object({
   projectTop: z.string().optional(),
   profiles: profilesSchema,
   /** Where a connected agent does not heed its profile. */
-  profileLimits: z.array(z.object({ agent, text: translatableSchema })),
+  profileLimits: z.array(z.object({ agent: z.string(), text: translatableSchema })),
   /** Files that could not be read. They are left as they are. */
   problems: z.array(problemSchema),
 })

@@ -54,7 +54,6 @@ const waySchema = z.object({
   problem: translatableSchema.optional(),
   inputs: z.array(inputSchema),
 })
-export type WaySummary = z.infer<typeof waySchema>
 
 /** What a list shows of a registry's entry. */
 export const serverListingSchema = z.object({

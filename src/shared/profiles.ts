@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { decidingUse, type ProfileUse } from './profile-uses.ts'
 import type { ServerStatus } from './servers.ts'
-import { matches, mayCoverServer } from './tool-policy.ts'
+import { mayCoverServer } from './tool-policy.ts'
 
 export const profileNamePattern = /^(?!none$)[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u
 export const profileItemPattern = /^(server|plugin|tool):(.+)$/
@@ -57,11 +57,6 @@ export function toolsAllowed(profile: Profile | undefined, { id, name, source }:
 export function allowsServer(profile: Profile | undefined, server: Server): boolean {
   const allowed = toolsAllowed(profile, server)
   return allowed === 'all' || allowed.length > 0
-}
-
-export function allowsTool(profile: Profile | undefined, server: Server, toolId: string): boolean {
-  const allowed = toolsAllowed(profile, server)
-  return allowed === 'all' || allowed.some((pattern) => matches(pattern, toolId))
 }
 
 export function toolPatternsOf({ items }: Profile): string[] {

@@ -220,7 +220,7 @@ describe.each([true, false])('edits at the same time (routed: %s)', (routed) => 
   it('are all kept, also while the server is being routed', async () => {
     const { first, saved } = await prepared()
     const { homes } = first.host
-    const tools = [...'bcdefg']
+    const tools = ['b', 'c', 'd', 'e', 'f', 'g']
     const allow = (tool: string) =>
       updateServer(homes, { name: 'db' }, (entry) => setListed(entry, 'enabled_tools', tool, true))
     await Promise.all([route(homes, 'db'), ...tools.map(allow), setServerEnabled(homes, 'db', true)])

@@ -74,7 +74,10 @@ async function watchedPorts(sandbox: Sandbox) {
   const tcp = createServer((socket) => (arrivals.push('tcp'), socket.destroy())).listen(0, '127.0.0.1')
   const udp = createSocket('udp4', () => arrivals.push('udp')).bind(0, '127.0.0.1')
   await Promise.all([once(tcp, 'listening'), once(udp, 'listening')])
-  sandbox.onDispose(async () => void [tcp.close(), udp.close()])
+  sandbox.onDispose(async () => {
+    tcp.close()
+    udp.close()
+  })
   return { arrivals, tcp: (tcp.address() as AddressInfo).port, udp: udp.address().port }
 }
 

@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs'
 import type { ServerResponse } from 'node:http'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { fetchEntries, pageLimits } from '#main/registry/pages.ts'
+import { fetchEntries } from '#main/registry/pages.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 import { startHttpServer } from '../support/http-server.ts'
 import { entry, npmWay, startRegistry } from './registries.ts'
@@ -106,12 +106,7 @@ describe('a registry’s copy', () => {
   it('gives up on a page that never ends, and keeps nothing of a list that never does', async () => {
     const registry = await startRegistry(createSandbox())
     const read = (limits: object) =>
-      fetchEntries(
-        registry,
-        fetch,
-        { signal: new AbortController().signal, progress: () => {} },
-        { ...pageLimits, ...limits },
-      )
+      fetchEntries(registry, fetch, { signal: new AbortController().signal, progress: () => {} }, limits)
     registry.misbehave = (_url, response) => response.write('{"servers":[') || true
     expect((await read({ pageMs: 100 })).problem?.message).toContain('took more than 0.1 s')
     let turn = 0

@@ -3,7 +3,7 @@ import { folderVariable } from '../config/variables.ts'
 import type { Bundle } from '../manifest/bundle.ts'
 import { type Argument, type Field, keysIn, type Template, type Way } from './way.ts'
 
-const blank = /\$\{(__dirname|user_config\.[^}]+)\}/
+const blank = /\$\{(__dirname|user_config\.[^{}]+)\}/
 const formats = {
   number: 'number',
   boolean: 'boolean',
@@ -83,7 +83,7 @@ function toTemplate(text: string, aliases?: ReadonlyMap<string, string>): Templa
 function toArguments(args: readonly string[], template: (text: string) => Template): Argument[] {
   const letters = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, '')
   const isFlagOf = (flag = '', value = ''): boolean => {
-    const key = /^\$\{user_config\.([^}]+)\}$/.exec(value)?.[1]
+    const key = /^\$\{user_config\.([^{}]+)\}$/.exec(value)?.[1]
     return key !== undefined && /^--[\w-]+$/.test(flag) && letters(key).includes(letters(flag))
   }
   return args.flatMap((arg, at): Argument[] => {

@@ -11,7 +11,7 @@ import { type Row, toRow } from './copy.ts'
 import { download } from './download.ts'
 import { entrySchema } from './entry.ts'
 
-export const pageLimits = {
+const pageLimits = {
   pages: 2000,
   /** In a row, that bring nothing new. */
   idlePages: 20,
@@ -44,8 +44,9 @@ export async function fetchEntries(
   { url, updatedSince }: Pick<Registry, 'url' | 'updatedSince'>,
   fetch: Fetch,
   task: Task,
-  limits = pageLimits,
+  otherLimits: Partial<typeof pageLimits> = {},
 ): Promise<Fetched> {
+  const limits = { ...pageLimits, ...otherLimits }
   const started = Date.now()
   const rows = new Map<string, Row>()
   const cursors = new Set<string>()

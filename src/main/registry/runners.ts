@@ -100,7 +100,7 @@ function viaDocker({ name: image, version, forRunner, forServer, env, port }: Ru
   const [, name = image, tag = version] = /^(.+?)(?::([\w.-]+))?(?:@sha256:\w+)?$/.exec(image) ?? []
   const reference = image === name ? `${name}:${tag}` : image
   const isSelf = (text: string): boolean =>
-    text === 'run' || text === 'docker' || `/${name}`.endsWith(`/${text.replace(/[:@][^/]*$/, '')}`)
+    text === 'run' || text === 'docker' || `/${name}`.endsWith(`/${text.replace(/[:@][^/:@]*$/, '')}`)
   const { own, others } = sortArguments(forRunner, dockerFlags, isSelf)
   const has = (flags: string[], isIt: (value: Template) => boolean): boolean =>
     own.some(({ flag = '', value = [] }) => flags.includes(flag) && isIt(value))

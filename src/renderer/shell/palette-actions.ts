@@ -42,6 +42,7 @@ import { showToolChanges } from '../tools/changes-dialog.tsx'
 import { presetLabels } from '../tools/rules.tsx'
 import { isRefused } from '../trust/access.ts'
 import { showReview } from '../trust/review-dialog.tsx'
+import { showInbox } from '../updates/updates-button.tsx'
 import { toast } from '../widgets/toasts.tsx'
 import { openDialog } from './dialogs.ts'
 import { goTo, type ScreenId, showTab } from './navigation.ts'
@@ -104,6 +105,7 @@ export function generalActions({ agents, plugins, project, setupFile }: Workspac
       () => goTo('agents', 'other'),
       Bot,
     ),
+    action('Show waiting updates', 'inbox upgrade new versions', showInbox),
     action('What it costs the model', 'tokens context unused usage', showCosts),
     action('Check every server', 'doctor diagnose test health', checkServers, Stethoscope),
     action('Edit tool rules', 'policy allow ask deny permissions', () => openDialog('rules')),

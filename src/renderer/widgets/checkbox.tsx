@@ -11,7 +11,9 @@ interface CheckboxProps extends Omit<ComponentProps<'input'>, 'checked' | 'onCha
 export function Checkbox({ label, checked, onChange, className, ...input }: CheckboxProps): ReactNode {
   return (
     <input
-      ref={(box) => void (box && (box.indeterminate = checked === 'some'))}
+      ref={(box) => {
+        if (box) box.indeterminate = checked === 'some'
+      }}
       type="checkbox"
       aria-label={visible(label)}
       checked={checked === true}

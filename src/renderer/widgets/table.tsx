@@ -185,7 +185,7 @@ export function Table<Row extends { id: string }>({
                     <button
                       type="button"
                       aria-current={index === current}
-                      aria-description={isMarked(index) ? t('Selected') : undefined}
+                      title={isMarked(index) ? t('Selected') : undefined}
                       tabIndex={index === tabStop ? 0 : -1}
                       className="block max-w-full truncate font-semibold outline-none after:absolute after:inset-0 after:rounded after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2 focus-visible:after:outline-solid"
                       onClick={(event) => onClick(event, index)}

@@ -52,8 +52,8 @@ export function readCommandLines(text: string, home: string): PastedEntry[] {
   )
   const added = commands.map((command) => fromAgentCommand(command, home, text))
   if (added.every((entry) => entry !== undefined)) return added
-  const [{ words = [] } = {}, another] = commands
-  if (another)
+  const words = commands[0]?.words ?? []
+  if (commands.length > 1)
     throw new GatehouseError(
       'usage',
       'The pasted text holds several commands.',
@@ -129,7 +129,8 @@ function inShell(
     const env = set.size > 0 ? { ...inherited, ...(isTable(written.env) && written.env) } : written.env
     return { ...entry, written: { ...written, env, cwd: written.cwd ?? cwd }, notes }
   }
-  const unused = [...set.keys()].filter((name) => !new RegExp(`[$%]\\{?(env:)?${name}\\b`, 'i').test(text))
+  const used = new Set([...text.toLowerCase().matchAll(/[$%]\{?(?:env:)?(\w+)/g)].map(([, name]) => name))
+  const unused = [...set.keys()].filter((name) => !used.has(name.toLowerCase()))
   if (unused.length > 0)
     notes.push(msg('Nothing in it uses {list}, which is left out.', { list: unused.join(', ') }))
   return { ...entry, written, notes }

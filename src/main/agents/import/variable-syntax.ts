@@ -12,9 +12,10 @@ type Translate = (reference: string, reading: Reading) => string | undefined
 
 const variableName = /^[A-Za-z_]\w*$/
 const braced = /^\$\{[A-Za-z_]\w*(?::-[^}]*)?\}$/
-/** The name in a script's `NAME=value;`, `export NAME=value`, `for NAME in` or `read NAME`. */
-const scriptAssignment =
-  /(?<![^\s;&|(])[A-Za-z_]\w*(?==(?:"[^"]{0,500}"|'[^']{0,500}'|[^\s;&]{0,500}) ?(?:;|&&|\n))|(?<=\b(?:export|for|read(?: -r)?) )[A-Za-z_]\w*/g
+const assignment = /(?:^|[\s;&|(])([A-Za-z_]\w*)=/g
+const valueEndingStatement = /^(?:"[^"]*"|'[^']*'|[^\s;&]*) ?(?:;|&&|\n)/
+const longestAssignedValue = 500
+const declaration = /\b(?:export|for|read(?: -r)?) ([A-Za-z_]\w*)/g
 const inputsSchema = z.array(z.looseObject({ id: z.string(), default: z.unknown().optional() })).catch([])
 
 /**
@@ -26,6 +27,15 @@ function syntax(translate: Translate): VariableSyntax {
     written.replace(/\$\{[^{}]*\}|\$[A-Za-z_]\w*|\{env:\w+\}|\$(?=[${])/g, (candidate: string) => {
       return translate(candidate, reading) ?? escapeDollars(candidate)
     })
+}
+
+/** The names in a script's `NAME=value;`, `export NAME=value`, `for NAME in` and `read NAME`. */
+function assignedIn(script: string): Set<string | undefined> {
+  const statements = [...script.matchAll(assignment)].filter(({ index, 0: start }) => {
+    const value = index + start.length
+    return valueEndingStatement.test(script.slice(value, value + longestAssignedValue))
+  })
+  return new Set([...statements, ...script.matchAll(declaration)].map(([, name]) => name))
 }
 
 /** Codex and Claude Desktop pass every text on as it stands. */
@@ -51,7 +61,7 @@ export const editorVariables = syntax(editorReference)
  */
 export const anyVariables: VariableSyntax = (written, reading) => {
   const bare = new Set(written.includes('$$') ? [] : written.match(/(?<![^\s=:/"'])\$[A-Z_][A-Z\d_]*\b/g))
-  const assigned = new Set(written.match(scriptAssignment))
+  const assigned = assignedIn(written)
   const [fromFile] = /\{file:[^{}]*\}/.exec(written) ?? []
   if (fromFile) throw needsEditor(fromFile)
   return syntax((reference) => {

@@ -39,7 +39,7 @@ const refusal = 'Nothing was installed.'
 function valuesOf(pairs: readonly string[]): Record<string, string[]> {
   const values = new Map<string, string[]>()
   for (const pair of pairs) {
-    const [, key, value] = /^-*([^=]+)=(.*)$/s.exec(pair) ?? []
+    const [, key, value] = /^-*([^=-][^=]*)=(.*)$/s.exec(pair) ?? []
     // What was typed may be a secret, and is not repeated.
     if (key === undefined || value === undefined) throw new GatehouseError('usage', '--set takes KEY=VALUE.')
     values.set(key, [...(values.get(key) ?? []), value])

@@ -1,10 +1,14 @@
 import type { Handlers } from '../call.ts'
+import type * as Installs from '../workflows/install-server.ts'
+import type * as Plans from '../workflows/plan-install.ts'
+import type * as Registries from '../workflows/registries.ts'
+import type * as Versions from '../workflows/server-versions.ts'
 
 // None of this is loaded until a registry or a package is used.
-const registries = () => import('../workflows/registries.ts')
-const plans = () => import('../workflows/plan-install.ts')
-const installs = () => import('../workflows/install-server.ts')
-const versions = () => import('../workflows/server-versions.ts')
+const registries = (): Promise<typeof Registries> => import('../workflows/registries.ts')
+const plans = (): Promise<typeof Plans> => import('../workflows/plan-install.ts')
+const installs = (): Promise<typeof Installs> => import('../workflows/install-server.ts')
+const versions = (): Promise<typeof Versions> => import('../workflows/server-versions.ts')
 
 export const packageHandlers: Handlers<'registries.' | 'packages.'> = {
   'registries.list': async (context) => (await registries()).listRegistries(context),

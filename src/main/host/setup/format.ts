@@ -13,7 +13,10 @@ export const everyAgent = 'all'
 
 const mostEntries = 1000
 
-function byName<Value extends z.ZodType>(value: Value, limit = mostEntries) {
+function byName<Value extends z.ZodType>(
+  value: Value,
+  limit = mostEntries,
+): z.ZodDefault<z.ZodRecord<z.ZodString, Value>> {
   return z
     .record(z.string(), value)
     .refine((entries) => Object.keys(entries).length <= limit, `is over the limit of ${limit} entries`)
@@ -66,7 +69,12 @@ const pluginSchema = z.strictObject({
     .optional()
     .describe('With false, it is only installed. The file itself never grants trust.'),
   off: z
-    .array(z.string().regex(new RegExp(`^(?:${kinds.join('|')})(?::.+)?$`), 'should be KIND or KIND:NAME'))
+    .array(
+      z.union(
+        [z.enum(kinds), z.templateLiteral([z.enum(kinds), ':', z.string().min(1)])],
+        'should be KIND or KIND:NAME',
+      ),
+    )
     .optional()
     .describe('The components that are switched off, as KIND or KIND:NAME.'),
   options: z.record(z.string(), z.string()).optional(),

@@ -21,12 +21,20 @@ export function toPortable(setup: Setup, folders: Folders): Setup {
     .filter(([, folder]) => folder !== dirname(folder))
     .toSorted(([, a], [, b]) => b.length - a.length)
   return mapPaths(setup, (text, isSetting) =>
-    known.reduce((written, [name, folder]) => {
-      const literal = (isSetting ? escapeDollars(folder) : folder).replace(/[^\w/]/g, '\\$&')
-      const whole = new RegExp(String.raw`(?<=^|[^\w./~}-]|file://)${literal}(?![\w.-])`, 'g')
-      return written.replace(whole, () => `\${${name}}`)
-    }, text),
+    known.reduce(
+      (written, [name, folder]) =>
+        replaceFolder(written, isSetting ? escapeDollars(folder) : folder, `\${${name}}`),
+      text,
+    ),
   )
+}
+
+/** Only where the folder is the start of a path, and its last name is whole. */
+function replaceFolder(text: string, folder: string, variable: string): string {
+  return text.replaceAll(folder, (_found, at: number) => {
+    const startsPath = !/[\w./~}-]/.test(text.charAt(at - 1)) || text.endsWith('file://', at)
+    return startsPath && !/[\w.-]/.test(text.charAt(at + folder.length)) ? variable : folder
+  })
 }
 
 /** A set-up as it is meant on this computer. */

@@ -23,6 +23,7 @@ import type { AgentState } from '../workspace/agent-state.ts'
 import { serverOwner } from '../workspace/secret-owners.ts'
 import { findAgent, withdraw } from './connect-agent.ts'
 import { handBack, handBackUnrecorded } from './hand-back.ts'
+import { unlockServer } from './unlock-server.ts'
 
 type EjectParts = Uses<'homes' | 'workspace' | 'keychain' | 'run'>
 
@@ -146,10 +147,12 @@ async function returnServers(context: EjectParts, report: Report): Promise<void>
 async function returnServer({ homes, keychain }: EjectParts, name: string): Promise<Translatable> {
   const entry = await readRouted(homes, name)
   const isSandboxed = Object.hasOwn((await modeStore(homes).read()).sandboxes, serverOwner(name))
+  const unlocked = await unlockServer(homes, name)
   await unroute(homes, name)
   const list = Object.keys((await keychain.index())[serverOwner(name)] ?? {}).join(', ')
   const lines = [
     msg('Handed the server `{name}` back to Grok.', { name }),
+    ...unlocked,
     ...(list ? [msg("Grok cannot read the keychain: export {list} in your shell's profile.", { list })] : []),
     ...(isSandboxed ? [msg('Grok runs it outside the sandbox.')] : []),
     ...(entry?.enabled_tools ? [msg('Grok ignores its `enabled_tools`, and gets all of its tools.')] : []),

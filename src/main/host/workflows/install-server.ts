@@ -22,7 +22,7 @@ import {
 import { findRelease, installPackage } from '../../registry/npm.ts'
 import { keepFolder } from '../../registry/package-folder.ts'
 import { requireProgram } from '../../registry/programs.ts'
-import { type Filled, fillWay, type Way } from '../../registry/way.ts'
+import { constantOf, type Filled, fillWay, type Way } from '../../registry/way.ts'
 import { checkRights } from '../../sandbox/check-rights.ts'
 import { sha256 } from '../../storage/hash.ts'
 import type { Homes } from '../../storage/homes.ts'
@@ -159,13 +159,13 @@ export function storeBundle(
 }
 
 /** A package that uvx, Docker or dnx fetches. All that we have of it is the word that names its version. */
-export function referenceTo({ package: found, command, reference = '' }: Way): Revision {
+export function referenceTo({ package: found, command = [], reference = '' }: Way): Revision {
   return {
     ...withoutScripts(),
     name: found?.name ?? '',
     version: found?.version ?? '',
     digest: `sha256:${sha256(reference)}`,
-    runs: { command: String(command?.[0]), args: [escapeDollars(reference)], env: {} },
+    runs: { command: constantOf(command) ?? '', args: [escapeDollars(reference)], env: {} },
   }
 }
 

@@ -275,7 +275,7 @@ async function newestListed(
   const { problem } = await updateRegistry(context, { registry: origin.listing.split('@')[1] ?? '' }, task)
   if (problem) throw GatehouseError.from(problem)
   const row = await findListing(context, origin.listing)
-  const unversioned = (target: string): string => target.replace(/\d+(?:\.\d+)+/g, '')
+  const unversioned = (target: string): string => target.replace(/(?<!\d)\d+(?:\.\d+)+/g, '')
   const ways = waysOf(entryOf(row)).filter(
     (way) => way.via === via && (via === 'mcpb' || way.package?.name === current.name),
   )
