@@ -6,7 +6,9 @@ const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String)
 const flag = z.boolean().optional().catch(undefined)
 const mostItems = 500
 
-function listOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+function listOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodPipe<z.ZodOptional<z.ZodNullable<z.ZodArray<Item>>>, z.ZodType<z.output<Item>[]>> {
   return z
     .array(item)
     .max(mostItems)

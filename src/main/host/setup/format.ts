@@ -23,6 +23,11 @@ function byName<Value extends z.ZodType>(
     .default({})
 }
 
+const kind = z.enum(kinds)
+const component: z.ZodType<string> = z.union(
+  [kind, z.templateLiteral([kind, ':', z.string().min(1)])],
+  'should be KIND or KIND:NAME',
+)
 const texts = z.array(z.string())
 const source = z
   .string()
@@ -68,15 +73,7 @@ const pluginSchema = z.strictObject({
     .boolean()
     .optional()
     .describe('With false, it is only installed. The file itself never grants trust.'),
-  off: z
-    .array(
-      z.union(
-        [z.enum(kinds), z.templateLiteral([z.enum(kinds), ':', z.string().min(1)])],
-        'should be KIND or KIND:NAME',
-      ),
-    )
-    .optional()
-    .describe('The components that are switched off, as KIND or KIND:NAME.'),
+  off: z.array(component).optional().describe('The components that are switched off, as KIND or KIND:NAME.'),
   options: z.record(z.string(), z.string()).optional(),
   secrets: texts.optional().describe('The names of the sensitive options that it needs.'),
   rights,
