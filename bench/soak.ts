@@ -12,6 +12,8 @@ import { prepareTrouble } from './soak-trouble.ts'
 
 const durationMs = Number(process.argv[2] ?? 10) * 60_000
 const warmUpShare = 0.2
+/** A process outlives its last caller by a minute. */
+const settlingMs = 70_000
 
 /** Tokens keep expiring, and a single look may catch a refresh with a file open. */
 async function openDescriptors(pid: number): Promise<number> {
@@ -39,11 +41,10 @@ async function soak(sandbox: Sandbox): Promise<Figure[]> {
   const round = await prepareTrouble(sandbox, ledger.url)
 
   let rounds = 0
-  const begun = performance.now()
   /** Every round ends in the same state, so samples can be compared. */
-  async function sampleAt(share: number) {
-    for (; performance.now() - begun < share * durationMs; rounds++) await round(rounds)
-    await sleep(8000)
+  async function sampleAfter(share: number) {
+    for (const end = Date.now() + share * durationMs; Date.now() < end; rounds++) await round(rounds)
+    await sleep(settlingMs)
     await host.sendMessage('heap')
     const heap = Number(await host.getOneMessage()) / 2 ** 20
     return {
@@ -52,7 +53,7 @@ async function soak(sandbox: Sandbox): Promise<Figure[]> {
       processes: sandbox.processes().length,
     }
   }
-  const [warm, end] = [await sampleAt(warmUpShare), await sampleAt(1)]
+  const [warm, end] = [await sampleAfter(warmUpShare), await sampleAfter(1 - warmUpShare)]
   await sandbox.json('stop')
   await host
   return [

@@ -9,9 +9,17 @@ import { test } from '../e2e/support/test.ts'
 import { fixture } from '../support/fixture.ts'
 import { hookLinesIn, startHook, viewNamed } from '../support/hooks.ts'
 import { hooks, skillPlugin } from '../support/plugins.ts'
-import { proberEntry, startWebsite, whatWorked } from '../support/prober.ts'
+import type { Sandbox } from '../support/sandbox.ts'
+import { expectSandboxedPlugin } from './sandboxed-plugin.ts'
 
 const shipped = process.env.GATEHOUSE_SHIPPED_APP!
+
+function commandOfApp(sandbox: Sandbox) {
+  const cli = join(dirname(shipped), 'resources/app.asar/out/main/cli.js')
+  const env = { ...sandbox.env, ELECTRON_RUN_AS_NODE: '1' }
+  return (...args: string[]) =>
+    execa(shipped, [cli, ...args], { cwd: sandbox.project, env, extendEnv: false })
+}
 
 test('the app as shipped leaves a launcher that serves an agent with an empty PATH', async ({ sandbox }) => {
   const notes = fixture(sandbox, 'notes')
@@ -58,10 +66,7 @@ test('the app as shipped runs a hook, which gets none of Electron’s variables'
     'tide',
     skillPlugin('tide', { 'hooks/hooks.json': hooks({ Stop: 'cat; echo "<$ELECTRON_RUN_AS_NODE>"' }) }),
   )
-  const env = { ...sandbox.env, ELECTRON_RUN_AS_NODE: '1' }
-  const cli = join(dirname(shipped), 'resources/app.asar/out/main/cli.js')
-  const run = (...args: string[]) =>
-    execa(shipped, [cli, ...args], { cwd: sandbox.project, env, extendEnv: false })
+  const run = commandOfApp(sandbox)
   await run('plugin', 'install', source)
   await run('plugin', 'enable', 'tide')
   await run('plugin', 'trust', 'tide', '--yes')
@@ -94,15 +99,5 @@ test('the app as shipped loads no code from NODE_OPTIONS, and opens no inspector
   expect((await app).stderr).not.toContain('Debugger listening')
 })
 
-test('the app as shipped sandboxes a server, whose fetch reaches only its host', async ({ sandbox }) => {
-  const [listed, other] = [await startWebsite(sandbox), await startWebsite(sandbox)]
-  sandbox.configure({ mcp_servers: { tide: proberEntry } })
-  const cli = join(dirname(shipped), 'resources', 'app.asar', 'out', 'main', 'cli.js')
-  const env = { ...sandbox.env, ELECTRON_RUN_AS_NODE: '1' }
-  const run = (...args: string[]) =>
-    execa(shipped, [cli, ...args], { cwd: sandbox.project, env, extendEnv: false })
-  await run('mcp', 'sandbox', 'tide', '--on', '--host', listed.host)
-  const attempts = { listed: ['fetch', listed.url], other: ['fetch', other.url] }
-  const { stdout } = await run('tool', 'call', 'tide__attempt', JSON.stringify(attempts))
-  expect(whatWorked(stdout)).toEqual(['listed'])
-})
+test('the app as shipped runs a sandboxed plugin', ({ sandbox }) =>
+  expectSandboxedPlugin(sandbox, commandOfApp(sandbox)))

@@ -6,6 +6,7 @@ import { test } from '../e2e/support/test.ts'
 import { createRepository } from '../support/git.ts'
 import { fullPlugin, marketplace } from '../support/plugins.ts'
 import { repository, type Sandbox } from '../support/sandbox.ts'
+import { expectSandboxedPlugin } from './sandboxed-plugin.ts'
 
 /** A repository of what the checkout holds now, committed or not: no build, and no dependencies. */
 async function copyOfProject(sandbox: Sandbox): Promise<string> {
@@ -27,7 +28,7 @@ async function tarball(sandbox: Sandbox): Promise<string> {
 }
 
 for (const [origin, obtain] of Object.entries({ 'npm pack': tarball, 'a git URL': copyOfProject })) {
-  test(`the command, installed from ${origin}, installs and trusts a plugin and calls its tool`, async ({
+  test(`the command, installed from ${origin}, runs a plugin once trusted, and one in the sandbox`, async ({
     sandbox,
   }) => {
     test.setTimeout(600_000)
@@ -52,5 +53,7 @@ for (const [origin, obtain] of Object.entries({ 'npm pack': tarball, 'a git URL'
     expect(server.starts()).toBe(0)
     await gatehouse('plugin', 'trust', 'greeter', '--yes')
     expect((await gatehouse('tool', 'call', 'greeter__echo', '{"message":"Ada"}')).stdout).toBe('echo: Ada')
+    await gatehouse('plugin', 'uninstall', 'greeter')
+    await expectSandboxedPlugin(sandbox, gatehouse)
   })
 }

@@ -24,6 +24,7 @@ interface Wish extends Partial<Way> {
   tools?: 'search' | 'all'
   agent?: string
   plugin?: string
+  profile?: string
   /** Over HTTP. On stdio, `cwd` says it. */
   folder?: string
   cwd?: string

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import type { Files } from './files.ts'
@@ -46,8 +46,9 @@ export function processesNaming(text: string): number[] {
   })
 }
 
-/** The data folder of the one plugin that is installed. */
 export function dataFolder(sandbox: Sandbox, plugin: string) {
   const all = join(sandbox.grok, 'plugin-data/config')
-  return join(all, readdirSync(all)[0]!, plugin)
+  return readdirSync(all)
+    .map((id) => join(all, id, plugin))
+    .find(existsSync)!
 }
