@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { parse } from 'smol-toml'
 import { expect, it } from 'vitest'
+import { noRights } from '#shared/rights.ts'
 import { fixture } from '../support/fixture.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 
@@ -87,6 +88,27 @@ it('is handed back by ejecting in a project that has a server of the same name',
   expect(server('ledger')?.source.kind).toBe('project')
   expect(await run('agents.eject', {})).toEqual(['Handed the server `ledger` back to Grok.'])
   expect([inGrok(), stored().servers]).toEqual([entry, {}])
+})
+
+it('stays routed when Grok is disconnected, if it has been sandboxed since its move', async () => {
+  const { run, server } = await routed()
+  await run('servers.setMode', { server: 'ledger', mode: { routed: false } })
+  await run('agents.import', { agent: 'grok', servers: ['ledger'], move: true })
+  await run('servers.setEnabled', { server: 'ledger', enabled: false })
+  await run('sandbox.setRights', { holder: { kind: 'server', id: 'ledger' }, rights: noRights })
+  await run('agents.disconnect', { agent: 'grok' })
+  expect(server('ledger')).toMatchObject({ mode: { routed: true }, bypassedBy: [] })
+})
+
+it('ejects a server that was moved and then given a port as one that Grok can reach', async () => {
+  const { run, inGrok } = await routed()
+  await run('servers.setMode', { server: 'ledger', mode: { routed: false } })
+  await run('agents.import', { agent: 'grok', servers: ['ledger'], move: true })
+  const url = 'http://127.0.0.1:1/mcp'
+  const drafts = [{ name: 'ledger', settings: { command: 'serve', listen_url: url }, enabled: false }]
+  await run('servers.add', { drafts, replace: true })
+  await run('agents.eject', {})
+  expect(inGrok()).toEqual({ url, enabled: false })
 })
 
 it('does not eject as if all were well while the routed definitions cannot be read', async () => {

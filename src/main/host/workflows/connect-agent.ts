@@ -19,8 +19,8 @@ import type { Homes } from '../../storage/homes.ts'
 import { ViewChecks } from '../../trust/view-checks.ts'
 import { type NextStep, readBack, type Result, type Uses } from '../call.ts'
 import type { AgentState } from '../workspace/agent-state.ts'
-import { serverOwner } from '../workspace/secret-owners.ts'
 import type { Workspace } from '../workspace/workspace.ts'
+import { whyStaysRouted } from './route.ts'
 
 export function findAgent({ agents }: Workspace, wanted: string): AgentState {
   const agent = agents.find(({ adapter }) => adapter.id === wanted)
@@ -99,10 +99,8 @@ export async function withdraw(
   const outcome = await updateRecord(homes, adapter.id, (record) =>
     attempt(async () => {
       await exchange(homes, record, { adapter, site, plugins: kept, checks: new ViewChecks(homes) })
-      const secrets = await keychain.index()
-      // A server that has since been given secrets stays routed, since Grok cannot read the keychain.
       for (const [name, { original }] of Object.entries(record.moved ?? {}))
-        if (!original && !secrets[serverOwner(name)]) await unroute(homes, name)
+        if (!original && !(await whyStaysRouted({ homes, keychain }, name))) await unroute(homes, name)
       await applyEdit(homes, disconnection(homes, state, record))
       Object.assign(record, {
         site: kept.length > 0 ? site : undefined,
