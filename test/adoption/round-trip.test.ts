@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest'
 import { findPluginState } from '#main/host/workflows/plugin-lookup.ts'
 import { placeOf } from '#main/trust/views.ts'
 import { inEnglish } from '#shared/i18n/translatable.ts'
+import { noRights } from '#shared/rights.ts'
 import { fixture } from '../support/fixture.ts'
 import { createSandbox, startHost } from '../support/host.ts'
 import { marketplace, skillPlugin } from '../support/plugins.ts'
@@ -309,6 +310,22 @@ describe('what changed while we had it', () => {
       expect((await plugin('tide')).outlook.filter(({ loads }) => loads)).toEqual([])
     },
   )
+
+  it.each([
+    [{ type: 'command', command: 'true' }, true, 'runs it outside the sandbox'],
+    [{ type: 'http', url: 'http://127.0.0.1:1/' }, false, 'not all of it was allowed'],
+  ])('hands a sandboxed plugin with the hook %j back, switched on: %s', async (hook, on, said) => {
+    const sandbox = createSandbox()
+    installInClaude(sandbox, undefined, {
+      ...tide(),
+      'hooks/hooks.json': { hooks: { Stop: [{ hooks: [hook] }] } },
+    })
+    const { adopt, run, eject } = await open(sandbox)
+    await adopt()
+    await run('sandbox.setRights', { holder: { kind: 'plugin', id: 'tide' }, rights: noRights })
+    expect((await eject())[0]).toContain(said)
+    expect(switches(sandbox)).toEqual({ 'tide@shop': on })
+  })
 
   it('makes up for a cached copy that Claude Code has deleted', async () => {
     const sandbox = createSandbox()

@@ -10,6 +10,7 @@ import { gatewayName } from '../../config/launcher.ts'
 import { mapValues } from '../../config/variables.ts'
 import { copyFiles } from '../../manifest/copy-tree.ts'
 import { slug } from '../../manifest/manifest.ts'
+import type { Part } from '../../manifest/part.ts'
 import { readPlugin } from '../../manifest/read-plugin.ts'
 import type { Adoption, Install } from '../../marketplace/registry.ts'
 import { copyData } from '../../plugins/data.ts'
@@ -18,6 +19,7 @@ import { optionStore, optionVariable } from '../../plugins/options.ts'
 import type { AgentCopy, Plugin } from '../../plugins/plugin.ts'
 import type { Table } from '../../storage/documents.ts'
 import { canonicalOrResolved, isFolder, listFolder, removeTree } from '../../storage/files.ts'
+import { isUnconfinable } from '../../trust/confinable.ts'
 import { unseenAmong } from '../../trust/switches.ts'
 import { placeOf, viewOf } from '../../trust/views.ts'
 import type { Uses } from '../call.ts'
@@ -97,6 +99,7 @@ async function restore(context: HandBackParts, state: Adopted, adopted: Adoption
     kept,
     data: (await listFolder(data)).length > 0 ? data : undefined,
     secrets: await changedSecrets(context, state, adopted),
+    wasSandboxed: state.rights !== undefined,
   }
   return { done: describe(plan, install.name, agent, ours), left: await lostProjects(install, adopted) }
 }
@@ -136,7 +139,7 @@ async function readFacts(place: InstallPlace, state: Adopted, adopted: Adoption)
 
 /** By its own rules, the agent may load more or less of the same files than the plugin's dialect does. */
 async function asAgentLoadsIt(
-  { plugin, gates, off, switches }: PluginState,
+  { plugin, gates, off, switches, rights }: PluginState,
   { agent }: Adoption,
 ): Promise<Pick<HandBackFacts, 'isAllowed' | 'runsMore'>> {
   if (!plugin.files.ok || !plugin.enabled.open || !gates.trust.open)
@@ -146,17 +149,24 @@ async function asAgentLoadsIt(
     loadedByGrok: true,
     loadedByClaude: agent === 'claude',
   })
+  const isOff = ({ component: { id, kind } }: Part): boolean =>
+    off.has(id) || switches.kindsOff.includes(kind)
   return {
-    isAllowed: !parts.some(({ component: { id, kind } }) => off.has(id) || switches.kindsOff.includes(kind)),
+    isAllowed: !parts.some(isOff) && !(rights && parts.some(isUnconfinable)),
     runsMore: unseenAmong(parts, plugin.files.value.parts).some(({ component }) => component.runs),
   }
 }
 
 function describe(
-  { isReinstalled, whyOff, changedOptions, absentOptions }: HandBackPlan,
+  { isReinstalled, enabled, whyOff, changedOptions, absentOptions }: HandBackPlan,
   name: string,
   agent: string,
-  { kept, data, secrets }: { kept?: string; data?: string; secrets: string },
+  {
+    kept,
+    data,
+    secrets,
+    wasSandboxed,
+  }: { kept?: string; data?: string; secrets: string; wasSandboxed: boolean },
 ): Translatable {
   const said = { name, agent }
   const returned = {
@@ -183,6 +193,9 @@ function describe(
         ]
       : [
           returned[whyOff ?? 'on'],
+          wasSandboxed &&
+            enabled &&
+            msg('{agent} loads this plugin by itself, and runs it outside the sandbox.', { agent }),
           absent && msg('It keeps its own values for {absent}, since there are none here.', { absent }),
         ]),
     kept && msg('The folder that it had there, with any commits of yours, is now {kept}.', { kept }),
