@@ -222,3 +222,13 @@ it('fills in `${PWD}` with a trusted folder, and with no other', async () => {
   expect(await allowed(a)).toBe(`Allowed directories:\n${a}`)
   expect(await allowed(stranger)).toContain('needs a trusted project folder')
 })
+
+it("fills in `${PWD}` with the trusted folder for an agent's own process too", async () => {
+  const { sandbox, run, fixtures } = await withGateway({ atlas: { tools: ['env'] } })
+  const settings = { ...fixtures.atlas!.entry, env: { WHERE: '${PWD}' } }
+  await run('servers.update', { server: 'atlas', settings })
+  await run('servers.setMode', { server: 'atlas', mode: { perClient: true } })
+  const cwd = await trustedProject(sandbox, 'a')
+  const { call } = await joinGateway(sandbox, { server: 'atlas', cwd, env: { PWD: sandbox.home } })
+  expect(await call('env', { name: 'WHERE' })).toBe(cwd)
+})

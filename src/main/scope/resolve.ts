@@ -91,8 +91,11 @@ export function forOneClient(
 ): ServerSpec {
   const processKey = `${spec.processKey} ${client.id}`
   if (spec.plan.kind !== 'run') return { ...spec, processKey }
-  const own = { callerEnv: client.env, clientCapabilities: client.capabilities }
-  return { ...spec, processKey, plan: { kind: 'run', launch: { ...spec.plan.launch, ...own } } }
+  const { launch } = spec.plan
+  // `place` has chosen what `${PWD}` stands for. The client's own may be missing, or name a folder that is not trusted.
+  const { PWD } = launch.callerEnv
+  const own = { callerEnv: { ...client.env, ...(PWD && { PWD }) }, clientCapabilities: client.capabilities }
+  return { ...spec, processKey, plan: { kind: 'run', launch: { ...launch, ...own } } }
 }
 
 function place(
@@ -158,7 +161,8 @@ function locate(
   return relativePath === undefined ? fallback : { relativePath }
 }
 
-function leftOut({ name, missing }: { name: string; missing?: true }): Hold {
+/** Why a caller with this profile goes without a server or a plugin. */
+export function leftOut({ name, missing }: { name: string; missing?: true }): Hold {
   const reason = missing
     ? messageOf(noSuchProfile(name))
     : msg('It is not in the profile `{name}`.', { name })
