@@ -80,6 +80,18 @@ it('says that Codex runs no hook of a file that it cannot read', async () => {
   expect((await lines()).codex).toBe('None of it will work. It holds nothing that this agent loads.')
 })
 
+it('names the profile that keeps a plugin from an agent', async () => {
+  const { lines, allow, run, connect } = await offered(skillPlugin('tide'))
+  await allow('tide')
+  await connect()
+  await run('profiles.create', { profile: 'bare' })
+  await run('profiles.use', { profile: 'bare', agent: 'codex' })
+  expect(await lines()).toMatchObject({
+    claude: 'All of it will work.',
+    codex: 'All of it will work. It is not in the profile `bare`.',
+  })
+})
+
 it('tells the agents that load a plugin by themselves from one that is not given it', async () => {
   const sandbox = createSandbox()
   installWithClaude(sandbox, skillPlugin('tide'))

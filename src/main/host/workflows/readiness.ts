@@ -3,9 +3,11 @@ import { type Component, kindCounts, takenAlong } from '#shared/components.ts'
 import type { Input } from '#shared/contract.ts'
 import { because, joined, msg, reasonOf, type Translatable } from '#shared/i18n/translatable.ts'
 import type { Readiness } from '#shared/plugins.ts'
+import { allowsPlugin, profileFor } from '#shared/profiles.ts'
 import { isLoadedBy } from '../../manifest/load-table.ts'
 import type { Part } from '../../manifest/part.ts'
 import type { PluginFiles } from '../../plugins/plugin.ts'
+import { leftOut } from '../../scope/resolve.ts'
 import { isTable } from '../../storage/documents.ts'
 import { isUnconfinable } from '../../trust/confinable.ts'
 import type { Uses } from '../call.ts'
@@ -80,7 +82,7 @@ async function readinessIn(agent: AgentState, state: PluginState, workspace: Wor
   const steps = [
     ...(loadsItself ? [] : [...gateSteps(state), ...optionSteps(state)]),
     ...dependencySteps(state, files, workspace),
-    ...(loadsItself ? [] : deliverySteps(agent, state)),
+    ...(loadsItself ? [] : deliverySteps(agent, state, workspace)),
     ...(working.some(({ kind }) => kind === 'hooks') ? hookSteps(agent) : []),
     ...giveTheRest,
   ]
@@ -182,9 +184,15 @@ function dependencySteps(
   ]
 }
 
-function deliverySteps({ status }: AgentState, { plugin, viewPermit }: PluginState): Translatable[] {
-  const { name, connected, delivered } = status
+function deliverySteps(
+  { status }: AgentState,
+  { plugin, viewPermit }: PluginState,
+  { project, status: { profiles } }: Workspace,
+): Translatable[] {
+  const { id: agent, name, connected, delivered } = status
   if (!connected && !delivered.includes(plugin.id)) return [msg('Connect {name}.', { name })]
+  const profile = profileFor(profiles, { agent, folder: project?.folder })
+  if (profile && plugin.install && !allowsPlugin(profile, plugin.id)) return [reasonOf(leftOut(profile))]
   const isMissing = plugin.install && viewPermit && !delivered.includes(plugin.id)
   return isMissing ? [msg('{name} does not have it yet: see why under Agents.', { name })] : []
 }
