@@ -7,7 +7,7 @@ import { menuTemplate } from '#main/desktop/menu.ts'
 import { placeWindow } from '#main/desktop/placement.ts'
 import { translatorFor } from '#main/desktop/texts.ts'
 import { trayStatus } from '#main/desktop/tray-status.ts'
-import { type Activity, entryPoints } from '#shared/activity.ts'
+import { type Activity, entryPoints, grantDetails } from '#shared/activity.ts'
 import type { Connection } from '#shared/servers.ts'
 
 const english = translatorFor('en', 'en-US')
@@ -92,6 +92,13 @@ describe('notifications', () => {
     [{ outcome: 'refused' }, []],
   ])('a grant with %j leads to %j', (change, routes) => {
     expect(grantAlerts([{ ...grant, ...change }], english).map(({ route }) => route)).toEqual(routes)
+  })
+
+  it("does not call a server's new version a change of its tools", () => {
+    const update = { ...grant, kind: 'update', subject: 'db', detail: grantDetails.serverPackage } as const
+    expect(grantAlerts([update], english)).toMatchObject([
+      { title: 'db changed version from the command line', route: 'servers/db' },
+    ])
   })
 })
 

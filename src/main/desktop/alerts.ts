@@ -1,6 +1,6 @@
 import { type Activity, grantDetails, grantTarget, isOutsideGrant } from '#shared/activity.ts'
 import { messageOf } from '#shared/errors.ts'
-import { msg } from '#shared/i18n/translatable.ts'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { label, routeTo } from './label.ts'
 import type { Say } from './texts.ts'
 import type { ServerState } from './tray-status.ts'
@@ -61,31 +61,29 @@ export function serverAlert(
 /** Any program with the user's shell can grant trust, so no such grant goes unmentioned. */
 export function grantAlerts(entries: readonly Activity[], say: Say): Alert[] {
   return entries.filter(isOutsideGrant).map((grant) => {
-    const { kind, subject, detail } = grant
-    const [name, target] = [label(subject), grantTarget(grant)]
-    // The notice at the top of every screen has the button that revokes a folder's trust.
-    if (target === 'folder')
-      return {
-        title: say(msg('{plugin} was trusted from the command line', { plugin: name })),
-        body: say('If that was not you, open Gatehouse to undo it.'),
-        route: 'activity',
-      }
-    if (target === 'rule' || detail === grantDetails.pluginRights || detail === grantDetails.serverRights)
-      return {
-        title: say(msg('{name} was allowed more from outside the window', { name })),
-        body: say('If that was not you, open Gatehouse to undo it.'),
-        route: target === 'rule' ? 'tools' : routeTo(target === 'server' ? 'servers' : 'trust', subject),
-      }
-    if (target === 'server')
-      return {
-        title: say(msg('Changed tools of {server} were allowed from the command line', { server: name })),
-        body: say('If that was not you, open Gatehouse to undo it.'),
-        route: routeTo('servers', subject),
-      }
-    const title =
-      kind === 'update'
-        ? say(msg('{plugin} changed version from the command line', { plugin: name }))
-        : say(msg('{plugin} was trusted from the command line', { plugin: name }))
-    return { title, body: say('If that was not you, revoke it in Trust.'), route: routeTo('trust', subject) }
+    const target = grantTarget(grant)
+    const routes = {
+      plugin: routeTo('trust', grant.subject),
+      server: routeTo('servers', grant.subject),
+      rule: 'tools',
+      // The notice at the top of every screen has the button that revokes a folder's trust.
+      folder: 'activity',
+    }
+    const body =
+      target === 'plugin' && grant.detail !== grantDetails.pluginRights
+        ? 'If that was not you, revoke it in Trust.'
+        : 'If that was not you, open Gatehouse to undo it.'
+    return { title: say(titleOf(grant)), body: say(body), route: routes[target] }
   })
+}
+
+function titleOf(grant: Activity): Translatable {
+  const { kind, subject, detail } = grant
+  const [name, target] = [label(subject), grantTarget(grant)]
+  if (kind === 'update') return msg('{plugin} changed version from the command line', { plugin: name })
+  if (target === 'rule' || detail === grantDetails.pluginRights || detail === grantDetails.serverRights)
+    return msg('{name} was allowed more from outside the window', { name })
+  return target === 'server'
+    ? msg('Changed tools of {server} were allowed from the command line', { server: name })
+    : msg('{plugin} was trusted from the command line', { plugin: name })
 }
