@@ -5,7 +5,8 @@ import { FolderCache } from '../storage/folder-cache.ts'
 import { FolderStamps } from '../storage/folder-stamps.ts'
 import type { Homes } from '../storage/homes.ts'
 import type { Permit } from './gates.ts'
-import { companionsOf, planId, stampFile } from './view-plan.ts'
+import { companionsOf } from './view-loadable.ts'
+import { planId, stampFile } from './view-plan.ts'
 
 /** Remembers which views and copies of views were in order, so that one is read only after a change to it. */
 export class ViewChecks {

@@ -23,15 +23,9 @@ import { type Homes, viewsFolder } from '../storage/homes.ts'
 import { withLock, withLockIfRoom } from '../storage/lock.ts'
 import { withScratch } from '../storage/scratch.ts'
 import type { Permit, Verdict } from './gates.ts'
-import {
-  changedSinceTrusted,
-  type CommandsAsSkills,
-  companionsOf,
-  findLoadable,
-  planView,
-  stampFile,
-  type ViewPlan,
-} from './view-plan.ts'
+import { changedSinceTrusted } from './view-documents.ts'
+import { companionsOf, findLoadable } from './view-loadable.ts'
+import { type CommandsAsSkills, planView, stampFile, type ViewPlan } from './view-plan.ts'
 
 /** Where a plugin runs from, and where it may keep data that outlives a view. */
 export interface Place {
