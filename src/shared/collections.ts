@@ -13,3 +13,12 @@ export function groupBy<Item>(
   }
   return groups
 }
+
+const remembered = 10_000
+
+/** Sets a key in a map that someone else can fill, and forgets the oldest beyond a limit. */
+export function remember<Key, Value>(known: Map<Key, Value>, key: Key, value: Value): void {
+  known.set(key, value)
+  const [oldest] = known.keys()
+  if (known.size > remembered && oldest !== undefined) known.delete(oldest)
+}

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import {
   inEnglish,
   msg,
+  rewrite,
   toTranslatable,
   type Translatable,
   translatableOf,
@@ -84,6 +85,11 @@ export function toProblem(error: unknown): Problem {
 
 export function withHint(problem: Problem, hint: Wording): Problem {
   return createProblem(problem.code, messageOf(problem), hint)
+}
+
+/** The same error after an edit of its message, such as masking. */
+export function rewrittenError(problem: Problem, edit: (text: string) => string): GatehouseError {
+  return new GatehouseError(problem.code, rewrite(messageOf(problem), edit), hintOf(problem))
 }
 
 export function messageOf({ message, translatable }: Problem): Translatable {

@@ -9,7 +9,7 @@ import { withGrokLock } from '../storage/flock.ts'
 import { sha256 } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import { withAdvisoryLock } from '../storage/lock.ts'
-import { type Credential, credentialSchema, stampOf, toAccount } from './credential.ts'
+import { type Credential, credentialSchema, toAccount, tokenStamp } from './credential.ts'
 import { isKeyOf, keyOf, type Login } from './login.ts'
 import { quote } from './quote.ts'
 
@@ -36,7 +36,7 @@ export class CredentialFile {
   /** `stamp` changes with the token. Throws if the file, or this server's entry, is damaged. */
   async accountOf(login: Login): Promise<(Account & { stamp: string }) | undefined> {
     const credential = await this.read(login)
-    return credential && { ...toAccount(credential), stamp: stampOf(credential) }
+    return credential && { ...toAccount(credential), stamp: tokenStamp(credential) }
   }
 
   /** The URLs for which a server of this name has tokens. */

@@ -63,7 +63,7 @@ export function withoutRefreshToken(credential: Credential): Credential {
 }
 
 /** Tells one issue of a token from the next without giving either away. */
-export function stampOf({ token_response, token_received_at }: Credential): string {
+export function tokenStamp({ token_response, token_received_at }: Credential): string {
   return fingerprint([token_response.access_token, token_received_at ?? null]).slice(0, 16)
 }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg, type Wording } from '#shared/i18n/translatable.ts'
-import { type Credential, hasExpired, stampOf, toCredential, withoutRefreshToken } from './credential.ts'
+import { type Credential, hasExpired, toCredential, tokenStamp, withoutRefreshToken } from './credential.ts'
 import { discover } from './discovery.ts'
 import { isForeign } from './issuer.ts'
 import type { Login } from './login.ts'
@@ -20,7 +20,7 @@ const pollMs = 100
 export function refresh(parts: Parts, login: Login, stale: Credential): Promise<Credential> {
   return parts.file.withRefreshLock(login, async () => {
     const current = await parts.file.readLocked(login)
-    const usable = current && stampOf(current) !== stampOf(stale) && !hasExpired(current, Date.now())
+    const usable = current && tokenStamp(current) !== tokenStamp(stale) && !hasExpired(current, Date.now())
     const next = !current || usable ? current : await spend(parts, login, current)
     if (!next) throw needsAuth(msg('You have signed out of `{name}`.', { name: login.name }))
     return next
@@ -47,7 +47,7 @@ async function spend(parts: Parts, login: Login, current: Credential): Promise<C
 
   // Whatever else has been saved meanwhile is newer than what we started from, and stays.
   const isCurrent = (saved: Credential | undefined): saved is Credential =>
-    saved !== undefined && stampOf(saved) === stampOf(current)
+    saved !== undefined && tokenStamp(saved) === tokenStamp(current)
   if (answer.granted) {
     const grant = {
       clientId: current.client_id,

@@ -5,7 +5,7 @@ import { sha256 } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import { Store } from '../storage/store.ts'
 import type { Challenge } from './challenge.ts'
-import { type Credential, stampOf } from './credential.ts'
+import { type Credential, tokenStamp } from './credential.ts'
 import { keyOf, type Login } from './login.ts'
 
 const refusalSchema = z.object({
@@ -42,7 +42,7 @@ export class Refusals {
       const demanded = new Set([...(earlier?.scopes ?? []), ...(kind === 'insufficient-scope' ? scopes : [])])
       return [
         ...refusals.filter((refusal) => refusal !== earlier),
-        { name: login.name, server, stamp: stampOf(credential), scopes: [...demanded] },
+        { name: login.name, server, stamp: tokenStamp(credential), scopes: [...demanded] },
       ]
     })
   }

@@ -7,7 +7,7 @@ import type { Homes } from '../storage/homes.ts'
 import { Callback } from './callback.ts'
 import { probeCall, probeList } from './challenge.ts'
 import { askConsent } from './consent.ts'
-import { type Credential, stampOf } from './credential.ts'
+import { type Credential, tokenStamp } from './credential.ts'
 import { type Authority, discover } from './discovery.ts'
 import { isForeign } from './issuer.ts'
 import type { Login } from './login.ts'
@@ -55,7 +55,7 @@ export class SignIn {
     const login = this.#login
     const saved = await this.#parts.file.read(login)
     if (!saved || !(await this.#hasScopes(saved))) return false
-    if ((await this.#parts.refusals.of(login))?.stamp === stampOf(saved)) return false
+    if ((await this.#parts.refusals.of(login))?.stamp === tokenStamp(saved)) return false
     // The user has asked, so whatever keeps the old tokens from working leads on to the browser.
     const reused = await attempt(async () => {
       const credential = await this.#tokens.fresh(login, saved)
@@ -161,7 +161,8 @@ export class SignIn {
       const read = await attempt(() => this.#parts.file.read(this.#login))
       const saved = read.ok ? read.value : undefined
       // A mere refresh of a token that lacks a scope is not what the user is being asked for.
-      if (saved && (!before || (stampOf(saved) !== stampOf(before) && (await this.#hasScopes(saved))))) break
+      if (saved && (!before || (tokenStamp(saved) !== tokenStamp(before) && (await this.#hasScopes(saved)))))
+        break
     }
     return undefined
   }

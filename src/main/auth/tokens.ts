@@ -1,5 +1,5 @@
 import { attempt, toProblem } from '#shared/errors.ts'
-import { type Credential, hasExpired, refreshTime, stampOf } from './credential.ts'
+import { type Credential, hasExpired, refreshTime, tokenStamp } from './credential.ts'
 import { keyOf, type Login } from './login.ts'
 import type { Parts } from './parts.ts'
 import { refresh } from './refresh.ts'
@@ -73,14 +73,14 @@ export class Tokens {
 
   #setbackOf(login: Login, credential: Credential): Setback | undefined {
     const setback = this.#setbacks.get(keyOf(login))
-    return setback && setback.stamp === stampOf(credential) ? setback : undefined
+    return setback && setback.stamp === tokenStamp(credential) ? setback : undefined
   }
 
   #noteSetback(login: Login, credential: Credential, definite: boolean): void {
     const failures = this.#setbackOf(login, credential)?.failures ?? 0
     const delay = definite ? Infinity : Math.min(firstRetryMs * 2 ** failures, lastRetryMs)
     this.#setbacks.set(keyOf(login), {
-      stamp: stampOf(credential),
+      stamp: tokenStamp(credential),
       failures: failures + 1,
       retryAt: Date.now() + delay,
     })
@@ -88,5 +88,5 @@ export class Tokens {
 }
 
 function flightOf(login: Login, stale: Credential): string {
-  return `${stampOf(stale)} ${keyOf(login)}`
+  return `${tokenStamp(stale)} ${keyOf(login)}`
 }

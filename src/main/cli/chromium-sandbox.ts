@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path'
 import { execa } from 'execa'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
+import { quoteForShell } from '#shared/shell.ts'
 import { statIfPresent } from '../storage/files.ts'
 
 const setUserId = 0o4000
@@ -23,9 +24,7 @@ export async function sandboxProblem(electron: string): Promise<GatehouseError |
     "The window could not start Chromium's sandbox: this system restricts user namespaces, as Ubuntu does from 23.10 on.",
     msg(
       'Let its helper run as root, and start again: `sudo chown root {helper} && sudo chmod 4755 {helper}`',
-      {
-        helper: `'${helper.replaceAll("'", "'\\''")}'`,
-      },
+      { helper: quoteForShell(helper) },
     ),
   )
 }

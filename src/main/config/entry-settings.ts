@@ -1,6 +1,6 @@
 import { type ServerSettings, serverSettingsSchema } from '#shared/servers.ts'
 import { isTable, type Table } from '../storage/documents.ts'
-import { serverEntrySchema } from './server-definition.ts'
+import { serverEntrySchema, urlOf } from './server-definition.ts'
 
 /** What a form can show of an entry, however it was written. */
 export interface EntrySettings {
@@ -47,10 +47,6 @@ export function repair(entry: Table): void {
 /** The value, or the first of its other forms, that `key` can have. */
 function fit(key: string, value: unknown): unknown {
   return [value, ...otherForms(value)].find((each) => serverEntrySchema.safeParse({ [key]: each }).success)
-}
-
-function urlOf(entry: { url?: string; urlTemplate?: string; url_template?: string }): string | undefined {
-  return entry.url ?? entry.urlTemplate ?? entry.url_template
 }
 
 /** What someone may have meant who wrote a list, a number or a switch as text, or a command as a list. */

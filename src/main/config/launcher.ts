@@ -1,4 +1,5 @@
 import { join, win32 } from 'node:path'
+import { quoteForShell } from '#shared/shell.ts'
 import { isTable } from '../storage/documents.ts'
 import { readText, writeAtomically } from '../storage/files.ts'
 import type { Homes } from '../storage/homes.ts'
@@ -21,10 +22,6 @@ export function connectEntry(homes: Homes, ...args: string[]): { command: string
 export function launcherCommand(homes: Homes, ...args: string[]): string {
   const file = process.platform === 'win32' ? launcherFile(homes).replaceAll('\\', '/') : launcherFile(homes)
   return [file, ...args].map((word) => (/^[\w./:-]+$/.test(word) ? word : quoteForShell(word))).join(' ')
-}
-
-function quoteForShell(word: string): string {
-  return `'${word.replaceAll("'", String.raw`'\''`)}'`
 }
 
 /** Such an entry is never supervised: the host would be connecting to itself. */

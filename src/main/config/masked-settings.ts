@@ -2,7 +2,7 @@ import { GatehouseError } from '#shared/errors.ts'
 import { msg, type Translatable, verbatim } from '#shared/i18n/translatable.ts'
 import type { ServerSettings } from '#shared/servers.ts'
 import { definitionMasker, maskText, writtenSecretsOf } from './masking.ts'
-import { stampOf } from './settings-changes.ts'
+import { valueStamp } from './settings-changes.ts'
 import { mapValues } from './variables.ts'
 
 /**
@@ -63,7 +63,7 @@ function formMaskerFor(settings: ServerSettings): MapText {
   return (text, label, _place, isListed) => {
     const masked = mask(text, label)
     if (!isListed || masked === text) return masked
-    return masked.replace(maskText, dots + stampOf(text).slice(0, 4) + dots)
+    return masked.replace(maskText, dots + valueStamp(text).slice(0, 4) + dots)
   }
 }
 

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import type { Homes } from '../storage/homes.ts'
 import { Store, unchanged } from '../storage/store.ts'
+import { setFolderTrust } from './folder-trust.ts'
 
 const approvalSchema = z.object({
   file: z.string(),
@@ -21,4 +22,10 @@ const schema = z.object({
 
 export function projectStore(homes: Homes): Store<z.infer<typeof schema>> {
   return new Store(join(homes.gatehouse, 'projects.json'), schema, [unchanged])
+}
+
+/** Its approvals go too, so that trusting it again takes a new review. */
+export async function untrustProject(homes: Homes, root: string): Promise<void> {
+  await setFolderTrust(homes, root, false)
+  await projectStore(homes).update(({ approved }) => delete approved[root])
 }

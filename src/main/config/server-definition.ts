@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg, type Translatable, verbatim } from '#shared/i18n/translatable.ts'
 import { type CallbackHost, serverSettingsSchema } from '#shared/servers.ts'
+import { quoteForShell } from '#shared/shell.ts'
 import { describeIssues, isTable, type Table } from '../storage/documents.ts'
 import { writtenOAuthShape } from './oauth-settings.ts'
 import { mapValues } from './variables.ts'
@@ -143,6 +144,14 @@ export function endpointIn(written: unknown): Endpoint | undefined {
   return data && endpointOf(data)
 }
 
+export function urlOf(entry: {
+  url?: string
+  urlTemplate?: string
+  url_template?: string
+}): string | undefined {
+  return entry.url ?? entry.urlTemplate ?? entry.url_template
+}
+
 function countOf(list: unknown): number {
   return Array.isArray(list) ? list.length : isTable(list) ? Object.keys(list).length : 0
 }
@@ -155,7 +164,7 @@ function endpointOf(entry: z.infer<typeof serverEntrySchema>): Endpoint | undefi
       : undefined
     return { transport: 'stdio', command, args, env, cwd, ...(listens && { listens }) }
   }
-  const url = entry.url ?? entry.urlTemplate ?? entry.url_template
+  const url = urlOf(entry)
   if (url === undefined) return undefined
   const flat = entry.oauth_client_id !== undefined
   return {
@@ -204,7 +213,7 @@ export function isLoopback(host: string): boolean {
 export function targetOf(endpoint: Endpoint): string {
   return endpoint.transport === 'http'
     ? endpoint.url
-    : [endpoint.command, ...endpoint.args].map(quote).join(' ')
+    : [endpoint.command, ...endpoint.args].map(quoteIfNeeded).join(' ')
 }
 
 /** What an approval covers. Either callback host is this computer, so an approval holds for both. */
@@ -216,8 +225,8 @@ export function approvedPart(endpoint: Endpoint): Endpoint {
 /** Everything that decides what runs or where data goes, for a person to review. */
 export function describeEndpoint(endpoint: Endpoint): string {
   if (endpoint.transport === 'stdio') {
-    const variables = Object.entries(endpoint.env).map(([name, value]) => `${name}=${quote(value)} `)
-    const line = `${endpoint.cwd ? `cd ${quote(endpoint.cwd)} && ` : ''}${variables.join('')}${targetOf(endpoint)}`
+    const variables = Object.entries(endpoint.env).map(([name, value]) => `${name}=${quoteIfNeeded(value)} `)
+    const line = `${endpoint.cwd ? `cd ${quoteIfNeeded(endpoint.cwd)} && ` : ''}${variables.join('')}${targetOf(endpoint)}`
     return endpoint.listens ? `${line}\n${describeEndpoint(endpoint.listens)}` : line
   }
   const { url, headers, bearerTokenVariable, oauth } = endpoint
@@ -229,6 +238,6 @@ export function describeEndpoint(endpoint: Endpoint): string {
   ].join('\n')
 }
 
-function quote(word: string): string {
-  return /^[^\s'"\\;&|<>()]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
+function quoteIfNeeded(word: string): string {
+  return /^[^\s'"\\;&|<>()]+$/.test(word) ? word : quoteForShell(word)
 }

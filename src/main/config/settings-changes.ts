@@ -12,7 +12,7 @@ export type Fields = Map<string, unknown>
 const stampKey = randomBytes(32)
 
 /** Changes with `value`, and tells nothing of it. It holds for the life of this process. */
-export function stampOf(value: unknown): string {
+export function valueStamp(value: unknown): string {
   const text = JSON.stringify(value, (_key, item: unknown) =>
     typeof item === 'bigint' ? String(item) : item,
   )
@@ -20,7 +20,7 @@ export function stampOf(value: unknown): string {
 }
 
 export function stampsOf(settings: ServerSettings): Record<string, string> {
-  return Object.fromEntries([...fieldsOf(settings)].map(([field, value]) => [field, stampOf(value)]))
+  return Object.fromEntries([...fieldsOf(settings)].map(([field, value]) => [field, valueStamp(value)]))
 }
 
 export function fieldsOf(settings: ServerSettings): Fields {

@@ -37,7 +37,7 @@ export function launchOf(plan: HookPlan, hook: PlannedHook, event: HookEvent): H
   const { command, args, commandWindows, shell } = hook
   const { caller } = event
   const written = [command, ...(args ?? []), ...Object.values(hook.env ?? {})].join('\n')
-  const own = ownVariables(plan, written, event)
+  const own = hookVariables(plan, written, event)
   const lookup = (name: string): Placeholder | undefined => {
     // A repository chooses its folder's name, so that is never put where an inner shell would read it as code.
     if (name === 'CLAUDE_PROJECT_DIR') return { variable: name, filledIn: false }
@@ -78,7 +78,7 @@ export function launchOf(plan: HookPlan, hook: PlannedHook, event: HookEvent): H
 }
 
 /** Plugins tell the agents apart by these names, so another agent's are set only where the hook names them. */
-function ownVariables(
+function hookVariables(
   { plugin, root, data, options }: HookPlan,
   written: string,
   { caller, project, env, secrets }: HookEvent,

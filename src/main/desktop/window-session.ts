@@ -4,8 +4,7 @@ import { app, type BrowserWindow, clipboard, dialog, shell } from 'electron'
 import { type Activity, entryPoints, grantDetails } from '#shared/activity.ts'
 import { GatehouseError, toProblem } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
-import { setFolderTrust } from '../config/folder-trust.ts'
-import { projectStore } from '../config/project-store.ts'
+import { untrustProject } from '../config/project-store.ts'
 import { gatewayToken } from '../gateway/access.ts'
 import type { Uses } from '../host/call.ts'
 import { Conversation } from '../host/conversation.ts'
@@ -51,8 +50,7 @@ export function windowSessions(host: Host): OpenSession {
 }
 
 async function untrustFolder({ homes, activity }: Uses<'homes' | 'activity'>, root: string): Promise<void> {
-  await setFolderTrust(homes, root, false)
-  await projectStore(homes).update(({ approved }) => delete approved[root])
+  await untrustProject(homes, root)
   const detail = grantDetails.folder
   activity.record({ kind: 'revoke', agent: entryPoints.window, subject: root, detail, outcome: 'ok' })
 }

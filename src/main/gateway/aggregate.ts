@@ -10,7 +10,7 @@ import {
 import { attempt, GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { Instance } from '../mcp/instance.ts'
-import type { Lists } from '../mcp/link.ts'
+import type { Lists } from '../mcp/lists.ts'
 import { delimiter } from '../tools/tool-id.ts'
 import type { GatewayClient } from './client.ts'
 import { forward } from './forward.ts'

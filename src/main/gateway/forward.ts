@@ -16,10 +16,9 @@ export function forward<Result = JsonObject>(
 ): Promise<Result> {
   const { _meta: _sentByRelay, ...params } = given ?? {}
   const request = { method, params: given && params }
-  return servers.ownInstance(instance).use((link, launch) =>
-    method.startsWith('tasks/')
-      ? // `tasks/result` waits for as long as the tool runs.
-        askAboutTasks(link, caller, Math.max(timeoutMs, launch.toolTimeoutMs('')), request)
-      : link.pass(caller, timeoutMs, request),
-  ) as Promise<Result>
+  return servers.ownInstance(instance).use((link, launch) => {
+    if (!method.startsWith('tasks/')) return link.pass(caller, timeoutMs, request)
+    // `tasks/result` waits for as long as the tool runs.
+    return askAboutTasks(link, caller, Math.max(timeoutMs, launch.toolTimeoutMs('')), request)
+  }) as Promise<Result>
 }

@@ -4,7 +4,7 @@ import { stringifyExact } from '#shared/exact-json.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { JsonObject } from '#shared/tools.ts'
 import { ServerRefusal } from '../mcp/link-errors.ts'
-import { anyObject, unwrapResult, verbatim, withoutKeys, wrapResult } from '../mcp/verbatim.ts'
+import { anyObject, unwrapResult, verbatim, withoutKeysInAnyCase, wrapResult } from '../mcp/verbatim.ts'
 import { isTable } from '../storage/documents.ts'
 import { type Audience, isVisibleTo } from '../tools/audiences.ts'
 import { callTool } from '../tools/call.ts'
@@ -53,7 +53,7 @@ export function serveCalls(
     const result = await relayed(endpoint, context, (caller) => {
       if (!isTable(params.arguments ?? {}))
         throw new GatehouseError('usage', msg('The arguments of a call must be an object.'))
-      caller.relay.callParams = withoutKeys(params, own)
+      caller.relay.callParams = withoutKeysInAnyCase(params, own)
       return call(params.name, params.arguments, caller)
     })
     return result.resultType === 'input_required' ? result : wrapResult(result)

@@ -1,4 +1,5 @@
-const remembered = 10_000
+import { remember } from '#shared/collections.ts'
+
 const qualifiedForm = /^gatehouse:\/\/([\w-]+)\/(.+)$/s
 
 /**
@@ -12,9 +13,7 @@ export class ResourceOwners {
   note(server: string, uri: string): string {
     if (qualifiedForm.test(uri) || (this.#owners.get(uri) ?? server) !== server)
       return `gatehouse://${server}/${uri}`
-    this.#owners.set(uri, server)
-    const [oldest] = this.#owners.keys()
-    if (this.#owners.size > remembered && oldest !== undefined) this.#owners.delete(oldest)
+    remember(this.#owners, uri, server)
     return uri
   }
 

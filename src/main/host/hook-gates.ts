@@ -20,7 +20,7 @@ import {
 import type { HookGates } from '../connect/hook-runner.ts'
 import type { Part } from '../manifest/part.ts'
 import { registry } from '../marketplace/registry.ts'
-import { readClaudeSettings } from '../plugins/claude-settings.ts'
+import { noClaudeSettings } from '../plugins/claude-settings.ts'
 import { optionEnvironmentName, optionStore, optionVariable } from '../plugins/options.ts'
 import { privateHomeOf } from '../sandbox/confinement.ts'
 import { FileCache } from '../storage/file-cache.ts'
@@ -127,7 +127,8 @@ async function readInstall(
       pluginDirs: [],
       installsNamed: install.name,
       config: (await tracker.read(userConfigFile(homes), () => readGrokConfig(homes))) ?? emptyConfig(),
-      claude: await readClaudeSettings(homes.user, tracker),
+      // They switch only Claude Code's own installs, and one of ours that is on outranks those.
+      claude: noClaudeSettings,
       tracker,
     },
     (await tracker.read(keychain.indexFile, () => keychain.index())) ?? {},

@@ -21,7 +21,7 @@ const pictureTypes: Record<string, string> = {
   '.ico': 'image/x-icon',
 }
 
-export function describeFile({ path, size, executable, target }: TreeFile): PluginFile {
+export function toPluginFile({ path, size, executable, target }: TreeFile): PluginFile {
   return { path, size, executable, target }
 }
 
@@ -45,5 +45,5 @@ export async function viewFiles(tree: Tree): Promise<(PluginFile & { view: FileV
     if (total > mostAtOnce) break
     views.set(file, await viewFile(tree, file))
   }
-  return tree.files.map((file) => ({ ...describeFile(file), view: views.get(file) ?? { kind: 'too-large' } }))
+  return tree.files.map((file) => ({ ...toPluginFile(file), view: views.get(file) ?? { kind: 'too-large' } }))
 }

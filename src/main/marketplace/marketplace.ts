@@ -3,6 +3,7 @@ import { attempt, GatehouseError, type Outcome } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { MarketplaceStatus } from '#shared/marketplaces.ts'
 import type { GrokConfig } from '../config/grok-config.ts'
+import { freeName } from '../config/names.ts'
 import { originRefusal } from '../config/policy/marketplaces.ts'
 import type { Policy } from '../config/policy/sources.ts'
 import type { Variables } from '../config/variables.ts'
@@ -46,9 +47,7 @@ export async function loadMarketplaces(
     })
     const own = (copy.ok ? copy.value.catalog.name : undefined) ?? subscription.label
     // Installs are identified by this name, so a later marketplace must not pass for an earlier one.
-    let name = own
-    for (let number = 2; marketplaces.some((other) => other.name === name); number++)
-      name = `${own}-${number}`
+    const name = freeName(own, (each) => marketplaces.some((other) => other.name === each))
     marketplaces.push({ name, subscription, copy })
   }
   return marketplaces

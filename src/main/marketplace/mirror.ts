@@ -1,8 +1,7 @@
 import { rename } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { GatehouseError, hintOf, messageOf, toProblem } from '#shared/errors.ts'
-import { rewrite } from '#shared/i18n/translatable.ts'
+import { rewrittenError, toProblem } from '#shared/errors.ts'
 import type { Variables } from '../config/variables.ts'
 import { isFolder, listFolder, removeTree } from '../storage/files.ts'
 import { fingerprint } from '../storage/hash.ts'
@@ -60,9 +59,7 @@ export class Mirror {
       const checkout = join(scratch, 'checkout')
       const commit = await provide(checkout)
       const catalog = await readCatalog(checkout).catch((error: unknown) => {
-        const problem = toProblem(error)
-        const message = rewrite(messageOf(problem), (text) => text.replaceAll(checkout, this.#location.url))
-        throw new GatehouseError(problem.code, message, hintOf(problem))
+        throw rewrittenError(toProblem(error), (text) => text.replaceAll(checkout, this.#location.url))
       })
       accept?.(catalog)
       await this.#state.update(async (state) => {

@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises'
 import { join } from 'node:path'
-import { attempt, GatehouseError, hintOf, messageOf, toProblem, unwrap } from '#shared/errors.ts'
-import { msg, rewrite, type Translatable } from '#shared/i18n/translatable.ts'
+import { attempt, GatehouseError, rewrittenError, toProblem, unwrap } from '#shared/errors.ts'
+import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import type { Provenance } from '#shared/plugins.ts'
 import type { Variables } from '../config/variables.ts'
 import type { Declarations } from '../manifest/manifest.ts'
@@ -65,9 +65,7 @@ async function reportAs<T>(source: string, folder: string, read: () => Promise<T
   try {
     return await read()
   } catch (error) {
-    const problem = toProblem(error)
-    const message = rewrite(messageOf(problem), (text) => text.replaceAll(folder, source))
-    throw new GatehouseError(problem.code, message, hintOf(problem))
+    throw rewrittenError(toProblem(error), (text) => text.replaceAll(folder, source))
   }
 }
 

@@ -1,8 +1,8 @@
+import { remember } from '#shared/collections.ts'
 import { isTable } from '../storage/documents.ts'
 import { addresseeOf, type Caller, type Channel, type Peer } from './callers.ts'
 
 const relatedTaskKey = 'io.modelcontextprotocol/related-task'
-const remembered = 10_000
 
 /** An agent through all its requests, or a person for the length of one. */
 type Party = Peer | Caller
@@ -103,10 +103,4 @@ export function partyOf(caller: Caller): Party {
 export function relatedTask(params: unknown): string | undefined {
   const related = isTable(params) && isTable(params._meta) && params._meta[relatedTaskKey]
   return isTable(related) ? String(related.taskId) : undefined
-}
-
-export function remember<Key, Value>(known: Map<Key, Value>, key: Key, value: Value): void {
-  known.set(key, value)
-  const [oldest] = known.keys()
-  if (known.size > remembered && oldest !== undefined) known.delete(oldest)
 }

@@ -4,7 +4,8 @@ import { because, msg, reasonOf, type Translatable, type Wording } from '#shared
 import type { Connection, Hold } from '#shared/servers.ts'
 import { grouped } from '#shared/text.ts'
 import type { ServerSpec } from '../scope/server-spec.ts'
-import type { Link, Lists } from './link.ts'
+import type { Link } from './link.ts'
+import type { Lists } from './lists.ts'
 import type { Session } from './session.ts'
 
 type Ready = Extract<Connection, { state: 'ready' }>
@@ -43,7 +44,7 @@ export function sessionOf(state: InstanceState): Session | undefined {
   return 'session' in state ? state.session : undefined
 }
 
-export function descriptionOf(state: InstanceState): Description | undefined {
+export function descriptionIn(state: InstanceState): Description | undefined {
   return 'description' in state ? state.description : undefined
 }
 

@@ -3,7 +3,7 @@ import type { Tool } from '@modelcontextprotocol/client'
 import { because, type Wording } from '#shared/i18n/translatable.ts'
 import type { Connection, ServerStatus } from '#shared/servers.ts'
 import type { ServerSpec } from '../scope/server-spec.ts'
-import { connectionOf, descriptionOf, type InstanceState } from './instance-state.ts'
+import { connectionOf, descriptionIn, type InstanceState } from './instance-state.ts'
 
 const keptTransitions = 100
 
@@ -24,7 +24,7 @@ export class InstanceStatus {
 
   show(state: InstanceState, rules: ServerSpec['toolRules']): void {
     const before = { connection: this.connection, tools: this.tools, instructions: this.instructions }
-    const description = descriptionOf(state)
+    const description = descriptionIn(state)
     const [connection, tools] = [connectionOf(state, rules), description?.tools ?? []]
     this.instructions = description?.connection.instructions
     if (!isDeepStrictEqual(tools, before.tools)) {

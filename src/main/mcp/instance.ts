@@ -12,10 +12,11 @@ import type { DialParts } from './dial.ts'
 import type { Dialect } from './handshake.ts'
 import { patienceMs } from './health.ts'
 import { IdleTimer } from './idle-timer.ts'
-import { descriptionOf, type InstanceState, readyNote, sessionOf, whyNotReady } from './instance-state.ts'
+import { descriptionIn, type InstanceState, readyNote, sessionOf, whyNotReady } from './instance-state.ts'
 import { type Change, InstanceStatus } from './instance-status.ts'
 import { SessionExpired } from './link-errors.ts'
-import type { Link, Lists } from './link.ts'
+import type { Link } from './link.ts'
+import type { Lists } from './lists.ts'
 import { ResourceWatches } from './resource-watches.ts'
 import type { ServerLog } from './server-log.ts'
 import { Session, type SessionEvent } from './session.ts'
@@ -72,12 +73,12 @@ export class Instance {
   }
 
   get capabilities(): ServerCapabilities | undefined {
-    return descriptionOf(this.#state)?.capabilities
+    return descriptionIn(this.#state)?.capabilities
   }
 
   /** What it tells models now, before anything is held back. */
   get offer(): Offer | undefined {
-    return descriptionOf(this.#state) && { tools: this.tools, instructions: this.#status.instructions }
+    return descriptionIn(this.#state) && { tools: this.tools, instructions: this.#status.instructions }
   }
 
   /** Absent unless it may run. */
@@ -177,7 +178,7 @@ export class Instance {
     const known = this.#state.name === 'asleep' ? this.#state.description.lists[kind] : undefined
     if (known) return known
     const items = await this.use((link) => link.list(kind, caller, timeoutMs))
-    const description = descriptionOf(this.#state)
+    const description = descriptionIn(this.#state)
     if (description && this.spec.identity.mode.onDemand) description.lists[kind] = items
     this.#keepForLater()
     return items
@@ -261,7 +262,7 @@ export class Instance {
 
   #run(session: Session, { link, listing, dialect }: Extract<SessionEvent, { kind: 'listed' }>): void {
     const isNew = this.#state.name !== 'running'
-    const description = { ...link.describe(listing), lists: descriptionOf(this.#state)?.lists ?? {} }
+    const description = { ...link.describe(listing), lists: descriptionIn(this.#state)?.lists ?? {} }
     const note = this.#state.name === 'starting' ? readyNote(description) : undefined
     this.#dialect = dialect
     this.#enter({ name: 'running', session, link, description }, note)

@@ -2,22 +2,19 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import {
   type Client,
   type ClientCapabilities,
-  type Prompt,
   ProtocolError,
   ProtocolErrorCode,
   type RequestMethod,
   type RequestOptions,
-  type Resource,
-  type ResourceTemplateType,
   type ResultTypeMap,
   type ServerCapabilities,
   StreamableHTTPClientTransport,
   type Tool,
   type Transport,
 } from '@modelcontextprotocol/client'
-import { attempt, GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
+import { attempt, GatehouseError, rewrittenError } from '#shared/errors.ts'
 import { approximate } from '#shared/exact-json.ts'
-import { msg, rewrite, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
+import { msg, type Translatable, warningFields } from '#shared/i18n/translatable.ts'
 import type { LogLine } from '#shared/servers.ts'
 import type { JsonObject } from '#shared/tools.ts'
 import type { Fetch } from '../auth/login.ts'
@@ -26,13 +23,15 @@ import { cancelled } from '../storage/task.ts'
 import { Addressees, partyOf, relatedTask } from './addressees.ts'
 import { type Caller, type Peer, relayedParams } from './callers.ts'
 import { createClient, keepSubscribed, type ListKind } from './client.ts'
-import type { Cancel, Clock } from './clock.ts'
+import type { Clock } from './clock.ts'
 import { explainEnding, explainError, httpStatusOf, isAnswer, isTimeout, tellingLine } from './diagnosis.ts'
 import { type Dialect, httpTransport, isModern } from './handshake.ts'
 import type { Description } from './instance-state.ts'
 import type { Launch } from './launch.ts'
 import { isUnsupported, ServerRefusal, SessionExpired } from './link-errors.ts'
+import { listers, type Lists } from './lists.ts'
 import type { ProcessLedger } from './process-ledger.ts'
+import { progressListener, unwrapProgress, withTimeLimit } from './progress.ts'
 import type { ServerLog } from './server-log.ts'
 import { StdioTransport } from './stdio-transport.ts'
 import { createdTask, noSuchTask, resultOfTask } from './tasks.ts'
@@ -64,12 +63,6 @@ export interface LinkParts {
   clientCapabilities: ClientCapabilities | undefined
 }
 
-export interface Lists {
-  resources: Resource[]
-  resourceTemplates: ResourceTemplateType[]
-  prompts: Prompt[]
-}
-
 /** Tools are not among them: a call has rules of its own, and one path. */
 export type PlainMethod = Extract<
   RequestMethod,
@@ -80,14 +73,6 @@ export type PlainMethod = Extract<
   | 'prompts/get'
   | 'completion/complete'
 >
-
-const listers: { [Kind in keyof Lists]: (client: Client, options: RequestOptions) => Promise<Lists[Kind]> } =
-  {
-    resources: async (client, options) => (await client.listResources(undefined, options)).resources,
-    resourceTemplates: async (client, options) =>
-      (await client.listResourceTemplates(undefined, options)).resourceTemplates,
-    prompts: async (client, options) => (await client.listPrompts(undefined, options)).prompts,
-  }
 
 export interface Listing {
   tools: Tool[]
@@ -281,7 +266,7 @@ export class Link {
     const leave = this.addressees.enter(caller)
     const report = progressListener(caller)
     const capMs = Math.max(timeoutMs, longestRequestMs)
-    const cap = report && this.#cap(capMs, signal)
+    const cap = report && withTimeLimit(this.#clock, capMs, signal)
     try {
       const options: RequestOptions = {
         signal: cap?.signal ?? signal,
@@ -310,20 +295,6 @@ export class Link {
       cap?.release()
       leave()
     }
-  }
-
-  /** The SDK's own total timeout does not tell the server to stop. */
-  #cap(ms: number, outer: AbortSignal | undefined): { signal: AbortSignal; release: Cancel } {
-    const controller = new AbortController()
-    const abort = (): void => controller.abort(outer?.reason)
-    const cancelTimer = this.#clock.after(ms, abort)
-    outer?.addEventListener('abort', abort)
-    if (outer?.aborted) abort()
-    const release = (): void => {
-      cancelTimer()
-      outer?.removeEventListener('abort', abort)
-    }
-    return { signal: controller.signal, release }
   }
 
   #refusal(answer: ProtocolError, caller: Caller): ServerRefusal {
@@ -375,8 +346,7 @@ export class Link {
       ending && target.transport === 'stdio'
         ? explainEnding(name, target, ending, lastOutput)
         : explainError(this.launch, error)
-    const masked = rewrite(messageOf(cause), (text) => this.#log.mask(text))
-    return new GatehouseError(cause.code, masked, hintOf(cause))
+    return rewrittenError(cause, (text) => this.#log.mask(text))
   }
 
   /** Resolves once the server's processes are gone. */
@@ -391,21 +361,5 @@ export class Link {
       ])
     }
     await Promise.allSettled([this.#client.close(), this.#transport.close()])
-  }
-}
-
-/** The SDK also reports progress of its own, between the rounds of a request that asks questions. */
-function unwrapProgress(progress: JsonObject): JsonObject {
-  return isTable(progress._meta) ? (progress._meta[verbatim] as JsonObject) : progress
-}
-
-function progressListener({ relay, progress }: Caller): ((progress: JsonObject) => void) | undefined {
-  if (relay?.onprogress || !progress) return relay?.onprogress
-  return (reported) => {
-    const { progress: done, total, message } = approximate(reported)
-    progress({
-      message: typeof message === 'string' ? message : 'Working',
-      fraction: typeof done === 'number' && typeof total === 'number' && total ? done / total : undefined,
-    })
   }
 }

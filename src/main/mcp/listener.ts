@@ -1,7 +1,7 @@
 import { connect } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
-import { msg, rewrite } from '#shared/i18n/translatable.ts'
+import { GatehouseError, rewrittenError } from '#shared/errors.ts'
+import { msg } from '#shared/i18n/translatable.ts'
 import { isLoopback } from '../config/server-definition.ts'
 import { throwIfCancelled } from '../storage/task.ts'
 import { explainEnding, tellingLine } from './diagnosis.ts'
@@ -49,14 +49,7 @@ export async function startListener(
   })
   const whyEnded = (): GatehouseError | undefined => {
     const cause = child.ending && explainEnding(name, listener, child.ending, tellingLine(output))
-    return (
-      cause &&
-      new GatehouseError(
-        cause.code,
-        rewrite(messageOf(cause), (text) => log.mask(text)),
-        hintOf(cause),
-      )
-    )
+    return cause && rewrittenError(cause, (text) => log.mask(text))
   }
   try {
     await child.start()

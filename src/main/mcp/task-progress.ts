@@ -1,5 +1,5 @@
 import type { JSONRPCRequest, RequestId } from '@modelcontextprotocol/client'
-import { remember } from './addressees.ts'
+import { remember } from '#shared/collections.ts'
 
 /** A task reports progress under the token of the call that started it, which the SDK forgets once that is answered. */
 export class TaskProgress {

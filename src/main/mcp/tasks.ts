@@ -5,7 +5,7 @@ import { isTable } from '../storage/documents.ts'
 import type { Caller } from './callers.ts'
 import { SessionExpired } from './link-errors.ts'
 import type { Link } from './link.ts'
-import { type RawRequest, withoutKeys } from './verbatim.ts'
+import { type RawRequest, withoutKeysInAnyCase } from './verbatim.ts'
 
 const maxPages = 1000
 const cancelWithinMs = 5000
@@ -30,7 +30,10 @@ export async function askAboutTasks(
   if (method === 'tasks/list') return { tasks: await ownTasks(link, caller, timeoutMs) }
   const { taskId } = params
   if (!link.addressees.ownsTask(taskId, caller)) throw noSuchTask(taskId)
-  return link.pass(caller, timeoutMs, { method, params: { ...withoutKeys(params, ['taskid']), taskId } })
+  return link.pass(caller, timeoutMs, {
+    method,
+    params: { ...withoutKeysInAnyCase(params, ['taskid']), taskId },
+  })
 }
 
 /** Every page at once, since a cursor may name another caller's task. */

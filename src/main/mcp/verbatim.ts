@@ -28,7 +28,7 @@ export function unwrapResult(result: JsonObject): JsonObject {
 }
 
 /** Some JSON decoders match keys in any case, and would take `Name` in place of the `name` that was checked. */
-export function withoutKeys(params: JsonObject, lowerCaseKeys: readonly string[]): JsonObject {
+export function withoutKeysInAnyCase(params: JsonObject, lowerCaseKeys: readonly string[]): JsonObject {
   return Object.fromEntries(
     Object.entries(params).filter(([key]) => !lowerCaseKeys.includes(key.normalize('NFKC').toLowerCase())),
   )

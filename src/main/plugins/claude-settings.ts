@@ -14,6 +14,8 @@ export const settingsSchema = z.object({
 })
 export type ClaudeSettings = z.infer<typeof settingsSchema>
 
+export const noClaudeSettings: ClaudeSettings = { enabledPlugins: {}, extraKnownMarketplaces: {} }
+
 /** `folder` is one of Claude Code's: the user's, or a project's `.claude`. */
 export function settingsFile(folder: string): string {
   return join(folder, 'settings.json')
@@ -21,5 +23,5 @@ export function settingsFile(folder: string): string {
 
 export async function readClaudeSettings(folder: string, tracker: ReadTracker): Promise<ClaudeSettings> {
   const file = settingsFile(folder)
-  return (await tracker.read(file, () => readJson(file, settingsSchema))) ?? settingsSchema.parse({})
+  return (await tracker.read(file, () => readJson(file, settingsSchema))) ?? noClaudeSettings
 }

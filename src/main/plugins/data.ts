@@ -7,7 +7,7 @@ export async function copyData(from: string, to: string): Promise<void> {
   if ((await listFolder(from)).length === 0) return
   const [source, target] = [await realpath(from), await canonicalOrResolved(to)]
   if ((await listFolder(target)).length > 0) {
-    if (await isSameData(source, target)) return
+    if (await hasSameFiles(source, target)) return
     await rename(target, `${target}.before-${Date.now()}`)
   }
   await cp(source, target, {
@@ -22,7 +22,7 @@ export async function firstWithData(usual: string, other: string): Promise<strin
   return (await listFolder(usual)).length === 0 && (await listFolder(other)).length > 0 ? other : usual
 }
 
-async function isSameData(a: string, b: string): Promise<boolean> {
+async function hasSameFiles(a: string, b: string): Promise<boolean> {
   const [first, second] = await Promise.all([lstat(a), lstat(b)])
   if (first.mode !== second.mode && !(first.isDirectory() && second.isDirectory())) return false
   if (first.isSymbolicLink()) return (await readlink(a)) === (await readlink(b))
@@ -30,7 +30,7 @@ async function isSameData(a: string, b: string): Promise<boolean> {
     return first.isFile() && first.size === second.size && (await readFile(a)).equals(await readFile(b))
   const names = await listFolder(a)
   if (names.join('/') !== (await listFolder(b)).join('/')) return false
-  for (const name of names) if (!(await isSameData(join(a, name), join(b, name)))) return false
+  for (const name of names) if (!(await hasSameFiles(join(a, name), join(b, name)))) return false
   return true
 }
 

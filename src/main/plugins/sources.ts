@@ -1,11 +1,12 @@
 import { dirname, join, resolve } from 'node:path'
+import { scopes } from '#shared/plugins.ts'
 import type { GrokConfig } from '../config/grok-config.ts'
 import type { Project } from '../config/project.ts'
 import { expand, type Variables } from '../config/variables.ts'
 import { isLoadedBy, loadedKinds, loadTable, manifestFilesOfGrok } from '../manifest/load-table.ts'
 import { registry, rootOf } from '../marketplace/registry.ts'
 import { isWithin, listFolder, statIfPresent } from '../storage/files.ts'
-import { expandTilde, type Homes, viewsFolder } from '../storage/homes.ts'
+import { claudeFolder, expandTilde, type Homes, viewsFolder } from '../storage/homes.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import type { ClaudeSettings } from './claude-settings.ts'
 import type { Candidate } from './plugin.ts'
@@ -34,7 +35,7 @@ export async function findCandidates(
   agentInstalls: readonly Candidate[],
 ): Promise<Candidate[]> {
   const { homes, project, tracker } = sources
-  const userFolders = [join(homes.grok, 'plugins'), join(homes.user, '.claude', 'plugins')]
+  const userFolders = [join(homes.grok, 'plugins'), join(claudeFolder(homes), 'plugins')]
   const projectFolders = (project?.chain ?? [])
     .flatMap((folder) => [join(folder, '.grok', 'plugins'), join(folder, '.claude', 'plugins')])
     .filter((folder) => !userFolders.includes(folder))
@@ -51,9 +52,8 @@ export async function findCandidates(
     origin: 'Command line',
     ownWork: always,
   }))
-  const order: Candidate['scope'][] = ['cli', 'project', 'user', 'install', 'config']
   return [...named, ...lists.flat(), ...agentInstalls, ...configPaths(sources)].toSorted(
-    (a, b) => order.indexOf(a.scope) - order.indexOf(b.scope),
+    (a, b) => scopes.indexOf(a.scope) - scopes.indexOf(b.scope),
   )
 }
 

@@ -1,6 +1,7 @@
 // A hook's runner loads this at every event, so nothing here may import a library.
 import { join } from 'node:path'
 import type { Rights, RightsHolder, SandboxEntry } from '#shared/rights.ts'
+import { quoteForShell } from '#shared/shell.ts'
 
 /** What one process is to be let do. */
 export interface Confinement {
@@ -70,14 +71,14 @@ export function enter({ line, path, prelude, env }: SandboxEntry, inside: Comman
   const nodeOptions = [env.NODE_OPTIONS, inside.env.NODE_OPTIONS].filter(Boolean).join(' ')
   const variables = Object.entries({ ...env, ...inside.env, NODE_OPTIONS: nodeOptions })
     .filter(([name, value]) => value !== undefined && /^[A-Za-z_]\w*$/.test(name))
-    .map(([name, value]) => quote(`${name}=${value}`))
+    .map(([name, value]) => quoteForShell(`${name}=${value}`))
   const script = [
     prelude,
     // The sandbox has a loopback of its own, so the user's is reached through the proxy like any other host.
     `unset ${launchVariable} NO_PROXY no_proxy`,
-    `cd ${quote(inside.cwd)} || exit`,
+    `cd ${quoteForShell(inside.cwd)} || exit`,
     `export ${variables.join(' ')}`,
-    `exec ${[inside.command, ...inside.args].map(quote).join(' ')}`,
+    `exec ${[inside.command, ...inside.args].map(quoteForShell).join(' ')}`,
   ]
   return {
     command: '/bin/sh',
@@ -86,8 +87,4 @@ export function enter({ line, path, prelude, env }: SandboxEntry, inside: Comman
     env: { PATH: path, SHLVL: '1', [launchVariable]: script.join('\n') },
     cwd: inside.cwd,
   }
-}
-
-export function quote(word: string): string {
-  return `'${word.replaceAll("'", String.raw`'\''`)}'`
 }

@@ -7,9 +7,10 @@ import { execa } from 'execa'
 import { attempt, GatehouseError, messageOf } from '#shared/errors.ts'
 import { msg, type Translatable, type Wording } from '#shared/i18n/translatable.ts'
 import type { SandboxEntry } from '#shared/rights.ts'
+import { quoteForShell } from '#shared/shell.ts'
 import { isWithin } from '../storage/files.ts'
 import { resourcesFolder } from '../storage/installation.ts'
-import { enter, launchVariable, quote } from './confinement.ts'
+import { enter, launchVariable } from './confinement.ts'
 import type { FileAccess } from './file-access.ts'
 import { systemFolders } from './runtimes.ts'
 
@@ -29,7 +30,7 @@ const evaluate = `eval "$${launchVariable}"`
 /** The library leaves root all its capabilities inside, with which it would ignore the modes of files. */
 const launchLine =
   onLinux && process.getuid?.() === 0
-    ? `exec setpriv --bounding-set=-all --inh-caps=-all /bin/sh -c ${quote(evaluate)}`
+    ? `exec setpriv --bounding-set=-all --inh-caps=-all /bin/sh -c ${quoteForShell(evaluate)}`
     : evaluate
 
 /** Making a sandbox's command takes as long as starting it, and a hook needs the same one at every event. */

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { quote } from './confinement.ts'
+import { quoteForShell } from '#shared/shell.ts'
 import type { FileAccess } from './file-access.ts'
 import { liesIn } from './paths.ts'
 
@@ -30,11 +30,12 @@ export function preludeOf(access: FileAccess, cwd: string, home: string): string
       realpathSync.native(folder) === folder,
   )
   const commands = [
-    `[ -d ${quote(cwd)} ] || mkdir -p ${quote(cwd)}`,
+    `[ -d ${quoteForShell(cwd)} ] || mkdir -p ${quoteForShell(cwd)}`,
     ...links.map(
-      ({ name, real }) => `mkdir -p ${quote(dirname(name))}; ln -sT ${quote(real)} ${quote(name)}`,
+      ({ name, real }) =>
+        `mkdir -p ${quoteForShell(dirname(name))}; ln -sT ${quoteForShell(real)} ${quoteForShell(name)}`,
     ),
-    `chmod a-w ${empty.map(quote).join(' ')}`,
+    `chmod a-w ${empty.map(quoteForShell).join(' ')}`,
   ]
   return `{ ${commands.join('; ')}; } 2>/dev/null`
 }

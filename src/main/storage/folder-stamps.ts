@@ -29,7 +29,7 @@ export class FolderStamps {
 
   /** To be called after a reading of these paths that began at `since`. */
   static take(root: string, paths: Iterable<string>, watched: Iterable<string>, since: number): FolderStamps {
-    const stamps = [...new Set(paths)].map((path): [string, Stamp] => [path, stampAt(root, path)])
+    const stamps = [...new Set(paths)].map((path): [string, Stamp] => [path, stampInside(root, path)])
     const settled = stamps.every(([, stamp]) => isSettled(stamp, since))
     const realRoot = realpathSync.native(root)
     return new FolderStamps({ root, realRoot, stamps, watched: [...new Set(watched)], settled })
@@ -49,7 +49,7 @@ export class FolderStamps {
     return this.#matches(this.saved.stamps.filter(([path]) => path === ''))
   }
 
-  /** Like `hold`, without taking a watcher's word for it. Followers hear of a change that is found. */
+  /** Like `areCurrent`, without taking a watcher's word for it. Followers hear of a change that is found. */
   verify(): boolean {
     if (this.#matches(this.saved.stamps)) return this.saved.settled
     this.#onChange()
@@ -80,7 +80,7 @@ export class FolderStamps {
     try {
       return (
         realpathSync.native(root) === realRoot &&
-        stamps.every(([path, stamp]) => isSameStamp(stamp, stampAt(root, path)))
+        stamps.every(([path, stamp]) => isSameStamp(stamp, stampInside(root, path)))
       )
     } catch {
       // A doubt means a read, which reports the cause.
@@ -123,7 +123,7 @@ function locate(root: string, path: string): string {
   return path ? root + sep + path : root
 }
 
-function stampAt(root: string, path: string): Stamp {
+function stampInside(root: string, path: string): Stamp {
   try {
     return stampOf(lstatSync(locate(root, path), { throwIfNoEntry: false }))
   } catch (error) {

@@ -8,7 +8,7 @@ export class Memo<Value> {
   /** What is kept for `subject` goes when that does. */
   get<Inputs>(subject: object, inputs: Inputs, compute: (inputs: Inputs) => Value): Value {
     const variants = this.#variants.get(subject) ?? []
-    const known = variants.find((variant) => isSameData(variant.inputs, inputs))
+    const known = variants.find((variant) => isEqual(variant.inputs, inputs))
     const variant = known ?? { inputs, value: compute(inputs) }
     // Equal inputs replace the old ones, since next time they are likely to be identical, which is quicker to see.
     variant.inputs = inputs
@@ -22,13 +22,13 @@ export class Memo<Value> {
 }
 
 /** Looks only into lists and plain objects, which makes it several times faster than `isDeepStrictEqual`. */
-function isSameData(a: unknown, b: unknown): boolean {
+function isEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true
   if (Array.isArray(a) && Array.isArray(b))
-    return a.length === b.length && a.every((item, at) => isSameData(item, b[at]))
+    return a.length === b.length && a.every((item, at) => isEqual(item, b[at]))
   if (!isPlainObject(a) || !isPlainObject(b)) return false
   const keys = Object.keys(a)
-  return keys.length === Object.keys(b).length && keys.every((key) => key in b && isSameData(a[key], b[key]))
+  return keys.length === Object.keys(b).length && keys.every((key) => key in b && isEqual(a[key], b[key]))
 }
 
 function isPlainObject(value: unknown): value is Record<string, unknown> {

@@ -16,6 +16,10 @@ export function cancelled(): GatehouseError {
   return new GatehouseError('cancelled', 'Cancelled.')
 }
 
+export function hostStopped(): GatehouseError {
+  return new GatehouseError('host', 'The host stopped before it answered.', 'Try again.')
+}
+
 export function throwIfCancelled(signal: AbortSignal): void {
   if (signal.aborted) throw cancelled()
 }

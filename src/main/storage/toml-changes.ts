@@ -69,6 +69,6 @@ function isSame(before: unknown, after: unknown): boolean {
   return differences([], before, after).length === 0
 }
 
-function own(table: Table, key: string): unknown {
+export function own(table: Table, key: string): unknown {
   return Object.hasOwn(table, key) ? table[key] : undefined
 }

@@ -3,7 +3,7 @@ import { msg } from '#shared/i18n/translatable.ts'
 import { isTable, parseToml, type Table } from './documents.ts'
 import { unsafeLayout, updateFile } from './files.ts'
 import { withGrokLock } from './flock.ts'
-import { applyDifferences, differences } from './toml-changes.ts'
+import { applyDifferences, differences, own } from './toml-changes.ts'
 
 /**
  * Edits one of Grok's TOML files under Grok's lock. `change` works on plain data, after `prepare` has had the text
@@ -40,10 +40,6 @@ export function editToml(text: string, file: string, change: (document: Table) =
 /** A table that loses its last child section disappears with it. */
 function isEmpty(value: unknown): boolean {
   return Array.isArray(value) ? value.length === 0 : isTable(value) && Object.values(value).every(isEmpty)
-}
-
-function own(table: Table, key: string): unknown {
-  return Object.hasOwn(table, key) ? table[key] : undefined
 }
 
 /** The table under `key`, created if it is missing. */

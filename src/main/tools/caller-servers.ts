@@ -7,6 +7,7 @@ import type { Instance } from '../mcp/instance.ts'
 import type { Demand, Supervisor } from '../mcp/supervisor.ts'
 import { forOneClient, profileOf, type Records, resolve, type Scope } from '../scope/resolve.ts'
 import type { ServerRecord, ServerSpec } from '../scope/server-spec.ts'
+import { hostStopped } from '../storage/task.ts'
 import type { ToolRegistry } from './registry.ts'
 
 export interface CallerServersParts {
@@ -82,7 +83,9 @@ export class CallerServers {
   /** By id, or by the name that the id is an alias of. */
   find(wanted: string): Instance {
     const specs = this.#entries.map(({ spec }) => spec)
-    return this.#entries[specs.indexOf(findServer(specs, wanted))]?.common ?? hostStopped()
+    const instance = this.#entries[specs.indexOf(findServer(specs, wanted))]?.common
+    if (!instance) throw hostStopped()
+    return instance
   }
 
   /** The instance that does this caller's work: for a per-client server, its own. */
@@ -173,8 +176,4 @@ export function noSuchServer(wanted: string): GatehouseError {
     msg('There is no server named `{wanted}`.', { wanted }),
     'See `gatehouse mcp list`.',
   )
-}
-
-function hostStopped(): never {
-  throw new GatehouseError('host', 'The host stopped before it answered.', 'Try again.')
 }

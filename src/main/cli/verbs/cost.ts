@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import { type Cost, type Costs, howEstimated, type Usage, usualDays } from '#shared/costs.ts'
+import { quoteForShell } from '#shared/shell.ts'
 import { grouped, plural } from '#shared/text.ts'
 import { count } from '../options.ts'
 import type { Session } from '../session.ts'
@@ -46,7 +47,7 @@ function switchOffCommands(costs: Costs): string[] {
 
 /** A plugin's id holds the name of its marketplace, which someone else chose. */
 function shellWord(text: string): string {
-  return /^[\w@./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`
+  return /^[\w@./-]+$/.test(text) ? text : quoteForShell(text)
 }
 
 function describe(costs: Costs): string[] {

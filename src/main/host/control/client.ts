@@ -7,6 +7,7 @@ import { hostMessageSchema } from '#shared/messages.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { readLines } from '../../storage/lines.ts'
 import { meansNobodyListens, socketAddress } from '../../storage/sockets.ts'
+import { hostStopped } from '../../storage/task.ts'
 import { controlProtocol, type Greeting, greetingSchema, maxControlLine } from './protocol.ts'
 
 const greetingMs = 15_000
@@ -27,9 +28,7 @@ export async function reachHost(homes: Homes): Promise<RunningHost | undefined> 
     (message) => void socket.write(`${JSON.stringify(message)}\n`),
   )
   const closed = new Promise<void>((resolve) => socket.once('close', () => resolve()))
-  void closed.then(() =>
-    close(toProblem(new GatehouseError('host', 'The host stopped before it answered.', 'Try again.'))),
-  )
+  void closed.then(() => close(toProblem(hostStopped())))
 
   let greeting: Greeting | undefined
   return new Promise((resolve, reject) => {

@@ -1,6 +1,6 @@
 import { unwrap } from '#shared/errors.ts'
 import { setPluginEnabled } from '../../agents/own-plugins.ts'
-import { describeFile } from '../../manifest/file-view.ts'
+import { toPluginFile } from '../../manifest/file-view.ts'
 import type { Handlers } from '../call.ts'
 import { adopt } from '../workflows/adopt.ts'
 import { configure } from '../workflows/configure.ts'
@@ -36,7 +36,7 @@ export const pluginHandlers: Handlers<'plugins.'> = {
   'plugins.rollback': rollback,
   'plugins.files': async ({ workspace }, { plugin }) => {
     const { tree } = unwrap((await findPluginState(workspace, plugin)).plugin.files)
-    return tree.files.map(describeFile)
+    return tree.files.map(toPluginFile)
   },
   'plugins.readFile': readPluginFile,
   'plugins.diff': diffFile,

@@ -1,7 +1,7 @@
 import { GatehouseError } from '#shared/errors.ts'
 import type { ProjectStatus } from '#shared/servers.ts'
 import { setFolderTrust } from '../../config/folder-trust.ts'
-import { projectStore } from '../../config/project-store.ts'
+import { projectStore, untrustProject } from '../../config/project-store.ts'
 import { findProject } from '../../config/project.ts'
 import { ReadTracker } from '../../storage/read-tracker.ts'
 import type { Handlers } from '../call.ts'
@@ -42,9 +42,5 @@ export const projectHandlers = (onChosen: () => void): Handlers<'project.'> => (
     })
     await setFolderTrust(homes, root, true)
   },
-  'project.untrust': async ({ homes, workspace }) => {
-    const { root } = currentProject(workspace)
-    await setFolderTrust(homes, root, false)
-    await projectStore(homes).update(({ approved }) => delete approved[root])
-  },
+  'project.untrust': ({ homes, workspace }) => untrustProject(homes, currentProject(workspace).root),
 })

@@ -23,7 +23,7 @@ import {
 } from '../../config/server-definition.ts'
 import type { ServerModes } from '../../config/server-modes.ts'
 import { applySetup, type Preferences } from '../../config/server-setup.ts'
-import { stampOf } from '../../config/settings-changes.ts'
+import { valueStamp } from '../../config/settings-changes.ts'
 import { expand, folderVariable, type Variables, variablesIn } from '../../config/variables.ts'
 import { isBundleFile } from '../../manifest/layout.ts'
 import { relativePath } from '../../manifest/relative-path.ts'
@@ -72,7 +72,7 @@ export function configureServer(named: NamedClaim, rules: Rules): ConfiguredServ
   const { disabled_mcp_servers: offServers, disabled_mcp_tools: offTools } = rules.config
   const enabled =
     !switchNames.some((each) => offServers.includes(each)) && (!definition.ok || definition.value.enabled)
-  const revision = isOwnSource(source) ? stampOf(claim.written) : undefined
+  const revision = isOwnSource(source) ? valueStamp(claim.written) : undefined
   const rights = rightsOf(named, rules.modes)
   const base = { id, name, source, overrides, revision, enabled, mode: modeOf(named, rules.modes), rights }
   const otherServerIds = owner ? switchNames.map(serverId).filter((each) => each !== id) : []

@@ -2,6 +2,7 @@ import { basename, join, resolve } from 'node:path'
 import { attempt, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { gatewayName } from '../../../config/launcher.ts'
+import { settingsFile } from '../../../plugins/claude-settings.ts'
 import { describePlugin } from '../../../plugins/plugin.ts'
 import type { Table } from '../../../storage/documents.ts'
 import { listFolder } from '../../../storage/files.ts'
@@ -14,15 +15,16 @@ import type { Adapter, PluginDeliverer, Site } from '../../adapter.ts'
 import { projectsWhere, readConfig, tableIn } from '../../config-file.ts'
 import { hookMatchers, stringsIn } from '../../rules.ts'
 import { keepOnly, keyOf, nameTaken } from '../../view-marketplace.ts'
+import { installedFile } from './installs.ts'
 import { ownPlugins } from './own-plugins.ts'
 import { isForEveryProject, projectSwitchEdits, projectSwitches } from './project-switches.ts'
 import { dialect, serverLists } from './servers.ts'
 
 function filesOf({ folder }: Site): { settings: string; known: string; installed: string } {
   return {
-    settings: join(folder, 'settings.json'),
+    settings: settingsFile(folder),
     known: join(folder, 'plugins', 'known_marketplaces.json'),
-    installed: join(folder, 'plugins', 'installed_plugins.json'),
+    installed: installedFile(folder),
   }
 }
 

@@ -22,13 +22,12 @@ import {
   folderOf,
   installedFile,
   localSettingsFile,
+  type Located,
   marketplaceOf,
   nameOf,
   readRecords,
   recordsIn,
 } from './installs.ts'
-
-type Located = Pick<Adoption, 'key' | 'configFolder'>
 
 /**
  * Where Claude Code loads an install: in the project at hand, and, if it is the user's, in each other project that

@@ -29,7 +29,7 @@ const installedSchema = z.object({
   plugins: z.record(z.string(), z.union([z.array(recordSchema), recordSchema])).default({}),
 })
 
-type Located = Pick<AgentInstall, 'key' | 'configFolder'>
+export type Located = Pick<AgentInstall, 'key' | 'configFolder'>
 
 export function folderOf(homes: Homes, { configFolder }: Pick<Located, 'configFolder'>): string {
   return configFolder ?? claudeFolder(homes)
