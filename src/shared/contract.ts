@@ -256,10 +256,14 @@ export const commands = {
   /** A registry that fails keeps its copy, and has a `problem`. */
   'registries.update': change({ registry }, registrySchema),
   'registries.remove': change({ registry }, done),
-  /** Best first. `total` counts those beyond the limit too. */
+  /** Best first. `total` counts those beyond the limit too. `problem` names a copy that had to be left out. */
   'registries.search': command(
     { query, registry: registry.optional(), limit: z.int().positive() },
-    z.object({ total: z.number(), listings: z.array(serverListingSchema) }),
+    z.object({
+      total: z.number(),
+      listings: z.array(serverListingSchema),
+      problem: problemSchema.optional(),
+    }),
   ),
   /** Every match, with its ways. */
   'registries.pages': command({ query }, z.array(serverPageSchema)),
@@ -267,7 +271,13 @@ export const commands = {
 
   /** Writes nothing. Only with `fetch` does it download a registry's bundle, to read its manifest. */
   'packages.plan': command(
-    { ...installRequestSchema.shape, server: server.optional(), fetch: z.boolean().optional() },
+    {
+      ...installRequestSchema.shape,
+      server: server.optional(),
+      /** Without `server`, suggests the usual name, and not the next that is free. */
+      evenIfTaken: z.boolean().optional(),
+      fetch: z.boolean().optional(),
+    },
     installPlanSchema,
   ),
   /** Why no secret can be kept here, if none can. */

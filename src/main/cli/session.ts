@@ -131,6 +131,10 @@ export class Session {
     return unwrap(await running.bridge.start('host.snapshot', {}).outcome).servers
   }
 
+  get wantsJson(): boolean {
+    return this.#options().json === true
+  }
+
   /** Prints the result: `value` with `--json`, and otherwise `text`. */
   done(value: unknown, text: string | readonly string[]): void {
     if (this.#options().json) process.stdout.write(`${stringifyExact(value, 2)}\n`)

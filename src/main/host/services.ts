@@ -26,8 +26,8 @@ export interface Services {
   authorizer: () => Promise<Authorizer>
   /** Loaded when a registry is first searched. */
   copies: () => Promise<Copies>
-  /** By its hash, the manifest of each bundle that was downloaded to make its form. */
-  fetchedBundles: Map<string, Bundle>
+  /** The manifest of each bundle that was read to make its form: a download's by its hash, and a file's by its stamp. */
+  bundleManifests: Map<string, Bundle>
   ledger: ProcessLedger
   sandbox: Sandbox
   knownTools: KnownTools
@@ -58,7 +58,7 @@ export async function createServices(env: NodeJS.ProcessEnv): Promise<Services> 
         ({ Authorizer }) => new Authorizer({ homes, fetch, keychain, clientMetadataUrl }),
       )),
     copies: () => (copies ??= import('../registry/copy.ts').then(({ Copies }) => new Copies(homes))),
-    fetchedBundles: new Map(),
+    bundleManifests: new Map(),
     ledger: new ProcessLedger(homes),
     sandbox,
     knownTools: new KnownTools(homes),

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { GatehouseError } from '#shared/errors.ts'
+import { attempt, GatehouseError, type Problem } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { type Registry, type ServerListing, vias } from '#shared/packages.ts'
 import { isTable } from '../storage/documents.ts'
@@ -88,13 +88,19 @@ export class Copies {
     this.#homes = homes
   }
 
-  /** By name before by anything else, and those that their publishers have withdrawn last. */
-  async search(registries: readonly Registry[], query: string): Promise<SearchableRow[]> {
+  /** By name before by anything else, and those that their publishers have withdrawn last. Fails only if no copy can be read. */
+  async search(
+    registries: readonly Registry[],
+    query: string,
+  ): Promise<{ rows: SearchableRow[]; problem?: Problem }> {
+    const copies = await Promise.all(registries.map((each) => attempt(() => this.#rowsOf(each))))
+    const problem = copies.find((copy) => !copy.ok)?.problem
+    if (problem && !copies.some(({ ok }) => ok)) throw GatehouseError.from(problem)
     const words = query.toLowerCase().split(/\s+/).filter(Boolean)
     const whole = words.join(' ')
     const ranks: SearchableRow[][] = [[], [], [], []]
-    for (const registry of registries) {
-      for (const row of await this.#rowsOf(registry)) {
+    for (const copy of copies) {
+      for (const row of copy.ok ? copy.value : []) {
         const { foldedName, foldedText, listing } = row
         if (!words.every((word) => foldedText.includes(word))) continue
         const isExact = foldedText.startsWith(`${whole} `) || foldedName.startsWith(`${whole}\n`)
@@ -102,7 +108,7 @@ export class Copies {
         ranks[listing.status === 'active' ? (isExact ? 0 : isNamed ? 1 : 2) : 3]?.push(row)
       }
     }
-    return ranks.flat()
+    return { rows: ranks.flat(), problem }
   }
 
   /** Takes an id, or `id@registry`. */

@@ -84,11 +84,15 @@ function revisionsOf({ current, previous, pending }: Install): Revision[] {
   return [current, previous, pending].filter((each) => each !== undefined)
 }
 
-/** Replaces one record, and removes the files of each version that it no longer names. */
+/**
+ * Replaces one record, and removes the files of each version that it no longer names. If `saveDefinition` then fails,
+ * the record is put back, so that the server goes on running as it did.
+ */
 export async function saveInstall(
   homes: Homes,
   key: string,
   change: (install: Install | undefined) => Install | undefined,
+  saveDefinition?: () => Promise<unknown>,
 ): Promise<void> {
   const before = await installStore(homes).update(({ installs }) => {
     const old = installs[key]
@@ -97,6 +101,12 @@ export async function saveInstall(
     else delete installs[key]
     return old
   })
+  try {
+    await saveDefinition?.()
+  } catch (error) {
+    await saveInstall(homes, key, () => before)
+    throw error
+  }
   for (const { folder } of before ? revisionsOf(before) : []) await discardFolder(homes, folder)
 }
 

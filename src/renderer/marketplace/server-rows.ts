@@ -45,7 +45,7 @@ export function useServerSearch(
     () => (found?.listings ?? []).map((server) => ({ id: listingKey(server), name: nameOf(server), server })),
     [found],
   )
-  const problem = wanted && latest?.ok === false ? latest.problem : undefined
+  const problem = wanted && latest?.ok === false ? latest.problem : found?.problem
   return { rows, total: found?.total ?? 0, problem, isLoading: wanted !== undefined && !latest }
 }
 

@@ -5,6 +5,7 @@ import type { Input } from '#shared/contract.ts'
 import { GatehouseError } from '#shared/errors.ts'
 import { inEnglish, msg } from '#shared/i18n/translatable.ts'
 import type { InstallPlan } from '#shared/packages.ts'
+import type { Rights } from '#shared/rights.ts'
 import { isBundleFile } from '../../manifest/layout.ts'
 import { collect } from '../options.ts'
 import {
@@ -82,6 +83,17 @@ async function completePlan(session: Session, request: Request, isDryRun = false
   return completePlan(session, request, isDryRun)
 }
 
+/** One that is replaced stays in its sandbox, if it fits into one. */
+async function rightsToKeep(
+  session: Session,
+  { definition: { name }, rights }: InstallPlan,
+  replace: boolean | undefined,
+): Promise<Rights | undefined> {
+  if (!replace || !rights) return undefined
+  const { servers } = await session.local('host.snapshot', {})
+  return servers.find((each) => each.name === name && each.source.kind === 'user')?.rights
+}
+
 async function install(session: Session, wanted: string, options: InstallOptions): Promise<void> {
   const { via, allowScripts, force: replace, yes } = options
   // A registry's id holds a slash too, and may even end like a bundle.
@@ -91,10 +103,11 @@ async function install(session: Session, wanted: string, options: InstallOptions
     source,
     via,
     server: options.as,
+    evenIfTaken: true,
     values: valuesOf(options.set ?? []),
     fromEnvironment: options.fromEnv,
   }
-  const rights = await rightsIn(session, options, options.sandbox, '--sandbox')
+  const asked = await rightsIn(session, options, options.sandbox, '--sandbox')
   let plan = await completePlan(session, request, options.dryRun)
   if (options.dryRun) return session.done(plan.definition, describePlan(plan))
 
@@ -104,6 +117,7 @@ async function install(session: Session, wanted: string, options: InstallOptions
     plan = await completePlan(session, Object.assign(request, { fetch: true }))
   }
   const { name } = plan.definition
+  const rights = asked ?? (await rightsToKeep(session, plan, replace))
   session.say([
     ...describePlan(plan),
     ...(plan.rights ? [`${summarizeRights(rights)}.`] : []),

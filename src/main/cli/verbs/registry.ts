@@ -158,8 +158,16 @@ export function addRegistryVerbs(registry: Command, session: Session): void {
     .action(async (words: string[]) => {
       const registries = await session.local('registries.list', {})
       warnOf(registries)
-      const pages = await session.local('registries.pages', { query: words.join(' ') })
-      const rows = pages.map(({ id, registry: from, version, vias, status, description }) => [
+      const query = words.join(' ')
+      const { listings, problem } = await session.local('registries.search', {
+        query,
+        limit: Number.MAX_SAFE_INTEGER,
+      })
+      if (problem) tell(`Warning: ${describeProblem(problem)}`)
+      // Working out the ways of every entry takes seconds, and only the JSON has them.
+      if (session.wantsJson)
+        return session.done((await session.local('registries.pages', { query })).map(pageJson), [])
+      const rows = listings.map(({ id, registry: from, version, vias, status, description }) => [
         registries.length > 1 ? `${id}@${from}` : id,
         oneLine(version, 20),
         vias.join(',') || '-',
@@ -167,7 +175,7 @@ export function addRegistryVerbs(registry: Command, session: Session): void {
       ])
       const nothing = registries.length > 0 ? 'No server matches.' : none
       session.done(
-        pages.map(pageJson),
+        listings,
         rows.length > 0 ? table([['ID', 'VERSION', 'WAYS', 'DESCRIPTION'], ...rows]) : nothing,
       )
     })

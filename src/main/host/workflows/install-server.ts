@@ -1,48 +1,29 @@
 import type { Input, Output } from '#shared/contract.ts'
-import { attempt, GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
+import { GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { PackageStatus } from '#shared/packages.ts'
 import type { Rights } from '#shared/rights.ts'
 import type { ServerSettings } from '#shared/servers.ts'
 import { serverId } from '../../config/names.ts'
-import { checkDraft, whyRouted } from '../../config/server-edits.ts'
-import { modeStore } from '../../config/server-modes.ts'
-import { escapeDollars } from '../../config/variables.ts'
-import type { OpenBundle } from '../../manifest/bundle.ts'
+import { checkDraft } from '../../config/server-edits.ts'
+import { readBundleFile } from '../../manifest/bundle.ts'
 import { unreachableInSandbox } from '../../mcp/launch.ts'
 import { bundleWay } from '../../registry/bundle-way.ts'
-import {
-  discardFolder,
-  type Install,
-  installStore,
-  packageStatus,
-  type Revision,
-  saveInstall,
-} from '../../registry/installs.ts'
+import { type Install, installStore, packageStatus } from '../../registry/installs.ts'
 import { findRelease, installPackage } from '../../registry/npm.ts'
-import { keepFolder } from '../../registry/package-folder.ts'
 import { requireProgram } from '../../registry/programs.ts'
-import { constantOf, type Filled, fillWay, type Way } from '../../registry/way.ts'
+import { referenceTo, storeBundle } from '../../registry/revisions.ts'
+import type { Way } from '../../registry/way.ts'
 import { checkRights } from '../../sandbox/check-rights.ts'
-import { sha256 } from '../../storage/hash.ts'
 import type { Homes } from '../../storage/homes.ts'
-import { withScratch } from '../../storage/scratch.ts'
-import { progressOf, type Task } from '../../storage/task.ts'
+import type { Task } from '../../storage/task.ts'
 import type { Uses } from '../call.ts'
 import { serverOwner } from '../workspace/secret-owners.ts'
-import { checkNames, type EditContext, saveServers } from './edit-servers.ts'
-import { bundleIdentity, fetchBundle, findOffer, fitsSandbox, whyUnknown } from './plan-install.ts'
+import { addInstalledServer } from './add-installed-server.ts'
+import { checkNames, type EditContext } from './edit-servers.ts'
+import { fetchBundle, fillCompletely, findOffer, fitsSandbox, type Offer } from './plan-install.ts'
 
-type Context = EditContext & Uses<'copies' | 'fetch' | 'environment' | 'sandbox'>
-
-interface NewServer {
-  name: string
-  settings: ServerSettings
-  secrets: Record<string, string>
-  rights: Rights | undefined
-  replace: boolean | undefined
-  enabled?: boolean
-}
+type Context = EditContext & Uses<'copies' | 'fetch' | 'bundleManifests' | 'environment' | 'sandbox'>
 
 /** Installs a way of a registry's entry, or a bundle. All that can be checked is checked before anything is fetched. */
 export async function installServer(
@@ -53,7 +34,8 @@ export async function installServer(
   const { homes, environment } = context
   const { server: name, allowScripts = false } = request
   const offer = await findOffer(context, request)
-  if (request.digest !== undefined && request.digest !== offer.digest)
+  const file = offer.bundle && (await readBundleFile(request.source, homes.user))
+  if ((request.digest ?? offer.digest) !== (file?.bundle.sha256 ?? offer.digest))
     throw new GatehouseError(
       'conflict',
       msg('`{name}` has changed since it was inspected, and was not installed.', { name }),
@@ -61,9 +43,8 @@ export async function installServer(
     )
   if (request.rights && !fitsSandbox(offer.way)) throw whyNoSandbox(name, offer.way)
   const rights = await checkPlace(context, request)
-  const archive =
-    offer.file ?? (offer.way.via === 'mcpb' ? await fetchBundle(context, offer.way, task) : undefined)
-  const way = archive && !offer.file ? bundleWay(archive.bundle, offer.way) : offer.way
+  const archive = file ?? (offer.way.via === 'mcpb' ? await fetchBundle(context, offer.way, task) : undefined)
+  const way = archive && !file ? bundleWay(archive.bundle, offer.way) : offer.way
   const filled = fillCompletely(way, name, request)
   const { url, ...local } = filled.settings
   const settings: ServerSettings =
@@ -72,9 +53,16 @@ export async function installServer(
       : { ...local, command: local.command ?? 'npm', listen_url: url }
   checkDraft({ name, settings })
   await requireKeychain(context, filled.secrets)
-  const server = { name, settings, secrets: filled.secrets, rights, replace: request.replace }
+  const server = {
+    name,
+    settings,
+    secrets: filled.secrets,
+    rights: rights ?? null,
+    replace: request.replace,
+    inheritsSecrets: await isInstalledFrom(homes, name, offer),
+  }
   if (way.via === 'remote' || !way.package) {
-    await addServer(context, server, undefined)
+    await addInstalledServer(context, server, undefined)
     return { id: serverId(name) }
   }
 
@@ -98,7 +86,7 @@ export async function installServer(
     answers: archive && answersOf(way, request),
     current,
   }
-  await addServer(context, server, install)
+  await addInstalledServer(context, server, install)
   return { id: serverId(name), package: packageStatus(homes, install) }
 }
 
@@ -119,58 +107,19 @@ export async function installLocked(
     allowScripts,
   )
   const install: Install = { via: 'npm', current }
-  await addServer(context, { name, settings, secrets: {}, rights, replace, enabled }, install)
+  await addInstalledServer(
+    context,
+    { name, settings, secrets: {}, rights, replace, enabled, inheritsSecrets: true },
+    install,
+  )
   return packageStatus(homes, install)
 }
 
-export function fillCompletely(way: Way, name: string, request: Input<'packages.plan'>): Filled {
-  const filled = fillWay(way, name, request)
-  const problem = whyUnknown(way, request) ?? filled.invalid
-  if (problem) throw GatehouseError.from(problem)
-  if (filled.missing.length === 0) return filled
-  const list = filled.missing.map(({ key }) => `\`${key}\``).join(', ')
-  throw new GatehouseError('usage', msg('`{name}` needs a value for {list}.', { name, list }))
-}
-
-export function storeBundle(
-  homes: Homes,
-  server: string,
-  { bundle, unpack }: OpenBundle,
-  { settings: { command = '', args, env } }: Filled,
-  task: Task,
-): Promise<Revision> {
-  task.progress(progressOf(msg('Copying files')))
-  return withScratch(homes.gatehouse, async (scratch) => {
-    await unpack(scratch, task.signal)
-    const folder = await keepFolder(homes, scratch, bundleIdentity(server, bundle))
-    const { name, version, author: publisher } = bundle
-    const digest = `sha256:${bundle.sha256}`
-    return {
-      ...withoutScripts(),
-      name,
-      version,
-      integrity: digest,
-      digest,
-      publisher,
-      folder,
-      runs: { command, args, env },
-    }
-  })
-}
-
-/** A package that uvx, Docker or dnx fetches. All that we have of it is the word that names its version. */
-export function referenceTo({ package: found, command = [], reference = '' }: Way): Revision {
-  return {
-    ...withoutScripts(),
-    name: found?.name ?? '',
-    version: found?.version ?? '',
-    digest: `sha256:${sha256(reference)}`,
-    runs: { command: constantOf(command) ?? '', args: [escapeDollars(reference)], env: {} },
-  }
-}
-
-function withoutScripts(): Pick<Revision, 'dependencies' | 'scripts' | 'scriptsRan' | 'storedAt'> {
-  return { dependencies: [], scripts: [], scriptsRan: false, storedAt: Date.now() }
+/** A file has only its own word for what it is, which is enough where the user has chosen it as a replacement. */
+async function isInstalledFrom(homes: Homes, server: string, { way, listing }: Offer): Promise<boolean> {
+  const old = (await installStore(homes).read()).installs[serverOwner(server)]
+  if (old?.via !== way.via || old.origin?.listing !== listing) return false
+  return listing !== undefined || old.current.name === way.package?.name
 }
 
 function answersOf(
@@ -216,42 +165,4 @@ function whyNoSandbox(name: string, { via }: Way): GatehouseError {
         msg('`{name}` runs in a container of Docker, which no sandbox of ours can bind.', { name }),
       )
     : unreachableInSandbox(name)
-}
-
-/** The definition comes last, since a running host starts the server as soon as it sees that. */
-async function addServer(
-  context: Context,
-  { name, settings, secrets, rights, replace, enabled }: NewServer,
-  install: Install | undefined,
-): Promise<void> {
-  const { homes, keychain, workspace } = context
-  const key = serverOwner(name)
-  const isNew = !workspace.imports.has(name, undefined)
-  const setRights = (chosen: Rights | undefined): Promise<unknown> =>
-    modeStore(homes).update(({ sandboxes }) => (chosen ? (sandboxes[key] = chosen) : delete sandboxes[key]))
-  try {
-    const old = isNew ? undefined : (await installStore(homes).read()).installs[key]
-    for (const [variable, value] of Object.entries(secrets)) await keychain.set(key, variable, value)
-    // One that is replaced stays in its sandbox, unless it is given another.
-    if (rights || isNew) await setRights(rights)
-    await saveInstall(homes, key, () => install && { ...install, previous: versionBefore(old, install) })
-    const complete = { ...settings, command: install?.current.runs.command }
-    const routed = install !== undefined || whyRouted(complete) !== undefined
-    await saveServers(context, [{ name, settings: complete, routed, enabled }], { replace })
-  } catch (error) {
-    await attempt(async () => {
-      await discardFolder(homes, install?.current.folder)
-      if (!isNew) return
-      await saveInstall(homes, key, () => undefined)
-      await setRights(undefined)
-      for (const variable of Object.keys(secrets)) await keychain.remove(key, variable)
-    })
-    throw error
-  }
-}
-
-/** Replacing a package by another version of it can be rolled back. */
-function versionBefore(old: Install | undefined, { via, current }: Install): Install['previous'] {
-  if (old?.via !== via || old.current.name !== current.name) return undefined
-  return old.current.digest === current.digest ? old.previous : old.current
 }

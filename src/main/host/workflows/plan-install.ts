@@ -19,9 +19,12 @@ import { download } from '../../registry/download.ts'
 import { chooseWay, waysOf } from '../../registry/entry-ways.ts'
 import { packageFolder } from '../../registry/installs.ts'
 import { folderName } from '../../registry/package-folder.ts'
-import { fillWay, type Way } from '../../registry/way.ts'
+import { bundleIdentity } from '../../registry/revisions.ts'
+import { type Filled, fillWay, type Way } from '../../registry/way.ts'
 import { proposeRights } from '../../sandbox/propose.ts'
+import { statIfPresent } from '../../storage/files.ts'
 import { fingerprint, sha256 } from '../../storage/hash.ts'
+import { isSettled, stampOf } from '../../storage/stamp.ts'
 import { progressOf, type Task } from '../../storage/task.ts'
 import type { Uses } from '../call.ts'
 import { findListing } from './registries.ts'
@@ -37,19 +40,20 @@ export interface Offer {
   digest: string
   publisher: string
   listing?: string
-  file?: OpenBundle
+  /** That of a file. */
+  bundle?: Bundle
 }
 
 export async function findOffer(
-  context: Uses<'homes' | 'copies'>,
+  context: Uses<'homes' | 'copies' | 'bundleManifests'>,
   { source, via }: InstallRequest,
 ): Promise<Offer> {
   if (isAbsolute(source)) {
-    const file = await readBundleFile(source, context.homes.user)
-    const { name, author: publisher, sha256: digest } = file.bundle
-    const way = bundleWay(file.bundle)
+    const bundle = await manifestOf(context, source)
+    const { name, author: publisher, sha256: digest } = bundle
+    const way = bundleWay(bundle)
     chooseWay(source, [way], via)
-    return { way, number: 1, suggestedName: nameFor(name), digest, publisher, file }
+    return { way, number: 1, suggestedName: nameFor(name), digest, publisher, bundle }
   }
   const row = await findListing(context, source)
   const { id, status } = row.listing
@@ -71,6 +75,19 @@ export async function findOffer(
     publisher: publisherOf(id),
     listing,
   }
+}
+
+/** A form is planned again at each keystroke, and a bundle may be hundreds of megabytes. */
+async function manifestOf(
+  { homes, bundleManifests }: Uses<'homes' | 'bundleManifests'>,
+  file: string,
+): Promise<Bundle> {
+  const since = Date.now()
+  const stamp = stampOf(await statIfPresent(file))
+  const key = fingerprint([file, stamp])
+  const bundle = bundleManifests.get(key) ?? (await readBundleFile(file, homes.user)).bundle
+  if (isSettled(stamp, since)) bundleManifests.set(key, bundle)
+  return bundle
 }
 
 /** Downloads a registry's bundle, and refuses any but the one whose hash the entry has. */
@@ -103,23 +120,23 @@ export async function fetchBundle(
 }
 
 export async function planInstall(
-  context: Uses<'homes' | 'workspace' | 'copies' | 'fetch' | 'fetchedBundles' | 'sandbox'>,
+  context: Uses<'homes' | 'workspace' | 'copies' | 'fetch' | 'bundleManifests' | 'sandbox'>,
   request: Input<'packages.plan'>,
   task: Task,
 ): Promise<InstallPlan> {
-  const { homes, workspace, fetchedBundles, sandbox } = context
+  const { homes, workspace, bundleManifests, sandbox } = context
   const offer = await findOffer(context, request)
   const hash = offer.way.package?.sha256
-  if (hash && request.fetch && !fetchedBundles.has(hash))
-    fetchedBundles.set(hash, (await fetchBundle(context, offer.way, task)).bundle)
-  const fetched = hash === undefined ? undefined : fetchedBundles.get(hash)
+  if (hash && request.fetch && !bundleManifests.has(hash))
+    bundleManifests.set(hash, (await fetchBundle(context, offer.way, task)).bundle)
+  const fetched = hash === undefined ? undefined : bundleManifests.get(hash)
   const way = fetched ? bundleWay(fetched, offer.way) : offer.way
   const unfetched = hash !== undefined && !fetched
 
-  const name =
-    request.server ?? freeName(offer.suggestedName, (each) => workspace.imports.has(each, undefined))
+  const isAvoided = (each: string): boolean => !request.evenIfTaken && workspace.imports.has(each, undefined)
+  const name = request.server ?? freeName(offer.suggestedName, isAvoided)
   const { settings, missing, invalid } = fillWay(way, name, request)
-  const bundle = fetched ?? offer.file?.bundle
+  const bundle = fetched ?? offer.bundle
   const known = bundle
     ? { [folderVariable]: packageFolder(homes, folderName(bundleIdentity(name, bundle))) }
     : {}
@@ -155,8 +172,13 @@ export async function planInstall(
   }
 }
 
-export function bundleIdentity(server: string, bundle: Bundle): [string, string] {
-  return [server, bundle.sha256]
+export function fillCompletely(way: Way, name: string, request: Input<'packages.plan'>): Filled {
+  const filled = fillWay(way, name, request)
+  const problem = whyUnknown(way, request) ?? filled.invalid
+  if (problem) throw GatehouseError.from(problem)
+  if (filled.missing.length === 0) return filled
+  const list = filled.missing.map(({ key }) => `\`${key}\``).join(', ')
+  throw new GatehouseError('usage', msg('`{name}` needs a value for {list}.', { name, list }))
 }
 
 /** A container is started by Docker's daemon, and a sandbox has a network of its own. */
@@ -164,7 +186,7 @@ export function fitsSandbox({ via, url }: Way): boolean {
   return via !== 'oci' && !url
 }
 
-export function whyUnknown(
+function whyUnknown(
   { inputs }: Way,
   { values = {}, fromEnvironment = [] }: InstallRequest,
 ): Problem | undefined {
@@ -184,7 +206,7 @@ export function whyUnknown(
 
 /** Many entries are called just `mcp`, and then their publisher says more. */
 function nameFor(id: string): string {
-  const last = id.slice(id.lastIndexOf('/') + 1)
-  const name = /^(?:mcp|server|mcp[-_]server)$/i.test(last) ? (publisherOf(id).split('.').at(-1) ?? '') : last
+  const words = [...publisherOf(id).split('.').slice(1), id.slice(id.lastIndexOf('/') + 1)]
+  const name = words.findLast((word) => !/^(?:mcp|server|mcp[-_]server)$/i.test(word)) ?? ''
   return plainName(plainName(name).slice(0, 40)) || 'server'
 }

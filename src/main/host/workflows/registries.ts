@@ -1,7 +1,7 @@
-import type { Input } from '#shared/contract.ts'
+import type { Input, Output } from '#shared/contract.ts'
 import { GatehouseError, hintOf, messageOf } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
-import type { Registry, ServerListing, ServerPage } from '#shared/packages.ts'
+import type { Registry, ServerPage } from '#shared/packages.ts'
 import { copyFile, entryOf, readCopy, type Row, writeCopy } from '../../registry/copy.ts'
 import { waysOf } from '../../registry/entry-ways.ts'
 import { type Fetched, fetchEntries } from '../../registry/pages.ts'
@@ -79,12 +79,13 @@ export async function removeRegistry(
 export async function searchRegistries(
   context: Uses<'homes' | 'copies'>,
   { query, registry, limit }: Input<'registries.search'>,
-): Promise<{ total: number; listings: ServerListing[] }> {
+): Promise<Output<'registries.search'>> {
   const registries = (await listRegistries(context)).filter(({ name }) => (registry ?? name) === name)
-  const rows = await (await context.copies()).search(registries, query)
+  const { rows, problem } = await (await context.copies()).search(registries, query)
   return {
     total: rows.length,
     listings: rows.slice(0, limit).map((row) => ({ ...row.listing, registry: row.registry })),
+    problem,
   }
 }
 
@@ -92,7 +93,7 @@ export async function findPages(
   context: Uses<'homes' | 'copies'>,
   { query }: Input<'registries.pages'>,
 ): Promise<ServerPage[]> {
-  return (await (await context.copies()).search(await listRegistries(context), query)).map(pageOf)
+  return (await (await context.copies()).search(await listRegistries(context), query)).rows.map(pageOf)
 }
 
 export async function showPage(
