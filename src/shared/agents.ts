@@ -2,6 +2,11 @@ import { z } from 'zod'
 import { problemSchema } from './errors.ts'
 import { translatableSchema, warningsSchema } from './i18n/translatable.ts'
 
+/** For files that people also edit, where `Claude` would be a rule for nobody. */
+export const agentIdSchema = z
+  .string()
+  .regex(/^[a-z][a-z\d-]*$/, 'should be the id of an agent, such as `claude`')
+
 /** How the aggregate endpoint offers tools: through `search_tool` and `use_tool`, or all by id. */
 export const toolModeSchema = z.enum(['search', 'all'])
 export type ToolMode = z.infer<typeof toolModeSchema>

@@ -5,6 +5,9 @@ import { mayCoverServer } from './tool-policy.ts'
 
 export const profileNamePattern = /^(?!none$)[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u
 export const profileItemPattern = /^(server|plugin|tool):(.+)$/
+export const profileItemSchema = z
+  .string()
+  .regex(profileItemPattern, 'should be server:NAME, plugin:NAME or tool:PATTERN')
 
 const profileSchema = z.object({
   name: z.string(),

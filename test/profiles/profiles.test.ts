@@ -1,6 +1,9 @@
 import { existsSync, rmSync, symlinkSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
+import { profileStore } from '#main/config/profile-store.ts'
+import { findHomes } from '#main/storage/homes.ts'
+import { policyStore } from '#main/tools/policy.ts'
 import { decidingUse } from '#shared/profile-uses.ts'
 import { withGateway } from '../gateway/world.ts'
 import { joinGateway } from '../support/gateway.ts'
@@ -141,6 +144,27 @@ it('refuses bad input, and changes nothing', async () => {
   expect(await sandbox.json('profile', 'list')).toEqual([
     { name: 'work', items: ['server:db'], usedBy: [{ agent: 'claude' }] },
   ])
+})
+
+it('lets nothing through, and says so, after a slip in a file of rules or profiles', async () => {
+  const sandbox = createSandbox()
+  const homes = await findHomes(sandbox.env)
+  const profiles = [{ name: 'work', items: [] }]
+  const rule = { pattern: 'db__*', decision: 'deny' }
+  const slips = [
+    [policyStore, { Rules: [rule] }, 'Rules'],
+    [policyStore, { rules: [{ ...rule, agent: 'Claude' }] }, '`rules.0.agent` should be the id'],
+    [policyStore, { rules: [{ ...rule, pattern: 'db__* ' }] }, 'can match no tool'],
+    [profileStore, { profiles, use: [] }, '"use"'],
+    [profileStore, { profiles: [...profiles, ...profiles] }, 'has a name twice'],
+    [profileStore, { profiles, uses: [{ profile: 'work', agent: ' claude' }] }, 'should be the id'],
+    [profileStore, { profiles, uses: [{ profile: 'work', project: `${sandbox.project}/` }] }, 'a full path'],
+  ] as const
+  for (const [store, content, cause] of slips) {
+    sandbox.write(sandbox.gatehouse, { [basename(store(homes).file)]: { version: 1, ...content } })
+    await expect(store(homes).read()).rejects.toThrow(cause)
+  }
+  expect((await sandbox.run('profile', 'list')).stdout).toMatch(/^Nothing is let through for everyone/)
 })
 
 describe('plugins', () => {

@@ -1,8 +1,6 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it, vi } from 'vitest'
-import { setupJsonSchema } from '#main/host/setup/format.ts'
-import { inEnglish } from '#shared/i18n/translatable.ts'
 import type { Progress } from '#shared/messages.ts'
 import { noRights } from '#shared/rights.ts'
 import { serve, startNpmRegistry } from '../packages/registries.ts'
@@ -12,15 +10,8 @@ import { createRepository } from '../support/git.ts'
 import { createSandbox, startHost, type TestHost } from '../support/host.ts'
 import { fullPlugin, hooks, marketplace, skillPlugin } from '../support/plugins.ts'
 import { repository, type Sandbox } from '../support/sandbox.ts'
+import { differing, emptyHome } from './homes.ts'
 import { applyAll, copyProject, countFetches, editSetup, setupFile, stateOf } from './team.ts'
-
-const oneShot = { role: 'one-shot' } as const
-
-async function emptyHome(from?: Sandbox) {
-  const sandbox = createSandbox()
-  if (from) copyProject(from, sandbox)
-  return { sandbox, ...(await startHost(sandbox, oneShot)) }
-}
 
 /** A home with something of every kind, and its file. */
 async function savedTeam() {
@@ -115,10 +106,6 @@ async function summary({ sandbox, run }: { sandbox: Sandbox } & Pick<TestHost, '
   )
 }
 
-async function differing({ run }: Pick<TestHost, 'run'>) {
-  return (await run('setup.check', {})).differences.map(({ name }) => name)
-}
-
 describe('a round trip', () => {
   it(
     'gives an empty home at another path the same, after upstream has moved',
@@ -201,6 +188,13 @@ describe('a round trip', () => {
       copyProject(team.sandbox, user.sandbox)
       await applyAll(user)
       expect(user.server('kit')?.package).toMatchObject({ version: '1.1.0', previous: '1.0.0' })
+
+      // As a person writes it, with neither integrity nor lock.
+      for (const version of ['1.0.0', '1.1.0']) {
+        editSetup(user.sandbox, ({ servers }) => (servers.kit.package = { name: 'kit', version }))
+        await applyAll(user)
+        expect(user.server('kit')?.package).toMatchObject({ version })
+      }
     },
   )
 
@@ -231,6 +225,14 @@ describe('a round trip', () => {
       ],
       ['web', () => run('servers.update', { server: 'web', settings: { url: 'http://127.0.0.1:9/other' } })],
       ['db__drop', () => run('tools.setRule', { pattern: 'db__drop', decision: 'allow' })],
+      ['tide__echo', () => run('tools.setRule', { pattern: 'tide__echo', decision: 'deny' })],
+      [
+        'codex (here)',
+        async () => {
+          await run('profiles.create', { profile: 'other' })
+          await run('profiles.use', { profile: 'other', agent: 'codex', project: sandbox.project })
+        },
+      ],
       ['db__*', () => run('tools.setRule', { pattern: 'db__*', decision: 'unset' })],
       ['review', () => run('profiles.edit', { profile: 'review', add: ['server:web'] })],
       ['all (here)', () => run('profiles.use', { profile: null, project: sandbox.project })],
@@ -429,129 +431,4 @@ it('fetches, runs and trusts nothing for a project that is only opened', async (
   await applyAll(user)
   await Promise.all([user.reaches('lure', 'ready'), user.reaches('tide', 'ready')])
   expect(remote.requests).not.toEqual([])
-})
-
-describe('the file', () => {
-  const digest = `sha256:${'0'.repeat(64)}`
-  const withPlugin = (entry: object) => ({ version: 1, plugins: { 'a@direct': { digest, ...entry } } })
-
-  it('is refused with the line and the cause if it is broken or newer, and nothing changes', async () => {
-    const { sandbox, run } = await emptyHome()
-    symlinkSync(sandbox.write('outside', skillPlugin('a')), sandbox.path('project/link'))
-    const before = stateOf(sandbox)
-    const faults: [content: object | string, said: RegExp][] = [
-      ['{\n  "version": 1,\n  "plugins": {]\n}', /line 3, column 15/],
-      ['\n[]', /line 2: expected object/],
-      [{ future: true, version: 2 }, /line 3: .*needs a newer Gatehouse/],
-      [{ version: 1, plugns: {} }, /line 3: .*plugns/],
-      [withPlugin({}), /line 4: .*source` is missing/],
-      [withPlugin({ source: './a', digest: 'abc' }), /line 5: .*64 hex digits/],
-      [withPlugin({ source: './a', off: ['hoks'] }), /line 8: .*KIND/],
-      [withPlugin({ source: 'owner/repo' }), /line 4: .*needs its `commit`/],
-      [withPlugin({ source: 'ext::sh -c true' }), /line 6: .*not an https, ssh, git or file URL/],
-      ...['../outside', './link', '${PROJECT}/../outside', 'file://${PROJECT}/../outside'].map(
-        (source): [object, RegExp] => [withPlugin({ source }), /line 6: .*leads outside the project/],
-      ),
-      [withPlugin({ source: '.', path: '../outside' }), /line 7: .*parent folder/],
-      [withPlugin({ source: './a', rights: { read: ['../x'] } }), /line 7: .*not an absolute path/],
-      [{ version: 1, servers: { good: { command: 'a' }, a__b: { command: 'a' } } }, /line 7: /],
-      [{ version: 1, servers: { a: { args: [] } } }, /line 4: .*needs a command or a URL/],
-      [{ version: 1, toolPolicy: { clyde: {} } }, /line 4: .*no agent `clyde`/],
-      [{ version: 1, toolPolicy: { all: { echo: 'deny' } } }, /line 5: .*can match no tool/],
-      [{ version: 1, use: [{ profile: 'typo' }] }, /line 4: .*no profile `typo`/],
-    ]
-    for (const [content, said] of faults) {
-      sandbox.write('project', {
-        'gatehouse.json': typeof content === 'string' ? content : JSON.stringify(content, null, 2),
-      })
-      await expect(run('setup.review', {})).rejects.toThrow(said)
-      await expect(run('setup.apply', { fingerprints: [] })).rejects.toThrow(said)
-    }
-    expect(stateOf(sandbox)).toEqual(before)
-
-    sandbox.write('project', { 'gatehouse.json': '{ "version": 2 }' })
-    await expect(run('setup.save', {})).rejects.toThrow('needs a newer Gatehouse')
-    expect(sandbox.read(setupFile(sandbox))).toBe('{ "version": 2 }')
-    sandbox.write('project', { 'gatehouse.json': null })
-    symlinkSync(join(sandbox.write('outside', { 'theirs.json': '' }), 'theirs.json'), setupFile(sandbox))
-    await expect(run('setup.save', {})).rejects.toThrow('is a link that leads outside')
-  })
-
-  it('is not saved with a literal secret in it', async () => {
-    const { sandbox, run } = await emptyHome()
-    const save = async (settings: object) => {
-      await run('servers.add', { drafts: [{ name: 'leaky', settings }], replace: true })
-      return run('setup.save', {})
-    }
-    for (const settings of [
-      { command: 'a', env: { API_KEY: 'hunter2hunter2' } },
-      { command: 'a', env: { API_KEY: '${API_KEY:-hunter2hunter2}' } },
-      { command: 'a', args: ['postgres://me:hunter2@localhost/db'] },
-      { url: 'https://example.com/mcp', headers: { Authorization: 'Bearer hunter2hunter2' } },
-      { url: 'https://example.com/mcp?api_key=hunter2hunter2' },
-    ])
-      await expect(save(settings)).rejects.toThrow(
-        /^The server `leaky` has a value that looks like a secret, so nothing was saved\.$/,
-      )
-    expect(existsSync(setupFile(sandbox))).toBe(false)
-    await save({
-      url: 'https://example.com/mcp',
-      headers: { Authorization: 'Bearer ${TOKEN}', 'X-Key': '${A}:${B}' },
-    })
-    expect(sandbox.read(setupFile(sandbox))).toContain('Bearer ${TOKEN}')
-  })
-
-  it('keeps its comments, its line ends and its order through a save', async () => {
-    const { sandbox, run } = await emptyHome()
-    const saved = (...lines: string[]) => `\uFEFF${lines.join('\r\n')}\r\n`
-    const written = saved(
-      '// Ours.',
-      '{',
-      '\t"servers": { // All of them.',
-      '\t\t/* The web. */',
-      '\t\t"web": { "command": "web", "args": [',
-      '\t\t\t"--fast", // For now.',
-      '\t\t] },',
-      '\t\t// To be dropped.',
-      '\t\t"old": { "command": "old" },',
-      '\t},',
-      '\t"version": 1,',
-      '}',
-    )
-    sandbox.write('project', { 'gatehouse.json': written })
-    await applyAll({ run })
-    expect(await run('setup.save', {})).toMatchObject({ changed: false })
-    expect(sandbox.read(setupFile(sandbox))).toBe(written)
-
-    await run('servers.remove', { server: 'old' })
-    await run('servers.add', { drafts: [{ name: 'db', settings: { command: 'db' } }] })
-    const { warnings } = await run('setup.save', {})
-    expect(warnings.map(inEnglish)).toEqual(['Server `old` was taken out, since you do not have it.'])
-    expect(sandbox.read(setupFile(sandbox))).toBe(
-      saved(
-        '// Ours.',
-        '{',
-        '\t"version": 1,',
-        '\t"servers": { // All of them.',
-        '\t\t"db": {',
-        '\t\t\t"command": "db"',
-        '\t\t},',
-        '\t\t/* The web. */',
-        '\t\t"web": {',
-        '\t\t\t"command": "web",',
-        '\t\t\t"args": [',
-        '\t\t\t\t"--fast" // For now.',
-        '\t\t\t]',
-        '\t\t}',
-        '\t\t// To be dropped.',
-        '\t}',
-        '}',
-      ),
-    )
-  })
-
-  it('has the schema that the manual gives', () => {
-    const shipped = JSON.parse(readFileSync(join(repository, 'docs/gatehouse.schema.json'), 'utf8'))
-    expect(shipped, 'Run `gatehouse setup schema >docs/gatehouse.schema.json`.').toEqual(setupJsonSchema())
-  })
 })

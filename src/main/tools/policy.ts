@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
+import { agentIdSchema } from '#shared/agents.ts'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import {
@@ -17,7 +18,19 @@ import { Store } from '../storage/store.ts'
 import { delimiter } from './tool-id.ts'
 
 const mostRules = 5000
-const schema = z.object({ rules: z.array(toolRuleSchema).default([]) })
+
+// Strict, since a slip in a key, a pattern or an agent would lift a rule unseen.
+const schema = z.strictObject({
+  rules: z
+    .array(
+      z.strictObject({
+        ...toolRuleSchema.shape,
+        pattern: z.string().refine(canMatch, 'can match no tool'),
+        agent: agentIdSchema.optional(),
+      }),
+    )
+    .default([]),
+})
 
 export function policyStore(homes: Homes): Store<z.infer<typeof schema>> {
   return new Store(join(homes.gatehouse, 'tool-policy.json'), schema)
@@ -37,9 +50,13 @@ export function changeRules(
   })
 }
 
+function canMatch(pattern: string): boolean {
+  return /^[\w*-]{1,200}$/.test(pattern) && (pattern.includes('*') || pattern.includes(delimiter))
+}
+
 /** A rule that can match no id would only seem to protect. */
 export function checkPattern(pattern: string): void {
-  if (/^[\w*-]{1,200}$/.test(pattern) && (pattern.includes('*') || pattern.includes(delimiter))) return
+  if (canMatch(pattern)) return
   throw new GatehouseError(
     'usage',
     msg('`{pattern}` can match no tool.', { pattern: pattern.slice(0, 200) }),

@@ -3,6 +3,7 @@ import type { Snapshot } from '#shared/contract.ts'
 import { inEnglish } from '#shared/i18n/translatable.ts'
 import type { ProfilePlace } from '#shared/profile-uses.ts'
 import { type Profile, toolPatternsOf, toolsAllowed } from '#shared/profiles.ts'
+import { noSuchProfile } from '../../config/profile-store.ts'
 import type { Session } from '../session.ts'
 import { tell } from '../terminal.ts'
 
@@ -24,6 +25,13 @@ function describe({ name, items, usedBy }: Listed): string[] {
     `${name} (${usedBy.map(describePlace).join('; ') || 'not in use'})`,
     ...(items.length > 0 ? items : ['Empty: it lets nothing through.']).map((item) => `  ${item}`),
   ]
+}
+
+/** A file that cannot be read counts as one of these. */
+function missingIn({ workspace: { profiles } }: Snapshot): string[] {
+  return profiles.uses
+    .filter(({ profile }) => !profiles.profiles.some(({ name }) => name === profile))
+    .map((use) => `Nothing is let through ${describePlace(use)}. ${noSuchProfile(use.profile).message}`)
 }
 
 /** Items add up, which surprises someone who adds a pattern to narrow a server that is already in. */
@@ -61,11 +69,10 @@ export function addProfileVerbs(program: Command, session: Session): void {
     .command('list')
     .description('list the profiles, and who uses each')
     .action(async () => {
-      const all = listed(await snapshot())
-      session.done(
-        all,
-        all.length > 0 ? all.flatMap(describe) : 'No profiles: every agent gets all that is enabled.',
-      )
+      const now = await snapshot()
+      const all = listed(now)
+      const lines = [...all.flatMap(describe), ...missingIn(now)]
+      session.done(all, lines.length > 0 ? lines : 'No profiles: every agent gets all that is enabled.')
     })
 
   verb('create', 'make an empty profile')

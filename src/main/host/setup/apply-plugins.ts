@@ -1,18 +1,15 @@
 import type { SwitchChange } from '#shared/components.ts'
-import { GatehouseError } from '#shared/errors.ts'
+import { GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
-import type { PluginStatus } from '#shared/plugins.ts'
-import { findSwitch } from '../../trust/exceptions.ts'
 import type { Call, Context } from '../call.ts'
 import { addToStore, type Order, stage } from '../workflows/install.ts'
 import { changeInstall, findInstall } from '../workflows/plugin-lookup.ts'
 import type { Checkouts } from './checkouts.ts'
-import { type PluginEntry, type Setup, splitPluginId, spellSwitch } from './format.ts'
-import { contentOf, switchesOff } from './review.ts'
+import { entryIn, type Setup, splitPluginId } from './format.ts'
+import type { PluginStep } from './plan-plugins.ts'
+import type { Plan } from './plan.ts'
+import { contentOf, switchChanges, switchesOf } from './plugin-content.ts'
 import type { StepRunner } from './step-runner.ts'
-import type { Step } from './step.ts'
-
-type PluginStep = Step<PluginEntry>
 
 /** Puts a plugin's files into the store: as an install that is off, or staged beside the version in use. */
 export async function storePlugin(
@@ -24,8 +21,7 @@ export async function storePlugin(
 ): Promise<void> {
   const { source, ref, commit, path: subdir, digest, version, description } = target
   const { name, marketplace } = splitPluginId(id)
-  const catalog =
-    marketplace !== undefined && Object.hasOwn(marketplaces, marketplace) && marketplaces[marketplace]
+  const catalog = marketplace !== undefined && entryIn(marketplaces, marketplace)
   const order: Order = {
     name,
     fallbackName: name,
@@ -55,8 +51,6 @@ export async function settlePlugins(
   checkouts: Checkouts,
   steps: readonly PluginStep[],
 ): Promise<void> {
-  const statusOf = async ({ name }: PluginStep): Promise<PluginStatus> =>
-    (await findInstall(context.workspace, name)).status
   await runner.run('plugins.setEnabled', runner.going(steps, 'enabled'), ({ name: plugin, target }) =>
     target.enabled === false ? [{ plugin, enabled: false }] : [],
   )
@@ -66,17 +60,14 @@ export async function settlePlugins(
   await runner.run('plugins.acceptUpdate', runner.going(steps, 'files'), async (step) => {
     if (!(await findInstall(context.workspace, step.name)).install.pending) return []
     const { parts } = await contentOf(context, checkouts, step, runner.task)
-    const switches = switchesOff(
-      step,
-      parts.map(({ component }) => component),
-    )
+    const switches = switchChanges(step, switchesOf(context.workspace, step), parts)
     return [{ plugin: step.name, digest: step.target.digest, switches }]
   })
-  await runner.run('plugins.configure', runner.going(steps, 'options'), async (step) => {
+  await runner.run('plugins.configure', steps, async (step) => {
     const values = step.target.options ?? {}
-    const secret = (await statusOf(step)).options.find(
-      ({ key, sensitive }) => sensitive && Object.hasOwn(values, key),
-    )
+    if (Object.keys(values).length === 0) return []
+    const { status } = await findInstall(context.workspace, step.name)
+    const secret = status.options.find(({ key, sensitive }) => sensitive && Object.hasOwn(values, key))
     if (secret)
       throw new GatehouseError(
         'refused',
@@ -85,29 +76,30 @@ export async function settlePlugins(
     return [{ plugin: step.name, values }]
   })
 
+  const changesOf = async (step: PluginStep): Promise<SwitchChange[]> => {
+    const { plugin } = await findInstall(context.workspace, step.name)
+    return switchChanges(step, switchesOf(context.workspace, step), unwrap(plugin.files).parts)
+  }
   // A grant sets all of a plugin's switches at once, which is how nearly every plugin gets them.
-  const granted = runner.going(steps, 'trusted')
   const others = runner.going(steps, 'off').filter((step) => !step.writes.has('trusted'))
-  await runner.run('plugins.trust', granted, async (step) => [
-    { plugin: step.name, digest: step.target.digest, switches: switchChanges(step, await statusOf(step)) },
+  await runner.run('plugins.trust', runner.going(steps, 'trusted'), async (step) => [
+    { plugin: step.name, digest: step.target.digest, switches: await changesOf(step) },
   ])
   await runner.run('plugins.switch', others, async (step) =>
-    switchChanges(step, await statusOf(step)).map((change) => ({
-      plugin: step.name,
-      digest: step.target.digest,
-      ...change,
-    })),
+    (await changesOf(step)).map((change) => ({ plugin: step.name, digest: step.target.digest, ...change })),
   )
 }
 
-/** Switching a kind on leaves alone what is off by name, so those go off first. */
-function switchChanges(step: PluginStep, { name, components, except }: PluginStatus): SwitchChange[] {
-  const off = step.target.off ?? []
-  const returning = step.writes.has('off')
-    ? except.filter((each) => !off.includes(spellSwitch(each)) && !off.includes(each.kind))
-    : []
-  return [
-    ...switchesOff(step, components),
-    ...returning.map((each) => ({ ...findSwitch(name, components, each), on: true })),
-  ]
+/** A plugin stays off if the switches of one of its servers could not be set, since that would start without them. */
+export async function enablePlugins(runner: StepRunner, { plugins, servers }: Plan): Promise<void> {
+  const failed = servers.filter((server) => runner.failures.has(server))
+  await runner.run('plugins.setEnabled', runner.going(plugins, 'enabled'), ({ name: plugin, target }) => {
+    if (target.enabled === false) return []
+    const name = failed.find((server) => server.target.plugin === plugin)?.name
+    if (name === undefined) return [{ plugin, enabled: true }]
+    throw new GatehouseError(
+      'refused',
+      msg('It stays disabled, since its server `{name}` could not be set up.', { name }),
+    )
+  })
 }

@@ -6,9 +6,9 @@ import { findServer } from '../../tools/caller-servers.ts'
 import type { Context } from '../call.ts'
 import { saveServers } from '../workflows/edit-servers.ts'
 import type { ConfiguredServer } from '../workspace/server-specs.ts'
-import type { ServerEntry } from './format.ts'
+import { entryIn, type ServerEntry } from './format.ts'
+import type { Planned } from './plan.ts'
 import { settingsOf } from './present.ts'
-import type { Planned } from './review.ts'
 import type { StepRunner } from './step-runner.ts'
 import type { Step } from './step.ts'
 
@@ -45,10 +45,17 @@ export async function defineServer(
 export async function settleServers(
   context: Context,
   runner: StepRunner,
+  { present }: Planned,
   steps: readonly ServerStep[],
 ): Promise<void> {
   const serverOf = ({ name, target }: ServerStep): ConfiguredServer => {
-    const server = findServer(context.workspace.servers, name)
+    const { servers } = context.workspace
+    // Until every plugin is enabled, two servers of one name may have each other's ids.
+    const server =
+      servers.find(
+        ({ claim, toolRules }) =>
+          claim.owner && claim.owner.plugin.id === target.plugin && toolRules.otherServerIds.includes(name),
+      ) ?? findServer(servers, name)
     const { source, owner } = server.claim
     if (owner ? owner.plugin.id === target.plugin : isOwnSource(source) && target.plugin === undefined)
       return server
@@ -66,10 +73,12 @@ export async function settleServers(
   })
   // By name, since the server need not run to have a tool switched off.
   await runner.each(runner.going(steps, 'tools'), async (step) => {
-    const { switchNames, toolRules } = serverOf(step)
+    const { switchNames } = serverOf(step)
     const off = step.target.disabledTools ?? []
     for (const tool of off) await setToolEnabled(context.homes, switchNames[0] ?? step.name, tool, false)
-    for (const tool of toolRules.disabled.filter((each) => !off.includes(each)))
+    // Not all that is off: the user may have switched a tool off under this name before the server was there.
+    const reviewed = entryIn(present.setup.servers, step.name)?.disabledTools ?? []
+    for (const tool of reviewed.filter((each) => !off.includes(each)))
       for (const name of switchNames) await setToolEnabled(context.homes, name, tool, true)
   })
   await runner.run('servers.setEnabled', runner.going(steps, 'definition', 'enabled'), (step) => [

@@ -11,14 +11,14 @@ import { afterEffect, type Call, type Context, readBack, type Result } from '../
 import { subscribeTo } from '../workflows/marketplaces.ts'
 import { projectOf } from '../workflows/profiles.ts'
 import { changeAndRecord } from '../workflows/tool-rules.ts'
-import { settlePlugins, storePlugin } from './apply-plugins.ts'
+import { enablePlugins, settlePlugins, storePlugin } from './apply-plugins.ts'
 import { defineServer, settleServers } from './apply-servers.ts'
 import { Checkouts, discardCheckouts, sourceOf } from './checkouts.ts'
-import { loosens, type Plan, stepsOf } from './compare.ts'
 import type { MarketplaceEntry } from './format.ts'
 import { needsOf } from './needs.ts'
 import { recordOrigins } from './origins.ts'
-import { fingerprintOf, isDue, planFor, type Planned } from './review.ts'
+import { loosens } from './plan-rules.ts'
+import { type Plan, planFor, type Planned, stepsOf } from './plan.ts'
 import { StepRunner } from './step-runner.ts'
 import type { Step } from './step.ts'
 
@@ -49,12 +49,8 @@ export async function applySetup(
 
   return afterEffect(async () => {
     await settlePlugins(context, runner, checkouts, plan.plugins)
-    await settleServers(context, runner, plan.servers)
-    await runner.run(
-      'plugins.setEnabled',
-      runner.going(plan.plugins, 'enabled'),
-      ({ name: plugin, target }) => (target.enabled === false ? [] : [{ plugin, enabled: true }]),
-    )
+    await settleServers(context, runner, planned, plan.servers)
+    await enablePlugins(runner, plan)
     const applied = runner.going(stepsOf(plan))
     await recordOrigins(
       homes,
@@ -74,7 +70,7 @@ export async function applySetup(
 function consentedTo({ file, plan }: Planned, fingerprints: readonly string[]): Plan {
   const consented = new Set(fingerprints)
   const only = <Each extends Step<unknown>>(steps: Each[]): Each[] =>
-    steps.filter((step) => isDue(step) && consented.delete(fingerprintOf(step)))
+    steps.filter((step) => step.isDue && consented.delete(step.fingerprint))
   const chosen = {
     marketplaces: only(plan.marketplaces),
     plugins: only(plan.plugins),

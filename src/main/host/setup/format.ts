@@ -1,11 +1,13 @@
 import { z } from 'zod'
 import { type Exception, type Kind, kinds } from '#shared/components.ts'
 import { lockedPackageSchema } from '#shared/packages.ts'
-import { profileItemPattern } from '#shared/profiles.ts'
+import { profileItemSchema } from '#shared/profiles.ts'
 import { serverModeSchema, serverSettingsSchema } from '#shared/servers.ts'
 import { decisions } from '#shared/tool-policy.ts'
 import { serverEntrySchema } from '../../config/server-definition.ts'
 import { declarationsSchema } from '../../manifest/manifest.ts'
+import { repositoryKey } from '../../marketplace/git-location.ts'
+import { npmName } from '../../registry/runners.ts'
 
 export const setupVersion = 1
 /** Under `toolPolicy`, in place of an agent's id. */
@@ -84,10 +86,17 @@ export const settingsSchema = serverSettingsSchema.extend(
   serverEntrySchema.pick({ tool_timeouts: true, setup: true }).shape,
 )
 
+const packageSchema = z.strictObject({
+  ...lockedPackageSchema.shape,
+  name: z.string().regex(npmName, 'should be the name of an npm package'),
+  version: z.string().regex(/^\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/, 'should be one exact version'),
+})
+
 const serverSchema = z.strictObject({
   plugin: z.string().optional().describe('The plugin that brings it. The entry then holds only switches.'),
-  package: lockedPackageSchema.optional().describe('A locked npm package, whose program is the command.'),
+  package: packageSchema.optional().describe('A locked npm package, whose program is the command.'),
   ...settingsSchema.shape,
+  oauth: settingsSchema.shape.oauth.unwrap().strict().optional(),
   here: z.boolean().optional().describe('For this project only.'),
   enabled: z.boolean().optional().meta({ default: true }),
   disabledTools: texts.optional(),
@@ -106,9 +115,7 @@ export const setupSchema = z
     toolPolicy: byName(byName(z.enum(decisions), 5000), 20).describe(
       "By agent, or `all`: the rule for each pattern of tools' ids.",
     ),
-    profiles: byName(
-      z.array(z.string().regex(profileItemPattern, 'should be server:NAME, plugin:NAME or tool:PATTERN')),
-    ),
+    profiles: byName(z.array(profileItemSchema)),
     use: z
       .array(
         z.strictObject({ profile: z.string(), agent: z.string().optional(), here: z.boolean().optional() }),
@@ -146,4 +153,16 @@ export function spellSwitch({ kind, name }: Exception): string {
 export function parseSwitch(written: string): Exception {
   const [kind, ...name] = written.split(':')
   return { kind: kind as Kind, name: name.length > 0 ? name.join(':') : undefined }
+}
+
+export function entryIn<Value>(entries: Record<string, Value>, name: string): Value | undefined {
+  return Object.hasOwn(entries, name) ? entries[name] : undefined
+}
+
+export function sorted(list: readonly string[] = []): string[] {
+  return [...new Set(list)].toSorted()
+}
+
+export function isSameSource(a: { source: string }, b: { source: string }): boolean {
+  return repositoryKey(a.source) === repositoryKey(b.source)
 }

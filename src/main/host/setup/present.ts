@@ -3,13 +3,15 @@ import type { z } from 'zod'
 import { groupBy } from '#shared/collections.ts'
 import { attempt, descriptionOf, GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
+import type { ProfileUse } from '#shared/profile-uses.ts'
 import { isOwnSource, type ServerMode } from '#shared/servers.ts'
 import { readSettings } from '../../config/entry-settings.ts'
-import { entryOf } from '../../config/server-edits.ts'
+import { checkDraft, entryOf } from '../../config/server-edits.ts'
 import type { Install } from '../../marketplace/registry.ts'
 import { addressOf, refOf } from '../../marketplace/source.ts'
 import { optionStore } from '../../plugins/options.ts'
 import { isTable } from '../../storage/documents.ts'
+import { isWithin } from '../../storage/files.ts'
 import type { Uses } from '../call.ts'
 import type { PluginState } from '../workspace/plugin-state.ts'
 import type { ConfiguredServer } from '../workspace/server-specs.ts'
@@ -31,6 +33,10 @@ export interface Present {
   damaged: Set<string>
   /** By server, every mode as it stands. Its entry names only those that are not the usual. */
   modes: Map<string, ServerMode>
+  /** By plugin's server, the ids that it has where others of its name come or go. */
+  otherIds: Map<string, readonly string[]>
+  /** The profiles chosen for folders around the project, which a choice for the project would outrank. */
+  outerUses: ProfileUse[]
   /** Why something has no place in a file, by the plugin's id or the server's name. */
   unportable: Record<'plugins' | 'servers', Map<string, Translatable>>
 }
@@ -60,6 +66,7 @@ export async function describePresent(
 
   const servers = new Map<string, ServerEntry>()
   const modes = new Map<string, ServerMode>()
+  const otherIds: Present['otherIds'] = new Map()
   for (const server of workspace.servers) {
     const { owner, source, name } = server.claim
     if (!isOwnSource(source) && !owner?.plugin.install) continue
@@ -68,6 +75,7 @@ export async function describePresent(
     if (!definition.ok) unportable.servers.set(key, descriptionOf(definition.problem))
     servers.set(key, { ...(definition.ok && definition.value), ...switchesOf(server) })
     modes.set(key, server.identity.mode)
+    otherIds.set(key, server.toolRules.otherServerIds)
   }
 
   const setup: Setup = {
@@ -95,8 +103,12 @@ export async function describePresent(
         here: project === undefined ? undefined : true,
       })),
   }
+  const outerUses = profiles.uses.filter(
+    ({ project }) =>
+      project !== undefined && project !== folders.PROJECT && isWithin(project, folders.PROJECT),
+  )
   // A server may have been given `${HOME}` as a variable, which means the same.
-  return { setup: toLocal(setup, folders), damaged, modes, unportable }
+  return { setup: toLocal(setup, folders), damaged, modes, otherIds, outerUses, unportable }
 }
 
 function pluginEntry(
@@ -143,7 +155,10 @@ async function definitionOf(
     return { package: locked, ...settingsOf(settings), ...common }
   }
   const { tool_timeouts, setup } = isTable(written) ? written : {}
-  return { ...settingsOf({ ...readSettings(written).settings, tool_timeouts, setup }), ...common }
+  const { settings } = readSettings(written)
+  // Grok's config takes names and values that we would not add, and one of them would spoil the whole file.
+  checkDraft({ name: claim.name, settings })
+  return { ...settingsOf({ ...settings, tool_timeouts, setup }), ...common }
 }
 
 /** The settings among an entry's keys, without those that say nothing. */

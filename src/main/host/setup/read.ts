@@ -1,9 +1,10 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { findNodeAtLocation, type JSONPath, parseTree } from 'jsonc-parser'
+import { findNodeAtLocation, type JSONPath, parseTree, visit } from 'jsonc-parser'
 import { z } from 'zod'
 import { attempt, descriptionOf, GatehouseError } from '#shared/errors.ts'
 import { msg, type Translatable, verbatim, withFullStop } from '#shared/i18n/translatable.ts'
+import { toolPatternsOf } from '#shared/profiles.ts'
 import { projectWord, type Rights } from '#shared/rights.ts'
 import { locateProject } from '../../config/project.ts'
 import { checkDraft } from '../../config/server-edits.ts'
@@ -88,7 +89,11 @@ export async function readSetup(place: SetupPlace): Promise<Setup> {
     for (const pattern of Object.keys(rules))
       await at(['toolPolicy', agent, pattern], () => checkPattern(pattern))
   }
-  for (const name of Object.keys(setup.profiles)) await at(['profiles', name], () => checkProfileName(name))
+  for (const [name, items] of Object.entries(setup.profiles))
+    await at(['profiles', name], () => {
+      checkProfileName(name)
+      toolPatternsOf({ name, items }).forEach(checkPattern)
+    })
   const places = new Set<string>()
   for (const [index, { profile, agent, here = false }] of setup.use.entries())
     await at(['use', index], () => {
@@ -112,6 +117,7 @@ export function parseSetup(text: string, file: string): Setup {
       ['version'],
       msg('it has format version {version}, which needs a newer Gatehouse', { version }),
     )
+  checkKeys(text, file)
   const { data, error } = setupSchema.safeParse(document)
   if (data) return data
   const [issue] = error.issues as [z.core.$ZodIssue]
@@ -119,12 +125,33 @@ export function parseSetup(text: string, file: string): Setup {
   throw faultAt(text, file, path as JSONPath, verbatim(describeIssues(new z.ZodError([issue]))))
 }
 
+/** A merge can leave a key twice, and the later one would win unseen. A schema passes over `__proto__` too. */
+function checkKeys(text: string, file: string): void {
+  const open: Set<string>[] = []
+  visit(
+    text,
+    {
+      onObjectBegin: () => void open.push(new Set()),
+      onObjectEnd: () => void open.pop(),
+      onObjectProperty: (key, _offset, _length, line) => {
+        if (key === '__proto__') throw faultOn(file, line + 1, msg('`{key}` cannot be a key', { key }))
+        if (open.at(-1)?.has(key)) throw faultOn(file, line + 1, msg('`{key}` is given twice', { key }))
+        open.at(-1)?.add(key)
+      },
+    },
+    { allowTrailingComma: true },
+  )
+}
+
 function faultAt(text: string, file: string, path: JSONPath, cause: Translatable): GatehouseError {
   const tree = parseTree(text, [], { allowTrailingComma: true })
   // What is missing has no line, so it is reported at the entry that lacks it.
   const nodes = path.map((_step, at) => tree && findNodeAtLocation(tree, path.slice(0, at + 1)))
   const node = nodes.findLast(Boolean) ?? tree
-  const line = text.slice(0, node?.offset ?? 0).split('\n').length
+  return faultOn(file, text.slice(0, node?.offset ?? 0).split('\n').length, cause)
+}
+
+function faultOn(file: string, line: number, cause: Translatable): GatehouseError {
   return invalid(msg('{file}, line {line}: {cause}', { file, line, cause: withFullStop(cause) }))
 }
 

@@ -1,9 +1,26 @@
 import type { CommandName, Input } from '#shared/contract.ts'
 import { attempt, type Problem } from '#shared/errors.ts'
-import { type Task, throwIfCancelled } from '../../storage/task.ts'
+import { msg } from '#shared/i18n/translatable.ts'
+import { progressOf, type Task, throwIfCancelled } from '../../storage/task.ts'
 import type { Context } from '../call.ts'
-import { counting } from './review.ts'
 import type { Step } from './step.ts'
+
+/** Tells of each step as its turn comes. */
+export function* counting<Each extends { name: string }>(
+  steps: readonly Each[],
+  task: Task,
+): Generator<Each> {
+  for (const [at, step] of steps.entries()) {
+    throwIfCancelled(task.signal)
+    const place = msg('{name} ({position} of {count})', {
+      name: step.name,
+      position: at + 1,
+      count: steps.length,
+    })
+    task.progress(progressOf(place, at / steps.length))
+    yield step
+  }
+}
 
 /** Takes many steps forward together. One that fails goes no further, and leaves the others alone. */
 export class StepRunner {

@@ -1,7 +1,16 @@
 import type { Translatable } from '#shared/i18n/translatable.ts'
 import type { SetupKind } from '#shared/setup.ts'
-import { isSameData } from '../../storage/hash.ts'
+import { fingerprint, isSameData } from '../../storage/hash.ts'
+import type { Setup } from './format.ts'
 import { originOf, type Origins } from './origins.ts'
+import type { Present } from './present.ts'
+
+/** All that a step is decided from. */
+export interface Sides {
+  wanted: Setup
+  present: Present
+  origins: Origins
+}
 
 /** One part of an entry, as the user has it and as the file wants it. */
 interface Aspect<Value> {
@@ -30,6 +39,15 @@ export class Step<Target> {
     this.name = name
     this.target = target
     this.#origins = origins
+  }
+
+  get isDue(): boolean {
+    return this.changes.length > 0
+  }
+
+  /** Names all that it would do. */
+  get fingerprint(): string {
+    return fingerprint([this.kind, this.name, this.target, this.changes])
   }
 
   change(aspect: string, value: unknown, text: Translatable): void {

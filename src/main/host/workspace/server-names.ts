@@ -35,6 +35,10 @@ export function nameServers(claims: readonly Claim[], passesGates: (claim: Claim
     const losers = rivals.filter((rival) => rival !== winner)
     // Two plugins' servers run side by side, as they do in Claude Code.
     const runsBeside = (loser: Claim): boolean => Boolean(winner.owner && loser.owner) && passesGates(loser)
+    // A namesake that is held back now would be switched off too. Grok gets our installs' servers only through us.
+    const sharesName = ({ owner }: Claim): boolean =>
+      losers.some(runsBeside) ||
+      (owner?.plugin.install !== undefined && rivals.some((rival) => rival.owner?.plugin !== owner.plugin))
     const name = (claim: Claim): NamedClaim => ({
       claim,
       key: keyOf(claim),
@@ -42,7 +46,7 @@ export function nameServers(claims: readonly Claim[], passesGates: (claim: Claim
       overrides:
         claim === winner ? losers.flatMap((loser) => (runsBeside(loser) ? [] : loser.source.label)) : [],
       overridden: claim !== winner && !runsBeside(claim),
-      switchNames: switchNamesOf(claim, losers.some(runsBeside)),
+      switchNames: switchNamesOf(claim, sharesName(claim)),
     })
     const keys = new Set([keyOf(winner)])
     const kept = losers.filter((loser) => loser.owner && !keys.has(keyOf(loser)) && keys.add(keyOf(loser)))
