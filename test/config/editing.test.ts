@@ -171,7 +171,9 @@ it('takes a password that is a common word for a secret only where it is the pas
     args: [`postgres://postgres:${secret}@db/postgres`, '--password', secret],
     env: { ...env, DB_PASSWORD: secret },
   })
-  expect(maskSettings(settings)).toMatchObject(hidden('••••••'))
+  // A mask among the arguments carries a tag, by which an edit finds its secret again.
+  const masked = JSON.stringify(maskSettings(settings)).replace(/•••\w{4}•••/g, '••••••')
+  expect(JSON.parse(masked)).toMatchObject(hidden('••••••'))
   expect(extractSecrets({ name: 'db', settings }).draft.settings).toMatchObject(hidden('${DB_PASSWORD}'))
 })
 
