@@ -6,9 +6,14 @@ import { restoreSnapshot } from './snapshot.ts'
 
 const recordings = readdirSync(import.meta.dirname).filter((name) => name.endsWith('.json'))
 
-it.each(recordings)('opens the home in %s whole, and goes on from it', async (recording) => {
+function restore(recording: string) {
   const sandbox = createSandbox()
   restoreSnapshot(sandbox, JSON.parse(readFileSync(join(import.meta.dirname, recording), 'utf8')))
+  return sandbox
+}
+
+it.each(recordings)('opens the home in %s whole, and goes on from it', async (recording) => {
+  const sandbox = restore(recording)
   const { host, run, plugin, call, server, reaches } = await startHost(sandbox)
   await host.refresh()
   const { status } = host.workspace
@@ -61,3 +66,27 @@ it.each(recordings)('opens the home in %s whole, and goes on from it', async (re
   for (const file of [sandbox.configFile, 'home/.claude.json'])
     expect(sandbox.read(file)).not.toContain(sandbox.gatehouse)
 })
+
+it.each(recordings.filter((recording) => recording > '0.5'))(
+  'keeps the registry, the locked package and the team file of %s',
+  async (recording) => {
+    const sandbox = restore(recording)
+    const versionOfMoon = async () =>
+      JSON.parse((await sandbox.run('tool', 'call', 'moon__about')).stdout).version
+    expect(await sandbox.json('registry', 'search')).toMatchObject([
+      { id: 'com.example/moon', registry: 'harbour' },
+    ])
+    expect(await versionOfMoon()).toBe('1.0.0')
+    const [update] = (await sandbox.json('updates')).filter(({ kind }: any) => kind === 'server')
+    await sandbox.json('updates', 'accept', update.digest, '--yes')
+    expect(await versionOfMoon()).toBe('2.0.0')
+
+    // The profile came from the file, so the file may change it.
+    expect(await sandbox.run('setup', 'check')).toMatchObject({ exitCode: 0 })
+    sandbox.write(sandbox.project, {
+      'gatehouse.json': { version: 1, profiles: { review: ['server:moon'] } },
+    })
+    await sandbox.json('setup', 'apply', '--yes')
+    expect((await sandbox.run('profile', 'list')).stdout).toBe('review (for cursor)\n  server:moon')
+  },
+)

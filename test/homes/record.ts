@@ -1,10 +1,11 @@
 // Uses the built command as a person would, and keeps the home that it leaves: npm run record-home -- NAME
 // A recording is never changed afterwards, since every later build has to open it.
-import { writeFileSync } from 'node:fs'
+import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { reachHost } from '#main/host/control/client.ts'
 import { findHomes } from '#main/storage/homes.ts'
 import { unwrap } from '#shared/errors.ts'
+import { entry, npmWay, startNpmRegistry, startRegistry } from '../packages/registries.ts'
 import { under } from '../support/files.ts'
 import { fixtureServer } from '../support/fixture.ts'
 import { MockAuthority } from '../support/oauth-mock.ts'
@@ -62,9 +63,30 @@ async function servers() {
   await gatehouse('stop')
 }
 
+async function packages() {
+  const npm = await startNpmRegistry(sandbox)
+  const registry = await startRegistry(sandbox, [entry('com.example/moon', { packages: [npmWay('moon')] })])
+  npm.publish('moon', '1.0.0')
+  await gatehouse('registry add harbour', registry.url)
+  await gatehouse('mcp install com.example/moon --yes')
+  npm.publish('moon', '2.0.0')
+  await gatehouse('mcp update moon')
+  rmSync(join(sandbox.home, '.npm'), { recursive: true })
+}
+
+async function teamFile() {
+  sandbox.write(sandbox.project, {
+    'gatehouse.json': { version: 1, profiles: { review: ['server:atlas', 'plugin:tide@shop'] } },
+  })
+  await gatehouse('setup apply --yes')
+  await gatehouse('profile use review --agent cursor')
+}
+
 try {
   await plugins()
   await servers()
+  await packages()
+  await teamFile()
   await gatehouse('project trust --yes')
   await gatehouse('plugin sandbox tide --on --read project --host api.example.com')
   await gatehouse('mcp add chart --', ...server('chart'))

@@ -1,9 +1,17 @@
-import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs'
-import { join, relative } from 'node:path'
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+} from 'node:fs'
+import { dirname, join, relative } from 'node:path'
 import { repository, type Sandbox } from '../support/sandbox.ts'
 
-/** Every file of a sandbox, by its path there. */
-export type Snapshot = Record<string, { text: string; mode: number }>
+/** Every file of a sandbox, by its path there. A link's text is its target. */
+export type Snapshot = Record<string, { text: string; mode: number; isLink?: true }>
 
 /** What differs from one computer to the next. */
 const places = (sandbox: Sandbox) =>
@@ -11,24 +19,30 @@ const places = (sandbox: Sandbox) =>
 
 export function takeSnapshot(sandbox: Sandbox): Snapshot {
   const files = readdirSync(sandbox.root, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
+    .filter((entry) => entry.isFile() || entry.isSymbolicLink())
     .map(({ parentPath, name }) => join(parentPath, name))
   return Object.fromEntries(
     files.toSorted().map((file) => {
+      const stats = lstatSync(file)
+      const isLink = stats.isSymbolicLink() || undefined
       const text = places(sandbox).reduce(
         (all, [mark, place]) => all.replaceAll(place, mark),
-        readFileSync(file, 'utf8'),
+        isLink ? readlinkSync(file) : readFileSync(file, 'utf8'),
       )
-      return [relative(sandbox.root, file), { text, mode: statSync(file).mode & 0o777 }]
+      return [relative(sandbox.root, file), { text, mode: stats.mode & 0o777, isLink }]
     }),
   )
 }
 
 export function restoreSnapshot(sandbox: Sandbox, snapshot: Snapshot) {
-  for (const [path, { text, mode }] of Object.entries(snapshot)) {
-    sandbox.write('.', {
-      [path]: places(sandbox).reduce((all, [mark, place]) => all.replaceAll(mark, place), text),
-    })
-    chmodSync(sandbox.path(path), mode)
+  for (const [path, { text, mode, isLink }] of Object.entries(snapshot)) {
+    const content = places(sandbox).reduce((all, [mark, place]) => all.replaceAll(mark, place), text)
+    if (isLink) {
+      mkdirSync(dirname(sandbox.path(path)), { recursive: true })
+      symlinkSync(content, sandbox.path(path))
+    } else {
+      sandbox.write('.', { [path]: content })
+      chmodSync(sandbox.path(path), mode)
+    }
   }
 }
