@@ -8,7 +8,6 @@ import { activityFile, appendActivity } from '../storage/activity-file.ts'
 import { findCaller, launchOf } from './hook-launch.ts'
 import { type HookPlan, hookPlanFile, isInProfile, readCurrentPlan } from './hook-plan.ts'
 import { type Ending, type Run, runProcess } from './hook-process.ts'
-import { runSandboxed } from './sandboxed-hook.ts'
 
 /** The parts that take long to load, and that most runs do without. Each throws a reason for the user. */
 export interface HookGates {
@@ -55,7 +54,9 @@ export async function runHook(address: string, loadGates: () => Promise<HookGate
     const run: Run = (started, wiring) => runProcess(started, log, lineIfKilled, wiring)
     const { sandbox } = plan
     const ending = await (sandbox
-      ? runSandboxed({ key, id, plan, sandbox, hook, event, launch }, run, loadGates)
+      ? import('./sandboxed-hook.ts').then(({ runSandboxed }) =>
+          runSandboxed({ key, id, plan, sandbox, hook, event, launch }, run, loadGates),
+        )
       : run(launch))
     appendActivity(log, lineOf(resultOf(ending), Date.now() - at))
     await endAs(ending)
