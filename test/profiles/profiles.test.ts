@@ -164,7 +164,12 @@ it('lets nothing through, and says so, after a slip in a file of rules or profil
     sandbox.write(sandbox.gatehouse, { [basename(store(homes).file)]: { version: 1, ...content } })
     await expect(store(homes).read()).rejects.toThrow(cause)
   }
-  expect((await sandbox.run('profile', 'list')).stdout).toMatch(/^Nothing is let through for everyone/)
+  expect((await sandbox.run('profile', 'list')).stdout).toMatch(/^Nothing is let through for anyone/)
+  expect(await sandbox.run('tool', 'policy')).toMatchObject({
+    exitCode: 1,
+    stdout: '',
+    stderr: expect.stringContaining('can match no tool'),
+  })
 })
 
 describe('plugins', () => {

@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path'
 import { type Command, Option } from 'commander'
 import type { Snapshot } from '#shared/contract.ts'
 import { inEnglish } from '#shared/i18n/translatable.ts'
@@ -27,11 +28,15 @@ function describe({ name, items, usedBy }: Listed): string[] {
   ]
 }
 
-/** A file that cannot be read counts as one of these. */
+/** A file that cannot be read counts as a missing profile, named for that file. */
 function missingIn({ workspace: { profiles } }: Snapshot): string[] {
   return profiles.uses
     .filter(({ profile }) => !profiles.profiles.some(({ name }) => name === profile))
-    .map((use) => `Nothing is let through ${describePlace(use)}. ${noSuchProfile(use.profile).message}`)
+    .map((use) =>
+      isAbsolute(use.profile)
+        ? `Nothing is let through for anyone until ${use.profile} can be read.`
+        : `Nothing is let through ${describePlace(use)}. ${noSuchProfile(use.profile).message}`,
+    )
 }
 
 /** Items add up, which surprises someone who adds a pattern to narrow a server that is already in. */

@@ -12,6 +12,8 @@ import {
   widensRules,
   withChange,
 } from '#shared/tool-policy.ts'
+import { findHomes } from '../../storage/homes.ts'
+import { policyStore } from '../../tools/policy.ts'
 import { delimiter } from '../../tools/tool-id.ts'
 import type { Session } from '../session.ts'
 import { table, tell } from '../terminal.ts'
@@ -22,8 +24,9 @@ interface Options {
   yes?: boolean
 }
 
-async function currentRules(session: Session): Promise<ToolRule[]> {
-  return (await session.local('host.snapshot', {})).workspace.toolRules
+/** From the file, since a snapshot has no rules while that cannot be read, which would look as if all were allowed. */
+async function currentRules(): Promise<ToolRule[]> {
+  return (await policyStore(await findHomes(process.env)).read()).rules
 }
 
 async function confirmWidening(
@@ -65,7 +68,7 @@ export function addPolicyVerbs(tool: Command, session: Session): void {
     .action(
       async (pattern: string | undefined, decision: RuleChange['decision'] | undefined, options: Options) => {
         const { agent, yes } = options
-        const rules = await currentRules(session)
+        const rules = await currentRules()
         if (pattern === undefined)
           return showRules(
             session,
@@ -93,7 +96,7 @@ export function addPolicyVerbs(tool: Command, session: Session): void {
     .option('-y, --yes', 'do not ask before letting more calls through')
     .action(async (server: string, preset: Preset, { yes }: Options) => {
       const after = await session.live('tools.applyPreset', { server, preset, preview: true })
-      await confirmWidening(await currentRules(session), after, yes)
+      await confirmWidening(await currentRules(), after, yes)
       await showRules(session, await session.live('tools.applyPreset', { server, preset }))
     })
 }
