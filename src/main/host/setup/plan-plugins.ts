@@ -1,3 +1,4 @@
+import { isAbsolute, join } from 'node:path'
 import { msg } from '#shared/i18n/translatable.ts'
 import { followEnabled, followRights, followSwitches } from './follow.ts'
 import { entryIn, isSameSource, type PluginEntry, sorted } from './format.ts'
@@ -16,7 +17,7 @@ export function planPlugin(id: string, want: PluginEntry, { present, origins }: 
   const { target } = step
   const found = entryIn(present.setup.plugins, id)
   const have: PluginEntry = found ?? { source: want.source, digest: '', enabled: false, trusted: false }
-  const files = { source: [want.source, want.commit?.slice(0, 12), want.path].filter(Boolean).join(' ') }
+  const files = { source: placeOf(want) }
   const isOther = have.digest !== want.digest || have.commit !== want.commit
   if (!found) step.change('files', want.source, msg('Install it from {source}.', files))
   else if (isOther && !isSameSource(have, want) && !step.cameFromFile('files', have.source)) {
@@ -36,6 +37,12 @@ export function planPlugin(id: string, want: PluginEntry, { present, origins }: 
   target.trusted = want.trusted !== false || have.trusted !== false
   followEnabled(step, have, want)
   return step
+}
+
+/** As `plugin install` would take it, but for the shortened commit. */
+function placeOf({ source, commit, path }: PluginEntry): string {
+  if (isAbsolute(source)) return join(source, path ?? '')
+  return `${source}@${commit?.slice(0, 12)}${path ? `#${path}` : ''}`
 }
 
 function isOff(list: string[] | undefined, item: string): boolean {

@@ -61,7 +61,12 @@ export async function locateSetup(
 export async function readSetup(place: SetupPlace): Promise<Setup> {
   const { file, folders } = place
   const text = await readText(file)
-  if (text === undefined) throw new GatehouseError('not-found', msg('There is no file {file}.', { file }))
+  if (text === undefined)
+    throw new GatehouseError(
+      'not-found',
+      msg('There is no file {file}.', { file }),
+      'Save a set-up there first, or name another file.',
+    )
   const written = parseSetup(text, file)
   const setup = toLocal(written, folders)
   const at = async <T>(path: JSONPath, check: () => T | Promise<T>): Promise<T> => {
