@@ -1,5 +1,6 @@
 import { appendFileSync } from 'node:fs'
 import { expect } from '@playwright/test'
+import { startNpmRegistry } from '../packages/registries.ts'
 import { under } from '../support/files.ts'
 import { fixture } from '../support/fixture.ts'
 import { hooks, marketplace, skillPlugin } from '../support/plugins.ts'
@@ -84,6 +85,24 @@ test('installs, reviews, updates and uninstalls several plugins together', async
     await app.button('Uninstall', dialog).click()
     await expect(page.getByText('Nothing to decide yet')).toBeVisible()
   })
+})
+
+test('reaches the inbox from Servers, with no plugin installed', async ({ sandbox, launch }) => {
+  const npm = await startNpmRegistry(sandbox)
+  npm.publish('moon', '2.0.0')
+  sandbox.configure({ mcp_servers: { moon: { command: 'npx', args: ['-y', 'moon'] } } })
+  await sandbox.json('mcp', 'pin', 'moon', '--yes')
+  npm.publish('moon', '2.1.0', { manifest: { scripts: { postinstall: 'node setup.js' } } })
+  const app = await launch()
+  const { dialog } = app
+
+  await app.button('Updates').click()
+  await app.button('Check all').click()
+  await expect(dialog).toContainText(/New rights or commands.*2\.0\.0 → 2\.1\.0/, { timeout: 60_000 })
+  await expect(app.switch('Run its install scripts')).not.toBeChecked()
+  await dialog.getByRole('checkbox', { name: 'Select moon' }).check()
+  await app.button('Accept 1 selected').click()
+  await expect(dialog).toContainText('Accepted 1 update.', { timeout: 60_000 })
 })
 
 test('shows what servers cost, and switches off what has gone unused', async ({ sandbox, launch }) => {

@@ -9,6 +9,7 @@ import { t } from '../i18n/translate.ts'
 import { openDialog } from '../shell/dialogs.ts'
 import { goTo, useSelected } from '../shell/navigation.ts'
 import { Welcome } from '../shell/welcome.tsx'
+import { UpdatesButton } from '../updates/updates-button.tsx'
 import { Button } from '../widgets/button.tsx'
 import { useFilters } from '../widgets/filters.ts'
 import { Empty, NoMatches } from '../widgets/loaded.tsx'
@@ -107,7 +108,12 @@ export function ServersScreen(): ReactNode {
     <Screen
       title={t('Servers')}
       summary={summarise(servers)}
-      actions={add}
+      actions={
+        <>
+          {servers.some((server) => server.package) && <UpdatesButton />}
+          {add}
+        </>
+      }
       filters={<SearchBox label={t('Filter servers')} value={query} onChange={setQuery} />}
       notices={!selected && <Welcome />}
       detail={selected && <ServerDetail key={selected.id} server={selected} />}
