@@ -1,9 +1,9 @@
 import { Download, History } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { visible } from '#shared/text.ts'
-import { showCosts } from '../costs/cost-line.tsx'
 import { t } from '../i18n/translate.ts'
 import { folderName } from '../project/project.tsx'
+import { openDialog } from '../shell/dialogs.ts'
 import { goTo, useSelected } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { choicesFrom, Select } from '../widgets/fields.tsx'
@@ -74,7 +74,7 @@ export function ActivityScreen(): ReactNode {
       }
       actions={
         <>
-          <Button onClick={showCosts}>{t('Cost and use…')}</Button>
+          <Button onClick={() => openDialog('costs')}>{t('Cost and use…')}</Button>
           <Button icon={Download} disabled={rows.length === 0} onClick={() => void exportActivity(filters)}>
             {t('Export…')}
           </Button>

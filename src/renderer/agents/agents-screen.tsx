@@ -2,7 +2,7 @@ import { type ReactNode, useEffect } from 'react'
 import type { AgentStatus } from '#shared/agents.ts'
 import { useHost } from '../host/mirror.ts'
 import { t } from '../i18n/translate.ts'
-import { openProfiles } from '../profiles/profile-select.tsx'
+import { openDialog } from '../shell/dialogs.ts'
 import { useSelected } from '../shell/navigation.ts'
 import { Button } from '../widgets/button.tsx'
 import { Screen } from '../widgets/screen.tsx'
@@ -11,7 +11,6 @@ import { focusDetail } from '../widgets/table-focus.ts'
 import { type Column, Note, Table } from '../widgets/table.tsx'
 import { AgentDetail } from './agent-detail.tsx'
 import { ConnectButton } from './connect-dialog.tsx'
-import { showEject } from './eject-dialog.tsx'
 import { OtherClients } from './other-clients.tsx'
 import { ReloadNotices } from './reload-notices.tsx'
 import { lookOf } from './states.ts'
@@ -65,8 +64,8 @@ export function AgentsScreen(): ReactNode {
       summary={t('{found} found on this computer · {connected} connected', { found, connected })}
       actions={
         <>
-          <Button onClick={openProfiles}>{t('Profiles…')}</Button>
-          <Button onClick={showEject}>{t('Eject…')}</Button>
+          <Button onClick={() => openDialog('profiles')}>{t('Profiles…')}</Button>
+          <Button onClick={() => openDialog('eject')}>{t('Eject…')}</Button>
         </>
       }
       notices={<ReloadNotices />}

@@ -41,11 +41,11 @@ export function OtherClients(): ReactNode {
   )
 }
 
-function Gateway({ url, tokenFile, problem }: GatewayStatus): ReactNode {
-  async function copyToken(): Promise<void> {
-    if ((await act('desktop.copyGatewayToken', {})).ok) toast({ tone: 'good', message: t('Copied.') })
-  }
+export async function copyToken(): Promise<void> {
+  if ((await act('desktop.copyGatewayToken', {})).ok) toast({ tone: 'good', message: t('Copied.') })
+}
 
+function Gateway({ url, tokenFile, problem }: GatewayStatus): ReactNode {
   if (!url)
     return problem ? (
       <ProblemNotice problem={problem} />

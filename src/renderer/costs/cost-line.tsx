@@ -1,11 +1,8 @@
 import type { ReactNode } from 'react'
 import type { Costs } from '#shared/costs.ts'
 import { t } from '../i18n/translate.ts'
+import { openDialog } from '../shell/dialogs.ts'
 import { formatTokens, useCosts } from './use-costs.ts'
-
-export function showCosts(): void {
-  void import('./costs-dialog.tsx').then((dialog) => dialog.showCostsDialog())
-}
 
 /** What one plugin, server, profile or agent adds to a model's context, with the way to all the estimates. */
 export function CostLine({ of, id }: { of: Exclude<keyof Costs, 'since'>; id: string }): ReactNode {
@@ -15,7 +12,7 @@ export function CostLine({ of, id }: { of: Exclude<keyof Costs, 'since'>; id: st
     cost && (
       <p className="text-muted">
         {t('Adds an estimated {tokens} tokens to a model’s context.', { tokens: formatTokens(cost) })}{' '}
-        <button type="button" className="rounded text-accent underline" onClick={showCosts}>
+        <button type="button" className="rounded text-accent underline" onClick={() => openDialog('costs')}>
           {t('Compare')}
         </button>
       </p>

@@ -20,7 +20,7 @@ import { formatTokens, useCosts } from './use-costs.ts'
 const periods = [7, usualDays, 90]
 const modeLabels = { search: 'Search mode', all: 'Every tool listed', each: 'Every tool listed' } as const
 
-export function showCostsDialog(): void {
+export function showCosts(): void {
   showDialog((close) => <CostsDialog onClose={close} />)
 }
 

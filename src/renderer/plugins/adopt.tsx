@@ -6,12 +6,12 @@ import { useTask } from '../host/use-task.ts'
 import { say, sayWarnings, t } from '../i18n/translate.ts'
 import { useRightsDraft } from '../rights/draft.ts'
 import { goTo } from '../shell/navigation.ts'
-import { useChoices } from '../trust/choices.ts'
+import { changesFor, useChoices } from '../trust/choices.ts'
 import { Review } from '../trust/review.tsx'
 import { Button } from '../widgets/button.tsx'
 import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
 import { Loaded } from '../widgets/loaded.tsx'
-import { Notice, ProblemNotice, Warnings } from '../widgets/notice.tsx'
+import { Notice, Warnings } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
 import { focusDetail } from '../widgets/table-focus.ts'
 import { TaskProgress } from '../widgets/task-progress.tsx'
@@ -61,13 +61,13 @@ function AdoptDialog({ listed, onClose }: { listed: PluginStatus } & Closable): 
   const task = useTask('plugins.adopt')
 
   async function adopt({ plugin, needsReview }: Output<'adoption.preview'>): Promise<void> {
-    // After a second look, a choice may be for a component that has gone.
-    const switches = choices.changes.filter(
-      ({ id }) => !id || plugin.components.some((each) => each.id === id),
-    )
     const outcome = await task.run({
       plugin: plugin.id,
-      ...(needsReview && { digest: plugin.digest, switches, rights: draft.chosen }),
+      ...(needsReview && {
+        digest: plugin.digest,
+        switches: changesFor(plugin, choices),
+        rights: draft.chosen,
+      }),
     })
     if (!outcome.ok) return
     onClose()
@@ -94,14 +94,11 @@ function AdoptDialog({ listed, onClose }: { listed: PluginStatus } & Closable): 
       }
       onClose={onClose}
       notice={
-        <>
-          <TaskProgress task={task} label={t('Adopting')} />
-          <ProblemNotice problem={task.problem}>
-            <Button small onClick={lookAgain}>
-              {t('Review again')}
-            </Button>
-          </ProblemNotice>
-        </>
+        <TaskProgress task={task} label={t('Adopting')}>
+          <Button small onClick={lookAgain}>
+            {t('Review again')}
+          </Button>
+        </TaskProgress>
       }
       actions={
         <>

@@ -13,8 +13,6 @@ import { toast } from '../widgets/toasts.tsx'
 import { versionOf } from './provenance.tsx'
 import { showUpdate } from './update-dialog.tsx'
 
-export { isOurs } from '#shared/updates.ts'
-
 export function UpdateNotice({ plugin }: { plugin: PluginStatus }): ReactNode {
   const { update } = plugin
   if (!update) return null

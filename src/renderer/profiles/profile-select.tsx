@@ -4,15 +4,12 @@ import { profileFor } from '#shared/profiles.ts'
 import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
 import { say, t } from '../i18n/translate.ts'
+import { openDialog } from '../shell/dialogs.ts'
 import { Button } from '../widgets/button.tsx'
 import { Select } from '../widgets/fields.tsx'
 import { Warnings } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
 import { Prose } from '../widgets/text.tsx'
-
-export function openProfiles(): void {
-  void import('./profiles-dialog.tsx').then(({ showProfiles }) => showProfiles())
-}
 
 export function ProfileSelect({ place, name }: { place: ProfilePlace; name: string }): ReactNode {
   const { profiles, uses } = useHost(({ workspace }) => workspace.profiles)
@@ -42,7 +39,7 @@ export function ProfileSection({ place, name }: { place: ProfilePlace; name: str
     <Section title={t('Profile')}>
       <div className="flex gap-2">
         {profiles.profiles.length + profiles.uses.length > 0 && <ProfileSelect place={place} name={name} />}
-        <Button onClick={openProfiles}>{t('Edit profiles…')}</Button>
+        <Button onClick={() => openDialog('profiles')}>{t('Edit profiles…')}</Button>
       </div>
       {inForce !== undefined && inForce !== own && (
         <Prose className="block text-xs text-muted" text={t('Here it gets `{name}`.', { name: inForce })} />

@@ -7,7 +7,8 @@ import { useHost } from '../host/mirror.ts'
 import { useTask } from '../host/use-task.ts'
 import { t } from '../i18n/translate.ts'
 import { ProfileSection } from '../profiles/profile-select.tsx'
-import { saveSetup, showSetup } from '../setup/setup-notice.tsx'
+import { saveSetup } from '../setup/setup-notice.tsx'
+import { openDialog } from '../shell/dialogs.ts'
 import { Button } from '../widgets/button.tsx'
 import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
 import { Notice, ProblemNotice } from '../widgets/notice.tsx'
@@ -134,7 +135,7 @@ function ProjectDialog({ opened, onClose }: { opened: ProjectStatus } & Closable
       )}
       <Section title={t('Set-up file')}>
         <div className="flex gap-2">
-          {setupFile && <Button onClick={showSetup}>{t('See what it asks for…')}</Button>}
+          {setupFile && <Button onClick={() => openDialog('setup')}>{t('See what it asks for…')}</Button>}
           <Button onClick={() => void saveSetup()}>{t('Save my set-up here')}</Button>
         </div>
       </Section>

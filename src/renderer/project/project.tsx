@@ -2,7 +2,7 @@ import type { ProjectStatus } from '#shared/servers.ts'
 import { canApply } from '#shared/setup.ts'
 import { act, call } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
-import { showSetup } from '../setup/setup-notice.tsx'
+import { openDialog } from '../shell/dialogs.ts'
 import { pickFolder } from '../widgets/folder-button.tsx'
 
 export function folderName(path: string): string {
@@ -32,5 +32,5 @@ export async function chooseProject(): Promise<void> {
   const { project, setupFile } = snapshot.ok ? snapshot.value.workspace : {}
   if (project && (projectNeedsReview(project) || project.problems?.length)) return review(project)
   const asked = setupFile && (await call('setup.check', {}))
-  if (asked && (!asked.ok || asked.value.differences.some(canApply))) showSetup()
+  if (asked && (!asked.ok || asked.value.differences.some(canApply))) openDialog('setup')
 }

@@ -2,11 +2,10 @@ import { clsx } from 'clsx'
 import { ShieldOff, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
-import { describeRight, listRights, type Right } from '#shared/rights.ts'
-import { visible } from '#shared/text.ts'
-import { listOf, say, t } from '../i18n/translate.ts'
+import { listRights, type Right } from '#shared/rights.ts'
+import { listOf, t } from '../i18n/translate.ts'
 import { Dash } from '../widgets/table.tsx'
-import { hasProcesses, rightIcons } from './looks.ts'
+import { hasProcesses, rightIcons, rightLabel } from './looks.ts'
 import { useRefusals } from './refusals.tsx'
 
 /** A plugin's files, network and steering at a glance. */
@@ -35,7 +34,7 @@ export function RightsCell({ plugin }: { plugin: PluginStatus }): ReactNode {
   return (
     <span className="relative flex w-fit items-center gap-1 @max-xl:flex-col @max-xl:gap-0.5">
       {groups.map(({ Icon, none, list }) => {
-        const label = list.length > 0 ? visible(listOf(list.map((right) => say(describeRight(right))))) : none
+        const label = list.length > 0 ? listOf(list.map(rightLabel)) : none
         return (
           <span key={none} title={label} className={clsx(list.length > 0 ? 'text-accent' : 'opacity-25')}>
             <Icon />

@@ -1,7 +1,6 @@
 import { X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import {
-  describeRight,
   listRights,
   noRights,
   projectWord,
@@ -10,10 +9,9 @@ import {
   withoutRight,
   withRight,
 } from '#shared/rights.ts'
-import { visible } from '#shared/text.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
-import { say, t } from '../i18n/translate.ts'
+import { t } from '../i18n/translate.ts'
 import { Button, IconButton } from '../widgets/button.tsx'
 import { choicesFrom, Select, TextInput } from '../widgets/fields.tsx'
 import { Form } from '../widgets/form.tsx'
@@ -21,7 +19,7 @@ import { ProblemNotice } from '../widgets/notice.tsx'
 import { Segments } from '../widgets/segments.tsx'
 import { Setting, SettingsGroup, SwitchSetting } from '../widgets/setting.tsx'
 import type { RightsDraft } from './draft.ts'
-import { rightIcons } from './looks.ts'
+import { rightIcons, rightLabel } from './looks.ts'
 
 interface EditorProps {
   draft: RightsDraft
@@ -91,7 +89,7 @@ function Lists({ rights, canSteer, onChange }: ListsProps & Pick<EditorProps, 'c
         />
       </Setting>
       {others.map((right) => {
-        const [Icon, label] = [rightIcons[right.access], visible(say(describeRight(right)))]
+        const [Icon, label] = [rightIcons[right.access], rightLabel(right)]
         return (
           <div key={label} className="flex items-center gap-2 py-1.5 pr-2 pl-3">
             <Icon className="text-muted" />

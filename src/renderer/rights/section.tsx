@@ -1,16 +1,14 @@
-import { Box, ShieldOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { PluginStatus } from '#shared/plugins.ts'
-import { describeRight, listRights } from '#shared/rights.ts'
+import { listRights } from '#shared/rights.ts'
 import type { ServerStatus } from '#shared/servers.ts'
-import { visible } from '#shared/text.ts'
-import { listOf, say, t } from '../i18n/translate.ts'
+import { listOf, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
 import { Warnings } from '../widgets/notice.tsx'
 import { Section } from '../widgets/section.tsx'
 import { Status } from '../widgets/status.tsx'
 import type { RightsSubject } from './dialog.tsx'
-import { hasHooks, rightIcons } from './looks.ts'
+import { fullRightsLook, hasHooks, rightIcons, rightLabel, sandboxedLook } from './looks.ts'
 import { Refusals } from './refusals.tsx'
 
 export function pluginSubject(plugin: PluginStatus): RightsSubject {
@@ -50,18 +48,14 @@ export function RightsSection({
     <Section title={t('Rights')}>
       <Refusals holder={holder} />
       <div className="flex items-center justify-between gap-2">
-        {rights ? (
-          <Status tone="good" icon={Box} label="Sandboxed" />
-        ) : (
-          <Status tone="warn" icon={ShieldOff} label="Full rights" />
-        )}
+        <Status {...(rights ? sandboxedLook : fullRightsLook)} />
         <Button small onClick={() => void editRights(subject)}>
           {rights ? t('Change rights…') : t('Sandbox it…')}
         </Button>
       </div>
       <ul className="space-y-1 empty:hidden">
         {list.map((right) => {
-          const [Icon, label] = [rightIcons[right.access], visible(say(describeRight(right)))]
+          const [Icon, label] = [rightIcons[right.access], rightLabel(right)]
           return (
             <li key={label} className="flex gap-1.5 wrap-anywhere">
               <Icon className="mt-0.75 text-muted" />

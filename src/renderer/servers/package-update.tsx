@@ -81,6 +81,18 @@ export function PackageUpdateReview({ status }: { status: PackageStatus }): Reac
   )
 }
 
+export function ScriptsSwitch(control: { checked: boolean; onChange: (on: boolean) => void }): ReactNode {
+  return (
+    <SettingsGroup>
+      <SwitchSetting
+        label={t('Run its install scripts')}
+        help={t('They run once, with your full rights and outside any sandbox.')}
+        {...control}
+      />
+    </SettingsGroup>
+  )
+}
+
 function UpdateDialog({
   server,
   status,
@@ -120,16 +132,7 @@ function UpdateDialog({
       }
     >
       <PackageUpdateReview status={status} />
-      {scripts.length > 0 && (
-        <SettingsGroup>
-          <SwitchSetting
-            label={t('Run its install scripts')}
-            help={t('They run once, with your full rights and outside any sandbox.')}
-            checked={allowScripts}
-            onChange={setAllowScripts}
-          />
-        </SettingsGroup>
-      )}
+      {scripts.length > 0 && <ScriptsSwitch checked={allowScripts} onChange={setAllowScripts} />}
     </Dialog>
   )
 }

@@ -1,11 +1,11 @@
 import { clsx } from 'clsx'
-import { ShieldCheck, ShieldOff } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { describeRight, listRights, type Rights } from '#shared/rights.ts'
+import { listRights, type Rights } from '#shared/rights.ts'
 import { runningOf, type SetupDifference, setupNouns } from '#shared/setup.ts'
 import { visible } from '#shared/text.ts'
 import { listOf, say, sentences, t } from '../i18n/translate.ts'
 import { ComponentCard } from '../plugins/component-card.tsx'
+import { fullRightsLook, rightLabel, sandboxedLook } from '../rights/looks.ts'
 import { Disclosure } from '../widgets/disclosure.tsx'
 import { ProblemNotice, Warnings } from '../widgets/notice.tsx'
 import { Badge, Status } from '../widgets/status.tsx'
@@ -68,13 +68,11 @@ export function DifferenceCard({ difference, chosen, onChoose }: DifferenceCardP
 }
 
 function RightsLine({ rights }: { rights: Rights | null }): ReactNode {
-  if (!rights) return <Status tone="warn" icon={ShieldOff} label="Full rights" className="flex" />
+  if (!rights) return <Status {...fullRightsLook} className="flex" />
   return (
     <p className="flex gap-2">
-      <Status tone="good" icon={ShieldCheck} label="Sandboxed" className="shrink-0" />
-      <span className="wrap-anywhere">
-        {visible(listOf(listRights(rights).map((right) => say(describeRight(right)))))}
-      </span>
+      <Status {...sandboxedLook} className="shrink-0" />
+      <span className="wrap-anywhere">{listOf(listRights(rights).map(rightLabel))}</span>
     </p>
   )
 }

@@ -3,7 +3,7 @@ import { canApply, type SetupDifference } from '#shared/setup.ts'
 import { call } from '../host/bridge.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
-import { t } from '../i18n/translate.ts'
+import { sentences, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
 import { type Closable, Dialog, showDialog } from '../widgets/dialog.tsx'
 import { Loaded } from '../widgets/loaded.tsx'
@@ -12,7 +12,7 @@ import { TaskProgress } from '../widgets/task-progress.tsx'
 import { DifferenceCard } from './difference-card.tsx'
 import { SetupOutcome } from './setup-outcome.tsx'
 
-export function showSetupDialog(): void {
+export function showSetup(): void {
   showDialog((close) => <SetupDialog onClose={close} />)
 }
 
@@ -25,8 +25,9 @@ function SetupDialog({ onClose }: Closable): ReactNode {
   const differences = review.value?.differences ?? (asked.outcome?.ok ? asked.outcome.value.differences : [])
   const due = differences.filter(canApply)
   const chosen = due.filter(({ fingerprint }) => !leftOut.has(fingerprint))
+  const isFetched = review.value !== undefined
   // What a plugin would run is known only from its files.
-  const isReviewed = review.value !== undefined || due.every(({ kind }) => kind !== 'plugin')
+  const isReviewed = isFetched || due.every(({ kind }) => kind !== 'plugin')
 
   function close(): void {
     review.cancel()
@@ -71,13 +72,16 @@ function SetupDialog({ onClose }: Closable): ReactNode {
       description={
         apply.value
           ? t('Applied {count} [change|changes].', { count: apply.value.applied.length })
-          : isReviewed
-            ? t(
-                'Only your consent grants anything, and only what is shown here. Gatehouse has not judged whether it is safe.',
-              )
-            : t(
-                'Anyone may have written this project’s `gatehouse.json`. Nothing has been fetched, run or trusted.',
-              )
+          : sentences(
+              !isFetched &&
+                t(
+                  'Anyone may have written this project’s `gatehouse.json`. Nothing has been fetched, run or trusted.',
+                ),
+              isReviewed &&
+                t(
+                  'Only your consent grants anything, and only what is shown here. Gatehouse has not judged whether it is safe.',
+                ),
+            )
       }
       onClose={close}
       notice={

@@ -5,13 +5,10 @@ import { act } from '../host/bridge.ts'
 import { useHost } from '../host/mirror.ts'
 import { useQuery } from '../host/use-query.ts'
 import { say, t } from '../i18n/translate.ts'
+import { openDialog } from '../shell/dialogs.ts'
 import { Button } from '../widgets/button.tsx'
 import { Prose } from '../widgets/text.tsx'
 import { toast } from '../widgets/toasts.tsx'
-
-export function showSetup(): void {
-  void import('./setup-dialog.tsx').then(({ showSetupDialog }) => showSetupDialog())
-}
 
 export async function saveSetup(): Promise<void> {
   const saved = await act('setup.save', {})
@@ -47,7 +44,7 @@ export function SetupNotice(): ReactNode {
       <Button small onClick={() => setPutOff(stamp)}>
         {t('Not now')}
       </Button>
-      <Button small onClick={showSetup}>
+      <Button small onClick={() => openDialog('setup')}>
         {t('Show…')}
       </Button>
     </section>

@@ -59,7 +59,7 @@ function SignIn({ id }: { id: string }): ReactNode {
   const server = useHost(({ servers }) => servers.find((each) => each.id === id))
   return (
     server?.connection.state === 'needs-auth' && (
-      <Notice tone="warn" message={t('`{name}` needs a sign-in.', { name: server.name })}>
+      <Notice tone="warn" message={t('`{name}` needs sign-in.', { name: server.name })}>
         <SignInButton server={server} />
       </Notice>
     )

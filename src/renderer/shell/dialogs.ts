@@ -6,6 +6,9 @@ const dialogs = {
   bundle: async () => (await import('../marketplace/bundle-dialog.tsx')).chooseBundle,
   rules: async () => (await import('../tools/rules-dialog.tsx')).showRules,
   profiles: async () => (await import('../profiles/profiles-dialog.tsx')).showProfiles,
+  setup: async () => (await import('../setup/setup-dialog.tsx')).showSetup,
+  updates: async () => (await import('../updates/inbox-dialog.tsx')).showInbox,
+  costs: async () => (await import('../costs/costs-dialog.tsx')).showCosts,
   eject: async () => (await import('../agents/eject-dialog.tsx')).showEject,
 }
 type DialogName = keyof typeof dialogs

@@ -19,9 +19,10 @@ import { isOwnSource, type ProjectStatus, type ServerStatus } from '#shared/serv
 import type { Settings } from '#shared/settings.ts'
 import { presets } from '#shared/tool-policy.ts'
 import type { Tool } from '#shared/tools.ts'
+import { isOurs } from '#shared/updates.ts'
 import { exportActivity } from '../activity/entries.ts'
 import { showConnect } from '../agents/connect-dialog.tsx'
-import { showCosts } from '../costs/cost-line.tsx'
+import { copyToken } from '../agents/other-clients.tsx'
 import { act } from '../host/bridge.ts'
 import { runTask } from '../host/use-task.ts'
 import { type Label, t } from '../i18n/translate.ts'
@@ -29,7 +30,7 @@ import { confirmRemoveSource } from '../marketplace/sources-dialog.tsx'
 import { canAdopt, showAdopt } from '../plugins/adopt.tsx'
 import { showFiles } from '../plugins/files-dialog.tsx'
 import { showUpdate } from '../plugins/update-dialog.tsx'
-import { announceCheck, confirmRollback, confirmUninstall, isOurs } from '../plugins/versions.tsx'
+import { announceCheck, confirmRollback, confirmUninstall } from '../plugins/versions.tsx'
 import { chooseProject, showProject } from '../project/project.tsx'
 import { hasProcesses } from '../rights/looks.ts'
 import { editRights, pluginSubject, serverSubject } from '../rights/section.tsx'
@@ -37,12 +38,11 @@ import { signOut } from '../servers/account.tsx'
 import { showImport } from '../servers/import-dialog.tsx'
 import { canPin, checkPackage, showPin } from '../servers/package.tsx'
 import { confirmRemove } from '../servers/server-detail.tsx'
-import { saveSetup, showSetup } from '../setup/setup-notice.tsx'
+import { saveSetup } from '../setup/setup-notice.tsx'
 import { showToolChanges } from '../tools/changes-dialog.tsx'
 import { presetLabels } from '../tools/rules.tsx'
 import { isRefused } from '../trust/access.ts'
 import { showReview } from '../trust/review-dialog.tsx'
-import { showInbox } from '../updates/updates-button.tsx'
 import { toast } from '../widgets/toasts.tsx'
 import { openDialog } from './dialogs.ts'
 import { goTo, type ScreenId, showTab } from './navigation.ts'
@@ -105,12 +105,12 @@ export function generalActions({ agents, plugins, project, setupFile }: Workspac
       () => goTo('agents', 'other'),
       Bot,
     ),
-    action('Show waiting updates', 'inbox upgrade new versions', showInbox),
-    action('What it costs the model', 'tokens context unused usage', showCosts),
+    action('Show waiting updates', 'inbox upgrade new versions', () => openDialog('updates')),
+    action('What it costs the model', 'tokens context unused usage', () => openDialog('costs')),
     action('Check every server', 'doctor diagnose test health', checkServers, Stethoscope),
     action('Edit tool rules', 'policy allow ask deny permissions', () => openDialog('rules')),
     action('Edit profiles', 'narrow agent project', () => openDialog('profiles')),
-    setupFile && action('Apply a set-up file', 'gatehouse.json setup team import', showSetup),
+    setupFile && action('Apply a set-up file', 'gatehouse.json setup team import', () => openDialog('setup')),
     project && action('Save the set-up as gatehouse.json', 'setup team export share', saveSetup),
     action('Copy the gateway’s token', 'bearer key', copyToken, Copy),
     action('Export the activity log', 'save download csv json history', exportActivity, Download),
@@ -148,10 +148,6 @@ async function checkServers(): Promise<void> {
       ? { tone: 'warn', message: t('These servers need attention: {list}.', { list }) }
       : { tone: 'good', message: t('Every server that is switched on answers.') },
   )
-}
-
-async function copyToken(): Promise<void> {
-  if ((await act('desktop.copyGatewayToken', {})).ok) toast({ tone: 'good', message: t('Copied.') })
 }
 
 export function projectActions(project: ProjectStatus | undefined): Actions {

@@ -3,7 +3,6 @@ import { memo, type ReactNode, useDeferredValue } from 'react'
 import { useShallow } from 'zustand/react/shallow'
 import type { Tool } from '#shared/tools.ts'
 import { switchActions } from '../bulk/switches.ts'
-import { showCosts } from '../costs/cost-line.tsx'
 import { useHost } from '../host/mirror.ts'
 import { useLanguage } from '../i18n/language.ts'
 import { formatNumber, listOf, t } from '../i18n/translate.ts'
@@ -83,7 +82,7 @@ const ToolList = memo(function ToolList({ tools }: { tools: readonly Tool[] }): 
       summary={summarise(tools)}
       actions={
         <>
-          <Button onClick={showCosts}>{t('Cost and use…')}</Button>
+          <Button onClick={() => openDialog('costs')}>{t('Cost and use…')}</Button>
           <Button onClick={() => openDialog('rules')}>{t('Rules…')}</Button>
         </>
       }

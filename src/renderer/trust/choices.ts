@@ -31,3 +31,8 @@ export function isOn(standing: SwitchChange, { changes }: Choices): boolean {
 export function scriptsAreOn({ except }: PluginStatus, choices: Choices): boolean {
   return isOn({ kind: 'scripts', on: !except.some(({ kind }) => kind === 'scripts') }, choices)
 }
+
+/** After a second look, a choice may be for a component that has gone. */
+export function changesFor({ components }: PluginStatus, { changes }: Choices): SwitchChange[] {
+  return changes.filter(({ id }) => !id || components.some((each) => each.id === id))
+}

@@ -9,7 +9,7 @@ import { type RightsDraft, useRightsDraft } from '../rights/draft.ts'
 import { Loaded } from '../widgets/loaded.tsx'
 import { Warnings } from '../widgets/notice.tsx'
 import { ChangedFiles } from './changed-files.tsx'
-import { type Choices, useChoices } from './choices.ts'
+import { changesFor, type Choices, useChoices } from './choices.ts'
 import { Review } from './review.tsx'
 
 /** One plugin's review, and what the user has chosen in it so far. */
@@ -28,11 +28,12 @@ export function useConsent(listed: PluginStatus): Consent {
   const draft = useRightsDraft({ kind: 'plugin', id: listed.id }, listed.rights)
   if (!query.outcome?.ok || !draft.rights) return { query, choices, draft }
   const shown = query.outcome.value
-  // After a second look, a choice may be for a component that has gone.
-  const switches = choices.changes.filter(
-    (change) => !change.id || shown.components.some((each) => each.id === change.id),
-  )
-  const input = { plugin: shown.id, digest: shown.digest, switches, rights: draft.chosen }
+  const input = {
+    plugin: shown.id,
+    digest: shown.digest,
+    switches: changesFor(shown, choices),
+    rights: draft.chosen,
+  }
   return { query, choices, draft, ready: { shown, input } }
 }
 

@@ -21,7 +21,7 @@ const levelNotes = {
   text: 'Text still steers a model, so read it.',
 } as const
 
-export function showInboxDialog(): void {
+export function showInbox(): void {
   showDialog((close) => <InboxDialog onClose={close} />)
 }
 

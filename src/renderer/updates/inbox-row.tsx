@@ -5,11 +5,10 @@ import type { WaitingUpdate } from '#shared/updates.ts'
 import { t } from '../i18n/translate.ts'
 import { versionOf } from '../plugins/provenance.tsx'
 import { UpdateReview } from '../plugins/update-review.tsx'
-import { PackageUpdateReview } from '../servers/package-update.tsx'
+import { PackageUpdateReview, ScriptsSwitch } from '../servers/package-update.tsx'
 import { choicesOf } from '../trust/choices.ts'
 import { Checkbox } from '../widgets/checkbox.tsx'
 import { Disclosure } from '../widgets/disclosure.tsx'
-import { SettingsGroup, SwitchSetting } from '../widgets/setting.tsx'
 import { Badge } from '../widgets/status.tsx'
 
 /** What the user has chosen for one update, until it is accepted. */
@@ -63,14 +62,10 @@ export function InboxRow({ waiting, defaultOpen, decision, onDecide }: InboxRowP
             <>
               <PackageUpdateReview status={status} />
               {update.scripts.length > 0 && (
-                <SettingsGroup>
-                  <SwitchSetting
-                    label={t('Run its install scripts')}
-                    help={t('They run once, with your full rights and outside any sandbox.')}
-                    checked={decision.allowScripts}
-                    onChange={(allowScripts) => onDecide({ allowScripts })}
-                  />
-                </SettingsGroup>
+                <ScriptsSwitch
+                  checked={decision.allowScripts}
+                  onChange={(allowScripts) => onDecide({ allowScripts })}
+                />
               )}
             </>
           )}

@@ -3,16 +3,13 @@ import type { ReactNode } from 'react'
 import { waitingUpdates } from '#shared/updates.ts'
 import { useHost } from '../host/mirror.ts'
 import { t } from '../i18n/translate.ts'
+import { openDialog } from '../shell/dialogs.ts'
 import { Button } from '../widgets/button.tsx'
-
-export function showInbox(): void {
-  void import('./inbox-dialog.tsx').then((dialog) => dialog.showInboxDialog())
-}
 
 export function UpdatesButton(): ReactNode {
   const count = useHost(({ workspace, servers }) => waitingUpdates(workspace.plugins, servers).length)
   return (
-    <Button icon={CircleArrowUp} onClick={showInbox}>
+    <Button icon={CircleArrowUp} onClick={() => openDialog('updates')}>
       {t('Updates')}
       {count > 0 && ` · ${count}`}
     </Button>

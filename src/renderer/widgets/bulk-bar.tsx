@@ -3,18 +3,13 @@ import { type ReactNode, useEffect, useEffectEvent } from 'react'
 import { type Batch, useBatch } from '../host/use-batch.ts'
 import { type Label, t } from '../i18n/translate.ts'
 import { Button, IconButton } from './button.tsx'
-import { type Closable, Dialog, isDialogOpen, showDialog } from './dialog.tsx'
+import { type Confirmation, ConfirmDialog } from './confirm.tsx'
+import { isDialogOpen, showDialog } from './dialog.tsx'
 import { Failures } from './failures.tsx'
 import type { Marks } from './marks.ts'
 import { focusScreen } from './table-focus.ts'
 import { TaskProgress } from './task-progress.tsx'
 import { Code } from './text.tsx'
-
-interface Confirmation {
-  title: string
-  consequence: string
-  verb: string
-}
 
 export interface BulkAction<Row> {
   label: Label
@@ -67,7 +62,15 @@ export function BulkBar<Row extends { id: string }>({
     }
     if (!confirmation) return proceed()
     showDialog((close) => (
-      <ConfirmAll {...confirmation(rows.length)} rows={rows} onConfirm={proceed} onClose={close} />
+      <ConfirmDialog {...confirmation(rows.length)} onConfirm={() => (close(), proceed())} onClose={close}>
+        <ul>
+          {rows.map(({ id }) => (
+            <li key={id}>
+              <Code text={id} />
+            </li>
+          ))}
+        </ul>
+      </ConfirmDialog>
     ))
   }
 
@@ -112,42 +115,5 @@ export function BulkBar<Row extends { id: string }>({
         </section>
       )}
     </>
-  )
-}
-
-interface ConfirmAllProps extends Confirmation, Closable {
-  rows: readonly { id: string }[]
-  onConfirm: () => void
-}
-
-function ConfirmAll({ title, consequence, verb, rows, onConfirm, onClose }: ConfirmAllProps): ReactNode {
-  function confirm(): void {
-    onClose()
-    onConfirm()
-  }
-
-  return (
-    <Dialog
-      size="small"
-      title={title}
-      description={consequence}
-      onClose={onClose}
-      actions={
-        <>
-          <Button onClick={onClose}>{t('Cancel')}</Button>
-          <Button variant="primary" onClick={confirm}>
-            {verb}
-          </Button>
-        </>
-      }
-    >
-      <ul>
-        {rows.map(({ id }) => (
-          <li key={id}>
-            <Code text={id} />
-          </li>
-        ))}
-      </ul>
-    </Dialog>
   )
 }

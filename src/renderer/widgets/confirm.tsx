@@ -1,52 +1,73 @@
 import type { ReactNode } from 'react'
 import type { CommandName, Input } from '#shared/contract.ts'
-import { useTask } from '../host/use-task.ts'
+import { type TaskStatus, useTask } from '../host/use-task.ts'
 import { t } from '../i18n/translate.ts'
 import { Button } from './button.tsx'
 import { type Closable, Dialog, showDialog } from './dialog.tsx'
 import { ProblemNotice } from './notice.tsx'
 
-interface Confirmation<Name extends CommandName> {
+export interface Confirmation {
   title: string
   consequence: string
   verb: string
+}
+
+interface Command<Name extends CommandName> extends Confirmation {
   command: Name
   input: Input<Name>
 }
 
-export function confirmThen<Name extends CommandName>(confirmation: Confirmation<Name>): void {
-  showDialog((close) => <ConfirmDialog {...confirmation} onClose={close} />)
+export function confirmThen<Name extends CommandName>(command: Command<Name>): void {
+  showDialog((close) => <ConfirmCommand {...command} onClose={close} />)
 }
 
-function ConfirmDialog<Name extends CommandName>({
-  title,
-  consequence,
-  verb,
+function ConfirmCommand<Name extends CommandName>({
   command,
   input,
-  onClose,
-}: Confirmation<Name> & Closable): ReactNode {
+  ...dialog
+}: Command<Name> & Closable): ReactNode {
   const task = useTask(command)
 
   async function proceed(): Promise<void> {
-    if ((await task.run(input)).ok) onClose()
+    if ((await task.run(input)).ok) dialog.onClose()
   }
 
+  return <ConfirmDialog {...dialog} task={task} onConfirm={() => void proceed()} />
+}
+
+interface ConfirmDialogProps extends Confirmation, Closable {
+  /** Set where the dialog stays open until the work is done. */
+  task?: TaskStatus
+  onConfirm: () => void
+  children?: ReactNode
+}
+
+export function ConfirmDialog({
+  title,
+  consequence,
+  verb,
+  task,
+  onConfirm,
+  onClose,
+  children,
+}: ConfirmDialogProps): ReactNode {
   return (
     <Dialog
       size="small"
       title={title}
       description={consequence}
       onClose={onClose}
-      notice={<ProblemNotice problem={task.problem} />}
+      notice={<ProblemNotice problem={task?.problem} />}
       actions={
         <>
           <Button onClick={onClose}>{t('Cancel')}</Button>
-          <Button variant="primary" busy={task.running} onClick={() => void proceed()}>
+          <Button variant="primary" busy={task?.running} onClick={onConfirm}>
             {verb}
           </Button>
         </>
       }
-    />
+    >
+      {children}
+    </Dialog>
   )
 }
