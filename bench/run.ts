@@ -15,6 +15,7 @@ const benchmarks: Record<string, () => Promise<Figure[]>> = {
   hostile: async () => (await import('./hostile.ts')).benchHostile(),
   desktop: async () => (await import('./desktop.ts')).benchDesktop(),
   corpus: async () => (await import('./registry-corpus.ts')).benchRegistryCorpus(),
+  packages: async () => (await import('./packages.ts')).benchPackages(),
   renderer: async () => (await import('./renderer.ts')).benchRenderer(),
 }
 
