@@ -106,6 +106,29 @@ describe('a locked install', () => {
     expect(installsIn(sandbox)).toEqual([])
   })
 
+  it('can be made of a server that the user has for one project', async () => {
+    const { sandbox, npm } = await withNpm()
+    npm.publish('tides', '1.0.0')
+    const tides = { command: 'npx', args: ['-y', 'tides', '--full'] }
+    sandbox.write(sandbox.gatehouse, {
+      'project-servers.json': { version: 1, projects: { [sandbox.project]: { tides } } },
+    })
+    await sandbox.json('project', 'trust', '--yes')
+    const { run, call } = await startHost(sandbox, { role: 'one-shot' })
+    const about = async () => JSON.parse(await call('tides__about'))
+    await run('packages.pin', { server })
+    npm.publish('tides', '2.0.0', { manifest: { bin: { renamed: 'server.js' } } })
+    const { update } = await run('packages.checkUpdate', { server })
+    await npm.stop()
+    expect(await about()).toMatchObject({ version: '1.0.0', args: ['--full'] })
+
+    await run('packages.acceptUpdate', { server, digest: update!.digest })
+    expect(await about()).toMatchObject({ version: '2.0.0', args: ['--full'] })
+    expect(sandbox.read(sandbox.configFile)).not.toContain('tides')
+    await run('servers.remove', { server })
+    expect(installsIn(sandbox)).toEqual([])
+  })
+
   it('stops when a file of it changes, while it runs or before', async () => {
     const { sandbox, npm } = await withNpm()
     npm.publish('tides', '1.0.0', { files: { 'lib/util.js': '', 'data.json': {} } })

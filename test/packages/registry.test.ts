@@ -190,7 +190,29 @@ describe('the command line', () => {
   })
 })
 
+describe('several registries', () => {
+  it('are searched past a damaged copy, which is named', async () => {
+    const { sandbox, registry, run } = await added(many(2))
+    const folder = join(sandbox.gatehouse, 'registries')
+    writeFileSync(join(folder, readdirSync(folder)[0]!), 'Damaged.')
+    await run('registries.add', { name: 'mirror', url: registry.url })
+    const { stdout, stderr } = await sandbox.run('registry', 'search', 'server-1')
+    expect(stdout).toContain('com.example/server-1@mirror')
+    expect(stderr).toContain('`local` is missing or damaged')
+  })
+})
+
 describe('installing from a registry', () => {
+  it('suggests a name that says more than `mcp`, and that is free', async () => {
+    const remotes = [{ type: 'sse', url: 'https://example.invalid/sse' }]
+    const { sandbox, run } = await added([entry('com.tides.mcp/server', { remotes })])
+    const suggested = async () => (await run('packages.plan', { source: 'com.tides.mcp/server' })).definition
+    expect((await suggested()).name).toBe('tides')
+    sandbox.configure({ mcp_servers: { tides: { command: 'tides', enabled: false } } })
+    await run('host.refresh', {})
+    expect((await suggested()).name).toMatch(/^tides.2$/)
+  })
+
   it('adds a remote server, which is then ready', async () => {
     const { sandbox, registry, run, update } = await added([])
     const remote = await startHttpServer(sandbox)

@@ -6,13 +6,14 @@ import { filesHolding } from '../auth/world.ts'
 import { App } from '../e2e/support/app.ts'
 import {
   bundle,
+  bundleManifest,
   entry,
   npmWay,
   serverScript,
   startNpmRegistry,
   startRegistry,
 } from '../packages/registries.ts'
-import { createSandbox } from '../support/host.ts'
+import { createSandbox, startHost } from '../support/host.ts'
 import { converse } from './conversation.ts'
 import { startKeyring } from './keyring.ts'
 
@@ -61,6 +62,40 @@ it(
     expect(app.errors).toEqual([])
   },
 )
+
+it('gives a replacement the old secrets only if it is the same package', { timeout }, async () => {
+  const sandbox = createSandbox()
+  const keyring = await startKeyring({ user: sandbox.home, grok: sandbox.grok, gatehouse: sandbox.gatehouse })
+  sandbox.env.DBUS_SESSION_BUS_ADDRESS = keyring.address
+  const { run, call } = await startHost(sandbox, { role: 'one-shot' })
+  const user_config = { key: { type: 'string', title: 'Key', description: 'Yours.', sensitive: true } }
+  const install = (name: string, more: object = {}, progress = () => {}) => {
+    const source = sandbox.path('tides.mcpb')
+    const manifest = bundleManifest('1.0.0', { args: ['${__dirname}/server/index.js', '${user_config.key}'] })
+    writeFileSync(source, bundle({ ...manifest, name, user_config } as typeof manifest))
+    return run('packages.install', { source, server: 'tides', replace: true, ...more }, { progress })
+  }
+  const secret = async () => JSON.parse(await call('tides__about')).env.MCP_TIDES_KEY
+
+  await install('tides', { values: { key: ['first'] } })
+  await install('tides')
+  expect(await secret()).toBe('first')
+
+  const config = sandbox.read(sandbox.configFile)
+  const spoil = () => writeFileSync(sandbox.configFile, '[half')
+  for (const name of ['tides', 'stranger']) {
+    await expect(install(name, { values: { key: ['second'] } }, spoil)).rejects.toThrow('config.toml')
+    writeFileSync(sandbox.configFile, config)
+    await run('host.refresh', {})
+    expect(await secret()).toBe('first')
+  }
+
+  await install('stranger')
+  expect(await secret()).toBeUndefined()
+  await install('stranger', { values: { key: ['third'] } })
+  await install('stranger', { fromEnvironment: ['key'] })
+  expect(await keyring.items()).toEqual([])
+})
 
 it.each(['grok', 'claude', 'codex'] as const)(
   '%s calls a locked server and a bundle in the sandbox, until their files change',

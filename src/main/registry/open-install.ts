@@ -44,7 +44,7 @@ async function openPluginBundle(
     await removeTree(dirname(root))
     await withScratch(homes.gatehouse, async (scratch) => {
       await unpack(scratch)
-      await replaceSealed(scratch, root)
+      await replaceSealed(homes, scratch, root)
     })
   })
   return root

@@ -1,10 +1,11 @@
 import { rename } from 'node:fs/promises'
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { plainName } from '../config/names.ts'
-import { makeFolder, removeTree } from '../storage/files.ts'
+import { ifMissing, makeFolder, removeTree } from '../storage/files.ts'
 import { fingerprint } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
 import { withLock } from '../storage/lock.ts'
+import { withScratch } from '../storage/scratch.ts'
 import { discardFolder, packageFolder, sealFile } from './installs.ts'
 import { seal } from './seal.ts'
 
@@ -24,7 +25,7 @@ export async function keepFolder(
 ): Promise<string> {
   const folder = folderName(identity)
   try {
-    await replaceSealed(built, packageFolder(homes, folder), finish)
+    await replaceSealed(homes, built, packageFolder(homes, folder), finish)
     return folder
   } catch (error) {
     await discardFolder(homes, folder)
@@ -32,18 +33,29 @@ export async function keepFolder(
   }
 }
 
+/** If `finish` fails, what was there is put back. */
 export async function replaceSealed(
+  homes: Homes,
   built: string,
   root: string,
   finish?: (root: string) => Promise<void>,
 ): Promise<void> {
   await makeFolder(dirname(root))
-  await withLock(root, async () => {
+  const replace = async (aside: string): Promise<void> => {
+    const old = join(aside, 'old')
     // The seal goes first and comes last, so that nothing starts from half an install.
-    await removeTree(sealFile(root))
-    await removeTree(root)
-    await rename(built, root)
-    await finish?.(root)
-    await seal(root)
-  })
+    await rename(sealFile(root), sealFile(old)).catch(ifMissing)
+    await rename(root, old).catch(ifMissing)
+    try {
+      await rename(built, root)
+      await finish?.(root)
+      await seal(root)
+    } catch (error) {
+      await removeTree(root)
+      await rename(old, root).catch(ifMissing)
+      await rename(sealFile(old), sealFile(root)).catch(ifMissing)
+      throw error
+    }
+  }
+  await withLock(root, () => withScratch(homes.gatehouse, replace))
 }

@@ -20,10 +20,6 @@ interface ServerProps {
   server: ServerStatus
 }
 
-export function canPin({ unpinned, source }: ServerStatus): boolean {
-  return unpinned !== undefined && source.kind === 'user'
-}
-
 /** Also installs a locked one again, and with `allowScripts` runs its scripts. */
 export function showPin(server: ServerStatus, allowScripts = false): void {
   showDialog((close) => <PinDialog server={server} allowScripts={allowScripts} onClose={close} />)
@@ -43,8 +39,8 @@ export function PackageMark({ server: { unpinned, package: found } }: ServerProp
 
 /** What is left to do for a server that works. */
 export function PackageStep({ server }: ServerProps): ReactNode {
-  const { id, name, package: found } = server
-  if (canPin(server))
+  const { id, name, unpinned, package: found } = server
+  if (unpinned)
     return (
       <Button small aria-label={t('Pin {name}', { name: visible(name) })} onClick={() => showPin(server)}>
         {t('Pin it…')}

@@ -36,7 +36,7 @@ import { hasProcesses } from '../rights/looks.ts'
 import { editRights, pluginSubject, serverSubject } from '../rights/section.tsx'
 import { signOut } from '../servers/account.tsx'
 import { showImport } from '../servers/import-dialog.tsx'
-import { canPin, checkPackage, showPin } from '../servers/package.tsx'
+import { checkPackage, showPin } from '../servers/package.tsx'
 import { confirmRemove } from '../servers/server-detail.tsx'
 import { saveSetup } from '../setup/setup-notice.tsx'
 import { showToolChanges } from '../tools/changes-dialog.tsx'
@@ -228,7 +228,7 @@ export function serverActions(status: ServerStatus): Actions {
       on(enabled ? 'Disable' : 'Enable', enabled ? 'server turn off stop' : 'server turn on start', () =>
         act('servers.setEnabled', { server, enabled: !enabled }),
       ),
-    canPin(status) && on('Pin it', 'server lock npx version', () => showPin(status)),
+    status.unpinned !== undefined && on('Pin it', 'server lock npx version', () => showPin(status)),
     status.package && on('Check for an update', 'server upgrade version', () => checkPackage(status)),
     on('Show the log', 'server logs output', () => showTab('Log')),
     on('Edit settings', 'server configure route mode on demand per client shared hold', () =>

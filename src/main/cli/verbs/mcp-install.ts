@@ -6,6 +6,7 @@ import { GatehouseError } from '#shared/errors.ts'
 import { inEnglish, msg } from '#shared/i18n/translatable.ts'
 import type { InstallPlan } from '#shared/packages.ts'
 import type { Rights } from '#shared/rights.ts'
+import type { ServerStatus } from '#shared/servers.ts'
 import { isBundleFile } from '../../manifest/layout.ts'
 import { collect } from '../options.ts'
 import {
@@ -67,6 +68,14 @@ function describePlan({ definition, publisher, notes, unfetched }: InstallPlan):
   ]
 }
 
+function describeRights({ definition: { via }, rights: proposed }: InstallPlan, rights?: Rights): string[] {
+  if (via === 'remote') return []
+  if (proposed) return [`${summarizeRights(rights)}.`]
+  return via === 'oci'
+    ? ['It runs in a container, with whatever the arguments above open to it.']
+    : ['Full rights. It listens on a port, so it cannot be sandboxed.']
+}
+
 /** Asks for what is required and missing. A dry run needs no secret, since it shows only the variable. */
 async function completePlan(session: Session, request: Request, isDryRun = false): Promise<InstallPlan> {
   const plan = await session.local('packages.plan', request)
@@ -83,15 +92,21 @@ async function completePlan(session: Session, request: Request, isDryRun = false
   return completePlan(session, request, isDryRun)
 }
 
-/** One that is replaced stays in its sandbox, if it fits into one. */
-async function rightsToKeep(
+/** The server whose name it would take. Asked first, so that nobody types a secret for an install that is then refused. */
+async function findReplaced(
   session: Session,
-  { definition: { name }, rights }: InstallPlan,
+  request: Request,
   replace: boolean | undefined,
-): Promise<Rights | undefined> {
-  if (!replace || !rights) return undefined
+): Promise<ServerStatus | undefined> {
+  const { name } = (await session.local('packages.plan', request)).definition
   const { servers } = await session.local('host.snapshot', {})
-  return servers.find((each) => each.name === name && each.source.kind === 'user')?.rights
+  const found = servers.find((each) => each.name === name && each.source.kind === 'user')
+  if (!found || replace) return found
+  throw new GatehouseError(
+    'conflict',
+    msg('There is already a server named `{name}`.', { name }),
+    'Choose another name with --as, or replace it with --force.',
+  )
 }
 
 async function install(session: Session, wanted: string, options: InstallOptions): Promise<void> {
@@ -108,6 +123,7 @@ async function install(session: Session, wanted: string, options: InstallOptions
     fromEnvironment: options.fromEnv,
   }
   const asked = await rightsIn(session, options, options.sandbox, '--sandbox')
+  const replaced = options.dryRun ? undefined : await findReplaced(session, request, replace)
   let plan = await completePlan(session, request, options.dryRun)
   if (options.dryRun) return session.done(plan.definition, describePlan(plan))
 
@@ -117,10 +133,11 @@ async function install(session: Session, wanted: string, options: InstallOptions
     plan = await completePlan(session, Object.assign(request, { fetch: true }))
   }
   const { name } = plan.definition
-  const rights = asked ?? (await rightsToKeep(session, plan, replace))
+  // One that is replaced stays in its sandbox, if it fits into one.
+  const rights = asked ?? (plan.rights && replaced?.rights)
   session.say([
     ...describePlan(plan),
-    ...(plan.rights ? [`${summarizeRights(rights)}.`] : []),
+    ...describeRights(plan, rights),
     ...(allowScripts ? ['Its install scripts will run, with your full rights.'] : []),
   ])
   if (plan.rights && !rights) tell('To run it in a sandbox, add --sandbox.')

@@ -59,7 +59,8 @@ export async function installServer(
     secrets: filled.secrets,
     rights: rights ?? null,
     replace: request.replace,
-    inheritsSecrets: await isInstalledFrom(homes, name, offer),
+    // A secret that stayed in the keychain would outrank the one in the environment.
+    inheritsSecrets: !request.fromEnvironment?.length && (await isInstalledFrom(homes, name, offer)),
   }
   if (way.via === 'remote' || !way.package) {
     await addInstalledServer(context, server, undefined)

@@ -40,16 +40,6 @@ export async function pinServer(
       'refused',
       msg('`{name}` cannot be pinned: its command is not `npx` with one package of a registry.', { name }),
     )
-  // Agents and other people read a project's file themselves, and have no such install.
-  if (source.kind !== 'user')
-    throw new GatehouseError(
-      'refused',
-      msg('`{name}` comes from {file}, and only a server in your own config can be pinned.', {
-        name,
-        file: source.file,
-      }),
-      'Name an exact version there, or add it to your own servers.',
-    )
   const env = { ...endpoint.env, ...(line.registry && { npm_config_registry: line.registry }) }
   const parts = await npmFor(context, env, task)
   const checkPolicy = (written: StdioEndpoint): void => {
@@ -80,13 +70,14 @@ export async function pinServer(
   const { command } = current.runs
   try {
     checkPolicy({ ...endpoint, command, args: line.args })
-    await route(homes, name)
+    // One that is for a single project is in a list of ours, which agents reach only through the gateway.
+    if (source.kind === 'user') await route(homes, name)
     await saveInstall(
       homes,
       key,
       () => install,
       () =>
-        updateServer(homes, { name }, (entry) => {
+        updateServer(homes, { name, project: source.project }, (entry) => {
           Object.assign(entry, { command, args: line.args }, line.registry && { env })
         }),
     )

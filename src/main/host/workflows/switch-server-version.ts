@@ -66,14 +66,14 @@ async function switchTo(
   next: Revision,
   skipped: string | undefined,
 ): Promise<PackageStatus> {
-  const { name } = server.claim
+  const { name, source } = server.claim
   await checkFiles(homes, server, next)
   const definition = exchange(name, endpoint, current.runs, next.runs)
   return changeInstall(
     homes,
     server.key,
     (now) => ({ ...now, current: next, previous: current, pending: undefined, skipped }),
-    () => updateServer(homes, { name }, (entry) => Object.assign(entry, definition)),
+    () => updateServer(homes, { name, project: source.project }, (entry) => Object.assign(entry, definition)),
   )
 }
 
