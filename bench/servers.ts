@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { everything } from '../test/support/reference-servers.ts'
-import { inSandbox, openHost } from './bench-host.ts'
+import { commandsOf, inSandbox, openHost } from './bench-host.ts'
 import { type Figure, median, timedAsync } from './figure.ts'
 
 const names = Array.from({ length: 10 }, (_, index) => `server-${index}`)
@@ -15,7 +15,7 @@ export function benchServers(): Promise<Figure[]> {
     async function supervised(): Promise<number> {
       const { result: host, milliseconds } = await timedAsync(async () => {
         const opened = await openHost(sandbox, 'persistent')
-        await opened.tools.discovered()
+        await commandsOf(opened)('tools.discover', {})
         return opened
       })
       const ready = host.supervisor.all().filter(({ connection }) => connection.state === 'ready').length
