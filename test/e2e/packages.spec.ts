@@ -38,7 +38,9 @@ test('finds a server beside plugins, installs it locked, and takes an update aft
       { description: markup, repository: { url: 'javascript:alert(1)' } },
       { status: 'deprecated' },
     ),
-    entry('com.example/notes', { remotes: [{ type: 'sse', url: 'https://example.com/sse' }] }),
+    entry('com.example/notes', {
+      remotes: ['eu', 'us'].map((host) => ({ type: 'sse', url: `https://${host}.example.com/sse` })),
+    }),
   ])
   const app = await launch()
   const { page, details, dialog } = app
@@ -50,6 +52,8 @@ test('finds a server beside plugins, installs it locked, and takes an update aft
   await page.getByLabel('Address of the registry').fill(registry.url)
   await app.button('Add registry').click()
   await expect(names).toHaveCount(3)
+  await app.select('notes')
+  await expect(details.getByRole('option')).toHaveText([/eu\.example\.com/, /us\.example\.com/])
   await sandbox.json(
     'marketplace',
     'add',

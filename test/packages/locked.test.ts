@@ -120,6 +120,7 @@ describe('a locked install', () => {
     npm.publish('tides', '2.0.0', { manifest: { bin: { renamed: 'server.js' } } })
     const { update } = await run('packages.checkUpdate', { server })
     await npm.stop()
+    await expect(run('packages.checkUpdate', { server })).rejects.toThrow('ECONNREFUSED')
     expect(await about()).toMatchObject({ version: '1.0.0', args: ['--full'] })
 
     await run('packages.acceptUpdate', { server, digest: update!.digest })

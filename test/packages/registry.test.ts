@@ -54,7 +54,7 @@ describe('a registry’s copy', () => {
 
   it('puts a name before a mention, and a namespace that everyone has last', async () => {
     const { search } = await added([
-      entry('io.github.ada/tides'),
+      entry('io.github.ada/tides', { description: 'Tide tables.' }),
       entry('com.example/notes', { description: 'For GitHub.' }),
       entry('com.example/github-issues'),
       entry('com.example/github'),
@@ -62,8 +62,8 @@ describe('a registry’s copy', () => {
     expect((await search('GitHub')).map(({ id }) => id.split('/')[1])).toEqual([
       'github',
       'github-issues',
-      'tides',
       'notes',
+      'tides',
     ])
   })
 

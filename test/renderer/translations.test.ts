@@ -9,7 +9,7 @@ const catalogIn = (folder: string): Record<string, string> =>
 const [windowCatalog, sharedCatalog] = [catalogIn('renderer'), catalogIn('shared')]
 const catalog = { ...sharedCatalog, ...windowCatalog }
 
-const sameEverywhere = /^(Gatehouse|English|Macintosh|Enter|Escape|Ctrl )$/
+const sameEverywhere = /^(Gatehouse|Docker|English|Macintosh|Enter|Escape|Ctrl )$/
 const readsLikeProse = /^[A-Z][a-z]+\b|^[A-Z]+ [a-z]/
 
 function* nodesOf(node: any): Generator<any> {

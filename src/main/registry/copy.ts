@@ -15,6 +15,8 @@ const header = '{"version":1}'
 const longestText = 1000
 const rowsPerTurn = 2000
 const keptForMs = 5 * 60_000
+/** Most ids begin with it, which must not bury the entries that are about GitHub. */
+const commonNamespace = 'io.github.'
 
 /** One line of a copy: what a list shows, a tab, and the item as the registry sent it. */
 export interface Row {
@@ -98,14 +100,17 @@ export class Copies {
     if (problem && !copies.some(({ ok }) => ok)) throw GatehouseError.from(problem)
     const words = query.toLowerCase().split(/\s+/).filter(Boolean)
     const whole = words.join(' ')
-    const ranks: SearchableRow[][] = [[], [], [], []]
+    const ranks: SearchableRow[][] = [[], [], [], [], []]
     for (const copy of copies) {
       for (const row of copy.ok ? copy.value : []) {
         const { foldedName, foldedText, listing } = row
         if (!words.every((word) => foldedText.includes(word))) continue
         const isExact = foldedText.startsWith(`${whole} `) || foldedName.startsWith(`${whole}\n`)
         const isNamed = words.every((word) => foldedName.includes(word))
-        ranks[listing.status === 'active' ? (isExact ? 0 : isNamed ? 1 : 2) : 3]?.push(row)
+        const start = foldedText.startsWith(commonNamespace) ? commonNamespace.length : 0
+        const isMentioned = words.every((word) => foldedText.includes(word, start))
+        const rank = isExact ? 0 : isNamed ? 1 : isMentioned ? 2 : 3
+        ranks[listing.status === 'active' ? rank : 4]?.push(row)
       }
     }
     return { rows: ranks.flat(), problem }
@@ -154,7 +159,6 @@ export class Copies {
 
 function searchable(row: Row, registry: string): SearchableRow {
   const { id, title = '', description } = row.listing
-  // Most namespaces begin with `io.github`, which must not make every entry a match by name for "github".
   const foldedName = `${id.slice(id.indexOf('/') + 1)}\n${title}`.toLowerCase()
   return { ...row, registry, foldedName, foldedText: `${id} ${title} ${description}`.toLowerCase() }
 }

@@ -67,12 +67,21 @@ interface Release {
   publisher: string | undefined
 }
 
-/** The release that a version, a tag or a range stands for now. */
-export function findRelease(parts: NpmParts, name: string, wanted: string): Promise<Release> {
+/**
+ * The release that a version, a tag or a range stands for now.
+ * Where its registry is down npm answers from its cache, unless the answer has to be `fresh`.
+ */
+export function findRelease(
+  parts: NpmParts,
+  name: string,
+  wanted: string,
+  { fresh = false } = {},
+): Promise<Release> {
   checkName(name, wanted)
   parts.task.progress(progressOf(msg('Looking up {name}', { name })))
   return withScratch(parts.homes.gatehouse, async (folder) => {
-    const output = await npm(parts, folder, ['view', `${name}@${wanted}`, '--json', '--prefer-online'])
+    const caching = fresh ? `--cache=${join(folder, 'cache')}` : '--prefer-online'
+    const output = await npm(parts, folder, ['view', `${name}@${wanted}`, '--json', caching])
     const releases = check(
       z.array(releaseSchema),
       output ? [parseJson(output, 'npm view')].flat() : [],

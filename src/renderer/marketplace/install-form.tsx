@@ -181,9 +181,19 @@ function InputField({
 }
 
 /** Quotes show where an argument ends. No shell ever reads this. */
-function describe({ command, args = [], env = {}, url, headers = {}, package: found }: Definition): string {
+function describe({
+  via,
+  command,
+  args = [],
+  env = {},
+  url,
+  headers = {},
+  package: found,
+}: Definition): string {
   const word = (text: string): string => (/^[^\s"']+$/.test(text) ? text : JSON.stringify(text))
-  const program = command === undefined ? found && `${found.name}@${found.version}` : word(command)
+  // Until a bundle has been fetched, its name is its address.
+  const unfetched = found && (via === 'mcpb' ? found.name : `${found.name}@${found.version}`)
+  const program = command === undefined ? unfetched : word(command)
   return [
     ...Object.entries(env).map(([name, value]) => `${name}=${word(value)}`),
     program && [program, ...args.map(word)].join(' '),

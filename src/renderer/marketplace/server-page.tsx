@@ -46,8 +46,9 @@ function Page({ page }: { page: ServerPage }): ReactNode {
     value: `${at + 1}`,
     label: [
       viaLabel(kind),
+      // Remotes differ by their host, and bundles by their file.
+      kind === 'remote' ? target.replace(/^https:\/\//, '') : target.split('/').findLast(Boolean),
       transport !== 'stdio' && transport,
-      target.split('/').findLast(Boolean),
       problem && t('Cannot install'),
     ]
       .filter(Boolean)

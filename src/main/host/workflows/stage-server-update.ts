@@ -55,7 +55,7 @@ async function newestOnNpm(context: Context, found: Installed, task: Task): Prom
   const { current, tag = 'latest' } = found.install
   const { name, bin } = current
   const parts = await npmOf(context, found, task)
-  const release = await findRelease(parts, name, tag)
+  const release = await findRelease(parts, name, tag, { fresh: true })
   if (compareVersions(release.version, current.version) <= 0) return undefined
   return {
     version: release.version,
