@@ -26,8 +26,8 @@ test('runs a plugin only between its grant and its revocation, and remembers bot
     await app.switch('Enable greeter').click()
     await expect(app.switch('Enable greeter')).toBeChecked()
     const cells = [
-      '',
-      '',
+      // The tick, and the two switches.
+      ...Array<string>(3).fill(''),
       '–',
       ...Array<string>(3).fill('1 metadata visible'),
       ...Array<string>(3).fill('1 blocked'),

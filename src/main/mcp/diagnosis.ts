@@ -3,22 +3,12 @@ import { basename, delimiter, join } from 'node:path'
 import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from '@modelcontextprotocol/client'
 import { GatehouseError, toProblem } from '#shared/errors.ts'
 import { msg, type Translatable, type Wording } from '#shared/i18n/translatable.ts'
+import { programSources } from '../registry/programs.ts'
 import { errorCode, mebibyte } from '../storage/files.ts'
 import { whyUnwritable } from '../storage/unwritable.ts'
 import type { Launch, StdioTarget } from './launch.ts'
 import { type Ending, maxMessageLength } from './stdio-transport.ts'
 import { streamEnded } from './tolerant-transport.ts'
-
-const providers: Record<string, string> = {
-  npx: 'Node.js',
-  node: 'Node.js',
-  uvx: 'uv',
-  uv: 'uv',
-  bunx: 'Bun',
-  docker: 'Docker',
-  python: 'Python',
-  python3: 'Python',
-}
 
 const networkCauses: [RegExp, Translatable, Wording][] = [
   [/^ECONNREFUSED$/, msg('refused the connection'), 'Check that it is running, and the port.'],
@@ -117,10 +107,11 @@ function whyNotStarted(
     ]
   if (basename(command) !== command)
     return [msg('{command}, or its interpreter, does not exist', { command }), 'Correct the path.']
+  const provider = programSources.get(command)?.product
   return [
     msg('`{command}` is not on your PATH', { command }),
-    providers[command]
-      ? msg("Install {provider}, or give the command's full path.", { provider: providers[command] })
+    provider
+      ? msg("Install {provider}, or give the command's full path.", { provider })
       : "Install it, or give the command's full path.",
   ]
 }

@@ -7,10 +7,13 @@ import { expand, type Variables } from '../config/variables.ts'
 const node = { product: 'Node.js', url: 'https://nodejs.org' }
 const uv = { product: 'uv', url: 'https://docs.astral.sh/uv' }
 const python = { product: 'Python', url: 'https://www.python.org' }
-const sources = new Map(
+/** Where the programs that servers commonly run on come from. */
+export const programSources = new Map(
   Object.entries({
     npm: node,
+    npx: node,
     node,
+    bunx: { product: 'Bun', url: 'https://bun.sh' },
     uvx: uv,
     uv,
     python,
@@ -26,7 +29,7 @@ export function requireProgram(command: string, env: Variables): void {
   const endings = process.platform === 'win32' ? ['', '.exe', '.cmd', '.bat'] : ['']
   const folders = expand('$PATH', env).split(delimiter).filter(isAbsolute)
   if (folders.some((folder) => endings.some((ending) => existsSync(join(folder, command + ending))))) return
-  const source = sources.get(command)
+  const source = programSources.get(command)
   throw new GatehouseError(
     'missing-command',
     msg('It needs `{command}`, which is not on your PATH.', { command }),
