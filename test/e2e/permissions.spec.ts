@@ -96,6 +96,8 @@ test('a rule shows where it comes from, and its question waits in the window', a
   await app.page.keyboard.press('Escape')
   expect([await refused, db.events('tools/call')]).toEqual([expect.stringContaining('did not allow'), []])
 
+  // Or the click could land on the question that has just been answered.
+  await expect(dialog).toBeHidden()
   const allowed = call('db__drop')
   await app.button('Always').click()
   expect(await allowed).toBe('drop: ')
