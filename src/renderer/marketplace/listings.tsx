@@ -71,6 +71,7 @@ function forPlugins({ all, actions }: Bulk<Listing>): Bulk<Row> {
   const isPlugin = (row: Row): row is Listing => !isServerRow(row)
   return {
     all,
+    canMark: isPlugin,
     actions: actions.map(({ suits, run, ...action }) => ({
       ...action,
       suits: (row) => isPlugin(row) && suits(row),

@@ -23,6 +23,8 @@ export interface BulkAction<Row> {
 export interface Bulk<Row> {
   /** The rows before any filter. */
   all: readonly Row[]
+  /** For a table that also has rows which no action is for. */
+  canMark?: (row: Row) => boolean
   actions: readonly BulkAction<Row>[]
 }
 

@@ -65,6 +65,8 @@ export function Table<Row extends { id: string }>({
     useNavigation(({ screen }) => screen),
     rows,
   )
+  const canMark = bulk?.canMark ?? (() => true)
+  const markableCount = rows.filter(canMark).length
   const isMarked = (index: number): boolean => marks.ids.has(rows[index]?.id ?? '')
   const markedCount = marks.ids.size > 0 ? rows.filter(({ id }) => marks.ids.has(id)).length : 0
   // oxlint-disable-next-line react/incompatible-library -- nothing here is memoised
@@ -137,11 +139,15 @@ export function Table<Row extends { id: string }>({
           <tr aria-rowindex={1} style={{ height: headHeight }} className="*:border-b *:font-medium">
             {bulk && (
               <th className="w-6 pl-2">
-                <Checkbox
-                  label={t('Select all')}
-                  checked={markedCount === rows.length || (markedCount > 0 && 'some')}
-                  onChange={marks.setShown}
-                />
+                {markableCount > 0 ? (
+                  <Checkbox
+                    label={t('Select all')}
+                    checked={markedCount === markableCount || (markedCount > 0 && 'some')}
+                    onChange={marks.setShown}
+                  />
+                ) : (
+                  <span className="sr-only">{t('Selection')}</span>
+                )}
               </th>
             )}
             <th className="px-2">{subject.title}</th>
@@ -170,15 +176,17 @@ export function Table<Row extends { id: string }>({
                 >
                   {bulk && (
                     <td className="pl-2">
-                      <Checkbox
-                        label={t('Select {name}', { name: subject.name(row) })}
-                        // Space on the row does the same, so a row stays one stop.
-                        tabIndex={-1}
-                        className="z-1"
-                        checked={isMarked(index)}
-                        onChange={(marked, withShift) => marks.set(index, marked, withShift)}
-                        onKeyDown={(event) => onKeyDown(event, index)}
-                      />
+                      {canMark(row) && (
+                        <Checkbox
+                          label={t('Select {name}', { name: subject.name(row) })}
+                          // Space on the row does the same, so a row stays one stop.
+                          tabIndex={-1}
+                          className="z-1"
+                          checked={isMarked(index)}
+                          onChange={(marked, withShift) => marks.set(index, marked, withShift)}
+                          onKeyDown={(event) => onKeyDown(event, index)}
+                        />
+                      )}
                     </td>
                   )}
                   <th scope="row" className="pr-3 pl-2 text-left font-normal">
