@@ -26,6 +26,7 @@ export async function expectSandboxedPlugin(
 
   await gatehouse('plugin', 'install', sandbox.write('reef', files))
   await gatehouse('plugin', 'enable', 'reef')
+  await gatehouse('agent', 'connect', 'claude')
   await gatehouse('plugin', 'trust', 'reef', '--yes', '--sandbox', '--host', listed.host)
   expect(await worked()).toEqual([['listed'], ['listed']])
   await gatehouse('plugin', 'sandbox', 'reef', '--off', '--yes')
