@@ -1,4 +1,4 @@
-import { isTable } from '../storage/documents.ts'
+import { isTable, type Table } from '../storage/documents.ts'
 import { fingerprint } from '../storage/hash.ts'
 import {
   claudeManifest,
@@ -84,7 +84,7 @@ export function placesByDialect(kind: LoadedKind, declaring: Declaring): Place[]
     ) ?? sources[0]
   const { entry } = declaring
   if (source && source.dialect !== dialects.claude)
-    return placesIn(kind, { ...source, declarations: { ...source.declarations, ...entry } })
+    return placesIn(kind, { ...source, declarations: overlay(kind, source.declarations, entry) })
 
   // An entry adds to what Claude Code would load without it, or stands for a manifest that is missing.
   const own = source ? placesIn(kind, source) : [defaultPlace(kind)]
@@ -103,7 +103,7 @@ export function placesByDialect(kind: LoadedKind, declaring: Declaring): Place[]
 
 /** For a folder that Grok loads by itself, which has one set of rules for every manifest. */
 export function placesForGrok(kind: LoadedKind, { manifests: [manifest], entry }: Declaring): Place[] {
-  const declarations = { ...manifest, ...entry }
+  const declarations = overlay(kind, manifest ?? {}, entry)
   return placesIn(kind, { dialect: dialects.grok, file: manifest?.file ?? catalogFile, declarations })
 }
 
@@ -148,6 +148,13 @@ function sourcesOf({ manifests, has }: Declaring): Source[] {
   const { hooks, apps }: Declarations = isTable(extension) ? extension : (forCodex ?? {})
   const mcpServers = has(agentPluginsServers) ? agentPluginsServers : undefined
   return [...sources, { dialect: dialects.agentPlugins, file, declarations: { hooks, apps, mcpServers } }]
+}
+
+/** What the two say of one kind, where the entry replaces the manifest. The rest, which may be large, is not copied. */
+function overlay(kind: LoadedKind, manifest: Table, entry: Table): Declarations {
+  return Object.fromEntries(
+    [kind, 'experimental'].map((key) => [key, (key in entry ? entry : manifest)[key]]),
+  )
 }
 
 function placesIn(kind: LoadedKind, { dialect, file, declarations }: Source): Place[] {

@@ -17,12 +17,14 @@ const terminalEscape =
 
 /** What one server said and what became of it, with its secrets masked. */
 export class ServerLog {
+  readonly name: string
   readonly #journal: Journal<LogLine>
   readonly #secrets = new Set<string>()
   #mask = masker([])
 
-  constructor(homes: Homes, server: string, onWritten: () => void) {
-    this.#journal = new Journal(join(homes.gatehouse, 'logs', `${server}.log`), {
+  constructor(homes: Homes, name: string, onWritten: () => void) {
+    this.name = name
+    this.#journal = new Journal(join(homes.gatehouse, 'logs', `${name}.log`), {
       schema: logLineSchema,
       rotateAtBytes: mebibyte,
       maxPending: 500,

@@ -103,7 +103,7 @@ export class Supervisor {
     )
     const after = Promise.all([this.#swept, ...predecessors]).then(() => undefined)
     const log =
-      this.all().find((other) => logName(other.spec) === name)?.log ??
+      this.all().find(({ log: other }) => other.name === name)?.log ??
       new ServerLog(this.#parts.homes, name, () => this.#parts.onChange(instance, 'log'))
     const instance: Instance = new Instance(spec, this.#parts, log, after)
     return instance
