@@ -83,3 +83,8 @@ type Handler<Name extends CommandName> = (
 export type Handlers<Prefix extends string> = {
   [Name in Extract<CommandName, `${Prefix}${string}`>]: Handler<Name>
 }
+
+/** Commands that only some entry points can carry out. */
+export type EntryPointHandlers = Partial<
+  Handlers<'desktop.' | 'host.stop' | 'host.setScope' | 'host.leaseSandbox' | 'host.noteRefusal'>
+>

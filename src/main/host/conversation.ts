@@ -3,8 +3,8 @@ import { type ClientMessage, clientMessageSchema, type HostMessage } from '#shar
 import type { Answer, Question } from '#shared/tools.ts'
 import { coalescingMs } from '../mcp/coalescer.ts'
 import type { CallerServers } from '../tools/caller-servers.ts'
-import type { Call } from './call.ts'
-import { type EntryPointHandlers, execute } from './execute.ts'
+import type { Call, EntryPointHandlers } from './call.ts'
+import { execute } from './execute.ts'
 import type { Host } from './host.ts'
 
 export interface EntryPoint {

@@ -4,52 +4,20 @@ import { msg } from '#shared/i18n/translatable.ts'
 import { describeIssues } from '../storage/documents.ts'
 import { whyUnwritable } from '../storage/unwritable.ts'
 import { runBatch } from './batch.ts'
-import { afterEffect, type Call, type Context, type Handlers, NextStep, type Pace } from './call.ts'
+import {
+  afterEffect,
+  type Call,
+  type Context,
+  type EntryPointHandlers,
+  type Handlers,
+  NextStep,
+  type Pace,
+} from './call.ts'
 import { recordingDecision } from './decisions.ts'
-import { agentHandlers } from './handlers/agents.ts'
-import { marketplaceHandlers } from './handlers/marketplaces.ts'
-import { packageHandlers } from './handlers/packages.ts'
-import { pluginHandlers } from './handlers/plugins.ts'
-import { profileHandlers } from './handlers/profiles.ts'
-import { projectHandlers } from './handlers/project.ts'
-import { sandboxHandlers } from './handlers/sandbox.ts'
-import { serverHandlers } from './handlers/servers.ts'
-import { settingsHandlers } from './handlers/settings.ts'
-import { toolHandlers } from './handlers/tools.ts'
 import type { Host } from './host.ts'
 
-/** Commands that only some entry points can carry out. */
-export type EntryPointHandlers = Partial<
-  Handlers<'desktop.' | 'host.stop' | 'host.setScope' | 'host.leaseSandbox' | 'host.noteRefusal'>
->
-
-function handlersOf(host: Host): Omit<Handlers<''>, keyof EntryPointHandlers> {
-  return {
-    'host.snapshot': ({ feed, servers }) => feed.snapshot(servers),
-    'host.refresh': ({ feed }) => {
-      // Whoever changed the files may have written to the log as well.
-      feed.activityChanged()
-      return host.refresh()
-    },
-    // Each input is checked against the contract when its turn comes.
-    'batch.run': ({ runAll }, { command, inputs }) => runAll(command as CommandName, inputs),
-    'costs.estimate': async (context, input) =>
-      (await import('./costs/estimate.ts')).estimateCosts(context, input),
-    'activity.list': ({ activity }, { limit }) => activity.list(limit),
-    'gateway.status': () => host.gateway.status(),
-    'gateway.clients': () => host.gateway.clientNames(),
-    ...serverHandlers,
-    ...toolHandlers,
-    ...sandboxHandlers,
-    ...marketplaceHandlers,
-    ...pluginHandlers,
-    // The user's choice replaces a project that was named at start.
-    ...projectHandlers(() => (host.options.project = undefined)),
-    ...agentHandlers,
-    ...settingsHandlers,
-    ...packageHandlers,
-    ...profileHandlers,
-  }
+const snapshotHandler: Handlers<'host.snapshot'> = {
+  'host.snapshot': ({ feed, servers }) => feed.snapshot(servers),
 }
 
 /** Checks a command against the contract, and carries it out. */
@@ -61,9 +29,10 @@ export async function execute(
   call: Call,
   pace: Pace = host,
 ): Promise<unknown> {
-  const handler = Object.hasOwn(commands, name)
-    ? { ...handlersOf(host), ...entryPoint }[name as CommandName]
-    : undefined
+  const atHand: Partial<Handlers<''>> = { ...snapshotHandler, ...entryPoint }
+  // The others bring every workflow with them, which a start and a listing can do without.
+  const handlers = name in atHand ? atHand : (await import('./handlers/all.ts')).handlersOf(host)
+  const handler = Object.hasOwn(commands, name) ? { ...atHand, ...handlers }[name as CommandName] : undefined
   if (!handler) throw new GatehouseError('usage', msg('This host has no command `{name}`.', { name }))
   const { input: schema, changesFiles } = commands[name as CommandName]
   const { data, error } = schema.safeParse(input)
