@@ -74,7 +74,14 @@ async function marketplace(): Promise<void> {
 }
 
 async function trust(): Promise<void> {
-  for (const plugin of ['release-notes', 'sql-review', 'notebook', 'rust-helper']) {
+  for (const plugin of ['release-notes', 'notebook']) {
+    await app.install(plugin)
+    await app.switch(`Trust ${plugin}`).click()
+    // The review proposes the sandbox.
+    await app.button('Trust and enable', app.dialog).click()
+    await app.dialog.waitFor({ state: 'hidden' })
+  }
+  for (const plugin of ['sql-review', 'rust-helper']) {
     await app.install(plugin)
     await app.trust(plugin)
   }
