@@ -35,10 +35,11 @@ async function measure(page) {
     usableAt: await drawnWhen(page, subject === 'app' ? named('server-') : 'document.body.innerText'),
   }
   if (subject === 'app') {
-    const snapshot =
-      "gatehouse.start('host.snapshot', {}).outcome.then(({ value }) => value.servers.filter(({ connection }) => connection.state === 'ready').length)"
-    while ((await page.executeJavaScript(snapshot)) < servers) await sleep(100)
-    found.readyAt = Date.now()
+    // Read from the page, since asking for snapshots would fill both processes with copies that no user has.
+    found.readyAt = await drawnWhen(
+      page,
+      `document.querySelector('main').textContent.includes('${servers} ready')`,
+    )
     await page.executeJavaScript("location.hash = 'marketplace'")
     await drawnWhen(page, named('billing-'))
   }
