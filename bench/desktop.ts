@@ -16,9 +16,9 @@ const serverNames = Array.from({ length: 20 }, (_, index) => `server-${index}`)
 const pluginCount = 200
 const rounds = 15
 const storm = { perSecond: 1000, seconds: 5 }
-/** Long enough for several health checks of every server, and for V8 to tidy up after the start. */
 /** The first start builds every plugin's view. */
 const firstBuildMs = 30_000
+/** Long enough for several health checks of every server, and for V8 to tidy up after the start. */
 const idle = { settleMs: 10_000, idleMs: 120_000 }
 
 interface Start {
