@@ -22,3 +22,8 @@ export function remember<Key, Value>(known: Map<Key, Value>, key: Key, value: Va
   const [oldest] = known.keys()
   if (known.size > remembered && oldest !== undefined) known.delete(oldest)
 }
+
+/** For a key that someone else chose, which may be `constructor` or the like. */
+export function ownValue<Value>(entries: Record<string, Value>, key: string): Value | undefined {
+  return Object.hasOwn(entries, key) ? entries[key] : undefined
+}

@@ -86,6 +86,16 @@ export type Component = z.infer<typeof componentSchema>
 export const exceptionSchema = z.object({ kind: kindSchema, name: z.string().optional() })
 export type Exception = z.infer<typeof exceptionSchema>
 
+export function spellSwitch({ kind, name }: Exception): string {
+  return name === undefined ? kind : `${kind}:${name}`
+}
+
+/** Reads `KIND[:NAME]`. The caller checks the kind. */
+export function parseSwitch(written: string): Exception {
+  const [kind, ...name] = written.split(':')
+  return { kind: kind as Kind, name: name.length > 0 ? name.join(':') : undefined }
+}
+
 /** Sets the switch of the component with this id; without one, of every component of that kind. */
 export const switchChangeSchema = z.object({ kind: kindSchema, id: z.string().optional(), on: z.boolean() })
 export type SwitchChange = z.infer<typeof switchChangeSchema>

@@ -137,13 +137,13 @@ export class Session {
 
   /** Prints the result: `value` with `--json`, and otherwise `text`. */
   done(value: unknown, text: string | readonly string[]): void {
-    if (this.#options().json) process.stdout.write(`${stringifyExact(value, 2)}\n`)
+    if (this.wantsJson) process.stdout.write(`${stringifyExact(value, 2)}\n`)
     else print(process.stdout, text)
   }
 
   /** Prints what leads up to the result. With `--json`, standard output is kept for that alone. */
   say(text: string | readonly string[]): void {
-    print(this.#options().json ? process.stderr : process.stdout, text)
+    print(this.wantsJson ? process.stderr : process.stdout, text)
   }
 
   /** For one of several things that failed, where the others go on. */

@@ -31,8 +31,9 @@ export async function execute(
 ): Promise<unknown> {
   const atHand: Partial<Handlers<''>> = { ...snapshotHandler, ...entryPoint }
   // The others bring every workflow with them, which a start and a listing can do without.
-  const handlers = name in atHand ? atHand : (await import('./handlers/all.ts')).handlersOf(host)
-  const handler = Object.hasOwn(commands, name) ? { ...atHand, ...handlers }[name as CommandName] : undefined
+  const handlers =
+    name in atHand ? atHand : { ...atHand, ...(await import('./handlers/all.ts')).handlersOf(host) }
+  const handler = Object.hasOwn(commands, name) ? handlers[name as CommandName] : undefined
   if (!handler) throw new GatehouseError('usage', msg('This host has no command `{name}`.', { name }))
   const { input: schema, changesFiles } = commands[name as CommandName]
   const { data, error } = schema.safeParse(input)

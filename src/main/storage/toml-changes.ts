@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff'
+import { ownValue } from '#shared/collections.ts'
 import { isTable, type Table } from './documents.ts'
 import { insertTomlItem, type KeyPath, setTomlValue } from './toml-edit.ts'
 import { inlineValue, isTableList } from './toml-format.ts'
@@ -18,7 +19,9 @@ export function differences(path: KeyPath, before: unknown, after: unknown): Cha
   if (isTable(before) && isTable(after)) {
     // New keys go in before old ones go out, so that a table is never briefly without any.
     const keys = new Set([...Object.keys(after), ...Object.keys(before)])
-    return [...keys].flatMap((key) => differences([...path, key], own(before, key), own(after, key)))
+    return [...keys].flatMap((key) =>
+      differences([...path, key], ownValue(before, key), ownValue(after, key)),
+    )
   }
   if (Array.isArray(before) && Array.isArray(after))
     return (isTableList(before) ? tableListDifferences : listDifferences)(path, before, after)
@@ -67,8 +70,4 @@ function tableListDifferences(path: KeyPath, before: unknown[], after: unknown[]
 
 function isSame(before: unknown, after: unknown): boolean {
   return differences([], before, after).length === 0
-}
-
-export function own(table: Table, key: string): unknown {
-  return Object.hasOwn(table, key) ? table[key] : undefined
 }

@@ -1,9 +1,10 @@
+import { ownValue } from '#shared/collections.ts'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { isTable, parseToml, type Table } from './documents.ts'
 import { unsafeLayout, updateFile } from './files.ts'
 import { withGrokLock } from './flock.ts'
-import { applyDifferences, differences, own } from './toml-changes.ts'
+import { applyDifferences, differences } from './toml-changes.ts'
 
 /**
  * Edits one of Grok's TOML files under Grok's lock. `change` works on plain data, after `prepare` has had the text
@@ -44,7 +45,7 @@ function isEmpty(value: unknown): boolean {
 
 /** The table under `key`, created if it is missing. */
 export function tableAt(parent: Table, key: string): Table {
-  const value = own(parent, key) ?? (parent[key] = {})
+  const value = ownValue(parent, key) ?? (parent[key] = {})
   if (!isTable(value))
     throw new GatehouseError('invalid-file', msg('`{key}` in the config file should be a table.', { key }))
   return value
@@ -52,7 +53,7 @@ export function tableAt(parent: Table, key: string): Table {
 
 /** Adds a name to the list under `key`, or takes it out. Like Grok, deletes a list that becomes empty. */
 export function setListed(table: Table, key: string, name: string, listed: boolean): void {
-  const list: unknown = own(table, key) ?? []
+  const list: unknown = ownValue(table, key) ?? []
   if (!Array.isArray(list))
     throw new GatehouseError('invalid-file', msg('`{key}` in the config file should be a list.', { key }))
   if (list.includes(name) === listed) return
@@ -62,6 +63,6 @@ export function setListed(table: Table, key: string, name: string, listed: boole
 }
 
 export function dropIfEmpty(parent: Table, key: string): void {
-  const table = own(parent, key)
+  const table = ownValue(parent, key)
   if (isTable(table) && Object.keys(table).length === 0) delete parent[key]
 }

@@ -173,12 +173,8 @@ function substitute(word: Word, set: ReadonlyMap<string, Word>): Word {
 }
 
 function environmentOf(set: ReadonlyMap<string, Word>, ours: (word: Word) => string): Table | undefined {
-  return set.size > 0
-    ? parsePairs(
-        [...set.values()].map((word) => ours(word)),
-        '=',
-      )
-    : undefined
+  const pairs = [...set.values()].map((word) => ours(word))
+  return pairs.length > 0 ? parsePairs(pairs, '=') : undefined
 }
 
 /** A command has an option, a path or a package in it, or is a few words in lower case. */

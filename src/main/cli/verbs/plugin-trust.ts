@@ -1,5 +1,5 @@
 import { Argument, type Command, InvalidArgumentError } from 'commander'
-import { type Exception, kindNouns, kinds, takenAlong } from '#shared/components.ts'
+import { type Exception, kindNouns, kinds, parseSwitch, spellSwitch, takenAlong } from '#shared/components.ts'
 import { attempt, GatehouseError, type Outcome } from '#shared/errors.ts'
 import { msg, reasonOf, type Wording } from '#shared/i18n/translatable.ts'
 import type { ComponentStatus, PluginStatus } from '#shared/plugins.ts'
@@ -11,15 +11,14 @@ import { addRightsOptions, rightsIn, type RightsOptions, warnOfSandbox } from '.
 import type { Session } from '../session.ts'
 import { confirm, isInteractive, oneLine, tell } from '../terminal.ts'
 
-function parseSwitch(written: string): Exception {
-  const [word, ...name] = written.split(':')
-  const kind = kinds.find((candidate) => candidate === word)
-  if (!kind) throw new InvalidArgumentError(`KIND is one of ${kinds.join(', ')}.`)
-  return { kind, name: name.length > 0 ? name.join(':') : undefined }
+function switchArgument(written: string): Exception {
+  const wanted = parseSwitch(written)
+  if (!kinds.includes(wanted.kind)) throw new InvalidArgumentError(`KIND is one of ${kinds.join(', ')}.`)
+  return wanted
 }
 
-function spell({ kind, name }: Exception): string {
-  return oneLine(name === undefined ? kind : `${kind}:${name}`)
+function spell(exception: Exception): string {
+  return oneLine(spellSwitch(exception))
 }
 
 function componentsNamed({ name, components }: PluginStatus, wanted: Exception): ComponentStatus[] {
@@ -200,7 +199,7 @@ export function addTrustVerbs(plugin: Command, session: Session): void {
     .option(
       '--except <KIND[:NAME]>',
       `keep something switched off; repeatable. KIND: ${kinds.join(', ')}`,
-      (written, previous?: Exception[]) => [...(previous ?? []), parseSwitch(written)],
+      (written, previous?: Exception[]) => [...(previous ?? []), switchArgument(written)],
     )
     .option('--digest <digest>', 'refuse unless the files have this digest, from `plugin show`')
     .action((wanted: string[], options: TrustOptions) => trustAll(session, wanted, options))
@@ -209,7 +208,7 @@ export function addTrustVerbs(plugin: Command, session: Session): void {
     .command('switch')
     .description('switch one component, or one kind, and leave the others')
     .argument('<plugin>')
-    .argument('<KIND[:NAME]>', `KIND: ${kinds.join(', ')}`, parseSwitch)
+    .argument('<KIND[:NAME]>', `KIND: ${kinds.join(', ')}`, switchArgument)
     .addArgument(new Argument('<state>').choices(['on', 'off']))
     .option('-y, --yes', 'do not ask before switching on')
     .action((wanted: string, target: Exception, state: string, { yes }: { yes?: boolean }) =>

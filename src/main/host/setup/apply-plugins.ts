@@ -1,3 +1,4 @@
+import { ownValue } from '#shared/collections.ts'
 import type { SwitchChange } from '#shared/components.ts'
 import { GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
@@ -5,7 +6,7 @@ import type { Call, Context } from '../call.ts'
 import { addToStore, type Order, stage } from '../workflows/install.ts'
 import { changeInstall, findInstall } from '../workflows/plugin-lookup.ts'
 import type { Checkouts } from './checkouts.ts'
-import { entryIn, type Setup, splitPluginId } from './format.ts'
+import { type Setup, splitPluginId } from './format.ts'
 import type { PluginStep } from './plan-plugins.ts'
 import type { Plan } from './plan.ts'
 import { contentOf, switchChanges, switchesOf } from './plugin-content.ts'
@@ -21,7 +22,7 @@ export async function storePlugin(
 ): Promise<void> {
   const { source, ref, commit, path: subdir, digest, version, description } = target
   const { name, marketplace } = splitPluginId(id)
-  const catalog = marketplace !== undefined && entryIn(marketplaces, marketplace)
+  const catalog = marketplace !== undefined && ownValue(marketplaces, marketplace)
   const order: Order = {
     name,
     fallbackName: name,

@@ -1,3 +1,4 @@
+import { ownValue } from '#shared/collections.ts'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { isOwnSource } from '#shared/servers.ts'
@@ -6,7 +7,7 @@ import { findServer } from '../../tools/caller-servers.ts'
 import type { Context } from '../call.ts'
 import { saveServers } from '../workflows/edit-servers.ts'
 import type { ConfiguredServer } from '../workspace/server-specs.ts'
-import { entryIn, type ServerEntry } from './format.ts'
+import type { ServerEntry } from './format.ts'
 import type { Planned } from './plan.ts'
 import { settingsOf } from './present.ts'
 import type { StepRunner } from './step-runner.ts'
@@ -77,7 +78,7 @@ export async function settleServers(
     const off = step.target.disabledTools ?? []
     for (const tool of off) await setToolEnabled(context.homes, switchNames[0] ?? step.name, tool, false)
     // Not all that is off: the user may have switched a tool off under this name before the server was there.
-    const reviewed = entryIn(present.setup.servers, step.name)?.disabledTools ?? []
+    const reviewed = ownValue(present.setup.servers, step.name)?.disabledTools ?? []
     for (const tool of reviewed.filter((each) => !off.includes(each)))
       for (const name of switchNames) await setToolEnabled(context.homes, name, tool, true)
   })

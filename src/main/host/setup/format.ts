@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type Exception, type Kind, kinds } from '#shared/components.ts'
+import { kinds } from '#shared/components.ts'
 import { lockedPackageSchema } from '#shared/packages.ts'
 import { profileItemSchema } from '#shared/profiles.ts'
 import { serverModeSchema, serverSettingsSchema } from '#shared/servers.ts'
@@ -143,20 +143,6 @@ export function splitPluginId(id: string): { name: string; marketplace: string |
   const at = id.indexOf('@', 1)
   const marketplace = id.slice(at + 1)
   return { name: id.slice(0, at), marketplace: marketplace === 'direct' ? undefined : marketplace }
-}
-
-export function spellSwitch({ kind, name }: Exception): string {
-  return name === undefined ? kind : `${kind}:${name}`
-}
-
-/** Of an entry of `off`, whose form the schema has checked. */
-export function parseSwitch(written: string): Exception {
-  const [kind, ...name] = written.split(':')
-  return { kind: kind as Kind, name: name.length > 0 ? name.join(':') : undefined }
-}
-
-export function entryIn<Value>(entries: Record<string, Value>, name: string): Value | undefined {
-  return Object.hasOwn(entries, name) ? entries[name] : undefined
 }
 
 export function sorted(list: readonly string[] = []): string[] {

@@ -1,7 +1,8 @@
 import { isAbsolute, join } from 'node:path'
+import { ownValue } from '#shared/collections.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { followEnabled, followRights, followSwitches } from './follow.ts'
-import { entryIn, isSameSource, type PluginEntry, sorted } from './format.ts'
+import { isSameSource, type PluginEntry, sorted } from './format.ts'
 import { type Sides, Step } from './step.ts'
 
 /**
@@ -15,7 +16,7 @@ type Options = Record<string, string>
 export function planPlugin(id: string, want: PluginEntry, { present, origins }: Sides): PluginStep {
   const step: PluginStep = new Step('plugin', id, { ...want }, origins)
   const { target } = step
-  const found = entryIn(present.setup.plugins, id)
+  const found = ownValue(present.setup.plugins, id)
   const have: PluginEntry = found ?? { source: want.source, digest: '', enabled: false, trusted: false }
   const files = { source: placeOf(want) }
   const isOther = have.digest !== want.digest || have.commit !== want.commit
@@ -56,7 +57,7 @@ export function optionAspect(key: string): string {
 /** Returns the options to set. */
 function followOptions(step: PluginStep, have: Options, want: Options): Options {
   const changed = Object.entries(want).filter(([key, value]) => {
-    const before = entryIn(have, key)
+    const before = ownValue(have, key)
     const after = step.follow({
       aspect: optionAspect(key),
       have: before,

@@ -1,11 +1,12 @@
+import { ownValue } from '#shared/collections.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import { decidingUse, type ProfilePlace } from '#shared/profile-uses.ts'
-import { entryIn, everyAgent, sorted, type UseEntry } from './format.ts'
+import { everyAgent, sorted, type UseEntry } from './format.ts'
 import { type Sides, Step } from './step.ts'
 
 export function planProfile(name: string, items: string[], { present, origins }: Sides): Step<string[]> {
   const step = new Step('profile', name, sorted(items), origins)
-  const have = entryIn(present.setup.profiles, name)
+  const have = ownValue(present.setup.profiles, name)
   const describe = (list: string[]): string => list.join(', ') || '—'
   step.follow({
     aspect: 'items',

@@ -1,8 +1,9 @@
+import { ownValue } from '#shared/collections.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { ServerMode } from '#shared/servers.ts'
 import { isSameData } from '../../storage/hash.ts'
 import { followEnabled, followRights, followSwitches } from './follow.ts'
-import { entryIn, type ServerEntry } from './format.ts'
+import type { ServerEntry } from './format.ts'
 import { settingsOf } from './present.ts'
 import { type Sides, Step } from './step.ts'
 
@@ -42,7 +43,7 @@ function definitionOf(entry: ServerEntry): { package?: object; here?: true } {
 function planServer(name: string, want: ServerEntry, { present, origins }: Sides): Step<ServerEntry> {
   const step = new Step('server', name, { ...want }, origins)
   const { target } = step
-  const found = entryIn(present.setup.servers, name)
+  const found = ownValue(present.setup.servers, name)
   // Only a server that the user has added can stand in the way: a plugin's gives up its name.
   const have = found && (want.plugin !== undefined || found.plugin === undefined) ? found : undefined
   if (have && (have.plugin !== want.plugin || !covers(definitionOf(have), definitionOf(want)))) {

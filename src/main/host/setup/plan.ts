@@ -1,15 +1,9 @@
+import { ownValue } from '#shared/collections.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import type { SetupSubject } from '#shared/setup.ts'
 import type { ToolRule } from '#shared/tool-policy.ts'
 import type { Uses } from '../call.ts'
-import {
-  entryIn,
-  isSameSource,
-  type MarketplaceEntry,
-  type ServerEntry,
-  type Setup,
-  type UseEntry,
-} from './format.ts'
+import { isSameSource, type MarketplaceEntry, type ServerEntry, type Setup, type UseEntry } from './format.ts'
 import { readOrigins } from './origins.ts'
 import { planPlugin, type PluginStep } from './plan-plugins.ts'
 import { nameOfUse, planProfile, planUses } from './plan-profiles.ts'
@@ -87,7 +81,7 @@ function planMarketplace(
   const step = new Step('marketplace', name, want, origins)
   const { marketplaces } = present.setup
   const have =
-    Object.values(marketplaces).find((other) => isSameSource(other, want)) ?? entryIn(marketplaces, name)
+    Object.values(marketplaces).find((other) => isSameSource(other, want)) ?? ownValue(marketplaces, name)
   if (!have) step.change('source', want.source, msg('Add it from {source}.', { source: want.source }))
   else if (!isSameSource(have, want))
     step.kept.push(msg('Yours comes from {source}.', { source: have.source }))

@@ -1,4 +1,4 @@
-import { type SwitchChange } from '#shared/components.ts'
+import { parseSwitch, type SwitchChange } from '#shared/components.ts'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { digestOf, Hasher } from '../../manifest/digest.ts'
@@ -12,7 +12,6 @@ import { allOn, switchedOff, type Switches } from '../../trust/switches.ts'
 import type { Uses } from '../call.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import type { Checkouts } from './checkouts.ts'
-import { parseSwitch } from './format.ts'
 import type { PluginStep } from './plan-plugins.ts'
 
 /** What the plugin will hold once the step is done. */

@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path'
 import type { z } from 'zod'
 import { groupBy } from '#shared/collections.ts'
+import { spellSwitch } from '#shared/components.ts'
 import { attempt, descriptionOf, GatehouseError, unwrap } from '#shared/errors.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import type { ProfileUse } from '#shared/profile-uses.ts'
@@ -22,7 +23,6 @@ import {
   settingsSchema,
   type Setup,
   setupVersion,
-  spellSwitch,
 } from './format.ts'
 import { type Folders, toLocal } from './paths.ts'
 
