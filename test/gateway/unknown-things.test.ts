@@ -18,6 +18,8 @@ async function withScripted({ perClient = false, era = 'legacy' as 'legacy' | 'm
     await run('host.refresh', {})
   }
   await configure(entry)
+  // A client that joined a server still starting would also hear that its lists have changed.
+  await world.reaches('acme', 'ready')
   if (perClient) await run('servers.setMode', { server: 'acme', mode: { perClient } })
   const messages = () => scripted.received().map((line) => JSON.parse(line))
   return {
