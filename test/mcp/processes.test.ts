@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import { readdirSync } from 'node:fs'
+import { readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { describe, expect, it } from 'vitest'
 import { fixture } from '../support/fixture.ts'
-import { createSandbox } from '../support/host.ts'
+import { createSandbox, startHost } from '../support/host.ts'
 import { isAlive, until } from '../support/sandbox.ts'
 
 async function hostWithStubbornServers() {
@@ -77,4 +77,27 @@ it('leaves alone a process that has only inherited the pid of a leftover', async
   await sandbox.json('stop')
   expect(readdirSync(folder)).toEqual([])
   expect(isAlive(bystander.pid!)).toBe(true)
+})
+
+it.runIf(process.platform === 'linux')('ends a server on a full disk, and starts none there', async () => {
+  const sandbox = createSandbox()
+  const [a, b] = [fixture(sandbox, 'a'), fixture(sandbox, 'b')]
+  sandbox.configure({ mcp_servers: { a: a.entry, b: b.entry } })
+  const { run, reaches } = await startHost(sandbox)
+  await Promise.all([reaches('a', 'ready'), reaches('b', 'ready')])
+  const folder = join(sandbox.gatehouse, 'processes')
+  const record = join(folder, readdirSync(folder)[0]!)
+  // The record is written beside its place, and then renamed.
+  symlinkSync('/dev/full', `${record}.new`)
+
+  await run('servers.setEnabled', { server: 'a', enabled: false })
+  expect(a.alive()).toEqual([])
+  await run('servers.setEnabled', { server: 'a', enabled: true })
+  expect((await reaches('a', 'unavailable')).cause.message).toContain('the disk is full')
+  expect(a.alive()).toEqual([])
+
+  rmSync(`${record}.new`)
+  await run('servers.restart', { server: 'a' })
+  await reaches('a', 'ready')
+  expect(JSON.parse(sandbox.read(record)).trees).toHaveLength(2)
 })

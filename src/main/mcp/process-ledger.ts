@@ -41,17 +41,17 @@ export class ProcessLedger {
     spawn: (token: string) => Child,
   ): { child: Child; end: () => Promise<void> } {
     const mark: Mark = { token: randomUUID() }
+    this.#save([...this.#marks, mark])
     this.#marks.add(mark)
-    this.#save()
     const child = spawn(mark.token)
     if (child.pid) Object.assign(mark, { pid: child.pid, started: startOf(child.pid) })
-    this.#save()
+    this.#update()
     // Windows has no process groups to keep a pid from being handed out again.
     if (process.platform === 'win32') child.once('exit', () => delete mark.pid)
     const end = async (): Promise<void> => {
       await endTree(mark, true)
       this.#marks.delete(mark)
-      this.#save()
+      this.#update()
     }
     return { child, end }
   }
@@ -75,14 +75,19 @@ export class ProcessLedger {
     )
   }
 
+  #update(): void {
+    try {
+      this.#save([...this.#marks])
+    } catch {
+      // The old record still has every token. A full disk must not strand a process that runs, or is ending.
+    }
+  }
+
   // No fsync: when the power fails, the processes go too.
-  #save(): void {
-    if (this.#marks.size === 0) return rmSync(this.#file, { force: true })
+  #save(trees: Mark[]): void {
+    if (trees.length === 0) return rmSync(this.#file, { force: true })
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
-    writeFileSync(
-      `${this.#file}.new`,
-      JSON.stringify({ version: 1, owner: this.#owner, trees: [...this.#marks] }),
-    )
+    writeFileSync(`${this.#file}.new`, JSON.stringify({ version: 1, owner: this.#owner, trees }))
     renameSync(`${this.#file}.new`, this.#file)
   }
 }
