@@ -207,6 +207,7 @@ test('says that the disk is full, where that keeps a server from starting', asyn
   const folder = join(sandbox.gatehouse, 'processes')
   const full = join(folder, `${readdirSync(folder).find((name) => name.endsWith('.json'))}.new`)
   await app.switch('Enable notes').click()
+  await expect(app.switch('Enable notes')).not.toBeChecked()
   await expect.poll(() => readdirSync(folder)).toEqual([])
   symlinkSync('/dev/full', full)
   await app.switch('Enable notes').click()

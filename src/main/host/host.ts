@@ -180,7 +180,7 @@ export class Host {
     return this.#live.reload()
   }
 
-  /** Like `reload`, and resolves once what may no longer run has ended, and its view is gone. */
+  /** Like `reload`, and resolves once what may no longer run has ended, its view is gone, and the window is told. */
   async refresh(): Promise<void> {
     this.#live.cancelStale()
     await this.reload()
@@ -199,6 +199,8 @@ export class Host {
     })
     this.#updatingViews = Promise.allSettled([updated])
     await updated
+    // An answer that overtook these events would leave the window offering a step that is already taken.
+    this.feed.flush()
   }
 
   stop(): Promise<void> {

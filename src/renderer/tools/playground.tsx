@@ -40,11 +40,12 @@ export function Playground({ tool }: { tool: Tool }): ReactNode {
   const down = server?.connection.state === 'ready' ? undefined : server
   const unseen = draft.mode === 'form' ? withoutField(fields, draft) : []
 
-  // Once the user has signed in, the refusal that asked for it is no longer true.
+  // Once the user has signed in, the refusal that asked for it is no longer true. The window may never have seen
+  // the server down, since only the last of several quick changes is sent.
   const forgetRefusal = useEffectEvent(() => task.problem?.code === 'needs-auth' && task.reset())
   useEffect(() => {
-    if (!down) forgetRefusal()
-  }, [down])
+    if (server?.connection.state === 'ready') forgetRefusal()
+  }, [server])
 
   function readInput(): Tool['inputSchema'] | undefined {
     const read = inputOf(fields, draft)
