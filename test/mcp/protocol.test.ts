@@ -102,6 +102,8 @@ describe('listing tools', () => {
 
   it('turns 100 notifications into one push and at most two lists', async () => {
     const { atlas, host, call, batches, toolIds } = await ready({ tools: ['change'] })
+    // Taking its first list as the accepted one is a push of its own.
+    await until(() => host.supervisor.all()[0]?.spec.toolRules.accepted.tools)
     host.feed.flush()
     batches.length = 0
     await call('change', { to: ['change', 'fresh'], times: 100 })
