@@ -66,6 +66,8 @@ test('finds a server beside plugins, installs it locked, and takes an update aft
   await expect(app.row('old-tides')).toContainText('Deprecated')
   // A server is installed alone, from its form.
   await expect(app.row('old-tides').getByRole('checkbox')).toHaveCount(0)
+  await app.button('old-tides', app.row('old-tides')).press('Space')
+  await expect(page.getByTitle('Selected', { exact: true })).toHaveCount(0)
   await app.select('old-tides')
   await expect(details).toContainText(markup)
   await expect(details.locator('img, a')).toHaveCount(0)

@@ -16,13 +16,17 @@ export interface Marks {
 const none: ReadonlySet<string> = new Set()
 
 /** Marks outlive a search, so that one can search, tick, and search again. */
-export function useMarks(table: string, rows: readonly { id: string }[]): Marks {
+export function useMarks<Row extends { id: string }>(
+  table: string,
+  rows: readonly Row[],
+  canMark: (row: Row) => boolean,
+): Marks {
   const [ids = none, setIds] = useDraft<ReadonlySet<string>>(`marks ${table}`)
   const lastSet = useRef<string>(undefined)
 
   function change(changed: typeof rows, marked: boolean): void {
     const next = new Set(ids)
-    for (const { id } of changed) next[marked ? 'add' : 'delete'](id)
+    for (const { id } of changed.filter(canMark)) next[marked ? 'add' : 'delete'](id)
     setIds(next)
   }
 

@@ -61,11 +61,12 @@ export function Table<Row extends { id: string }>({
 }: TableProps<Row>): ReactNode {
   const scroller = useRef<HTMLDivElement>(null)
   const followFocus = useRef(false)
+  const canMark = bulk?.canMark ?? (() => true)
   const marks = useMarks(
     useNavigation(({ screen }) => screen),
     rows,
+    canMark,
   )
-  const canMark = bulk?.canMark ?? (() => true)
   const markableCount = rows.filter(canMark).length
   const isMarked = (index: number): boolean => marks.ids.has(rows[index]?.id ?? '')
   const markedCount = marks.ids.size > 0 ? rows.filter(({ id }) => marks.ids.has(id)).length : 0
