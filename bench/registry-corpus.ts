@@ -19,7 +19,7 @@ export function benchRegistryCorpus(): Promise<Figure[]> {
     sandbox.onDispose(() => host.stop())
     const run = commandsOf(host)
     await run('registries.add', { name: 'corpus', url })
-    const pages = await run('registries.pages', { query: '' })
+    const { pages } = await run('registries.pages', { query: '' })
     const listed = new Set(pages.map(({ id }) => id))
     const offered = items.map((item) => entrySchema.parse(item))
     const counts = { defined: 0, refused: 0, faulty: 0 }

@@ -266,7 +266,10 @@ export const commands = {
     }),
   ),
   /** Every match, with its ways. */
-  'registries.pages': command({ query }, z.array(serverPageSchema)),
+  'registries.pages': command(
+    { query },
+    z.object({ pages: z.array(serverPageSchema), problem: problemSchema.optional() }),
+  ),
   'registries.show': command({ id: z.string() }, serverPageSchema),
 
   /** Writes nothing. Only with `fetch` does it download a registry's bundle, to read its manifest. */

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { attempt, describeProblem } from '#shared/errors.ts'
+import { attempt, describeProblem, type Problem } from '#shared/errors.ts'
 import { inEnglish } from '#shared/i18n/translatable.ts'
 import {
   officialRegistry,
@@ -47,6 +47,10 @@ function warnOf(registries: readonly Registry[]): void {
         : []),
     ]),
   )
+}
+
+function warnOfCopy(problem: Problem | undefined): void {
+  if (problem) tell(`Warning: ${describeProblem(problem)}`)
 }
 
 export function describeInputs(inputs: readonly WayInput[]): string[] {
@@ -159,14 +163,17 @@ export function addRegistryVerbs(registry: Command, session: Session): void {
       const registries = await session.local('registries.list', {})
       warnOf(registries)
       const query = words.join(' ')
+      // Working out the ways of every entry takes seconds, and only the JSON has them.
+      if (session.wantsJson) {
+        const { pages, problem } = await session.local('registries.pages', { query })
+        warnOfCopy(problem)
+        return session.done(pages.map(pageJson), [])
+      }
       const { listings, problem } = await session.local('registries.search', {
         query,
         limit: Number.MAX_SAFE_INTEGER,
       })
-      if (problem) tell(`Warning: ${describeProblem(problem)}`)
-      // Working out the ways of every entry takes seconds, and only the JSON has them.
-      if (session.wantsJson)
-        return session.done((await session.local('registries.pages', { query })).map(pageJson), [])
+      warnOfCopy(problem)
       const rows = listings.map(({ id, registry: from, version, vias, status, description }) => [
         registries.length > 1 ? `${id}@${from}` : id,
         oneLine(version, 20),

@@ -92,8 +92,9 @@ export async function searchRegistries(
 export async function findPages(
   context: Uses<'homes' | 'copies'>,
   { query }: Input<'registries.pages'>,
-): Promise<ServerPage[]> {
-  return (await (await context.copies()).search(await listRegistries(context), query)).rows.map(pageOf)
+): Promise<Output<'registries.pages'>> {
+  const { rows, problem } = await (await context.copies()).search(await listRegistries(context), query)
+  return { pages: rows.map(pageOf), problem }
 }
 
 export async function showPage(
