@@ -94,7 +94,10 @@ export function nameConflict(names: readonly string[]): GatehouseError {
   return new GatehouseError('conflict', message, 'Choose another name.')
 }
 
-/** The switches are written first, so that no server is ever there with a tool on that should be off. */
+/**
+ * What is off is written first, so that no server is ever there with a tool on that should be off. A server is switched
+ * on last, so that one it replaces does not start in between.
+ */
 export async function addServers(
   homes: Homes,
   additions: readonly Addition[],
@@ -112,8 +115,8 @@ export async function addServers(
       const listedAs = switchName(name, project)
       if (project === undefined) put(tableAt(document, 'mcp_servers'), addition)
       // An entry in Grok's config has a switch of its own, and whatever the list says of it stays.
-      if (enabled !== false || project !== undefined)
-        setListed(document, 'disabled_mcp_servers', listedAs, enabled === false)
+      if (enabled === false && project !== undefined)
+        setListed(document, 'disabled_mcp_servers', listedAs, true)
       for (const tool of disabledTools)
         setListed(tableAt(document, 'disabled_mcp_tools'), listedAs, tool, true)
     }
@@ -125,6 +128,10 @@ export async function addServers(
       await projectServerStore(homes).update(({ projects }) => put((projects[project] ??= {}), addition))
     else if (routed) await saveRouted(homes, name, entryOf(addition))
   }
+  await updateGrokConfig(homes, (document) => {
+    for (const { name, project, enabled } of additions)
+      if (enabled !== false) setListed(document, 'disabled_mcp_servers', switchName(name, project), false)
+  })
 }
 
 /**

@@ -4,8 +4,10 @@ import type { ServerSettings } from '#shared/servers.ts'
 import { whyRouted } from '../../config/server-edits.ts'
 import { modeStore } from '../../config/server-modes.ts'
 import { discardFolder, type Install, saveInstall } from '../../registry/installs.ts'
+import type { Homes } from '../../storage/homes.ts'
 import { serverOwner } from '../workspace/secret-owners.ts'
 import { type EditContext, saveServers } from './edit-servers.ts'
+import { pauseReplaced } from './pause-replaced.ts'
 
 interface NewServer {
   name: string
@@ -19,11 +21,26 @@ interface NewServer {
   inheritsSecrets: boolean
 }
 
-/**
- * Saves all that belongs to a server whose package, if it has one, is in place. The definition comes last, since a
- * running host starts the server as soon as it sees that. After a failure, all is as it was.
- */
+/** Saves all that belongs to a server whose package, if it has one, is in place. After a failure, all is as it was. */
 export async function addInstalledServer(
+  context: EditContext,
+  server: NewServer,
+  install: Install | undefined,
+): Promise<void> {
+  const { homes, workspace } = context
+  const { name, rights } = server
+  const isNew = !workspace.imports.has(name, undefined)
+  try {
+    await pauseReplaced(context, [server], () => saveParts(context, server, install))
+  } catch (error) {
+    await attempt(() => discardFolder(homes, install?.current.folder))
+    throw error
+  }
+  if (rights === null || (isNew && !rights)) await setRights(homes, serverOwner(name), undefined)
+}
+
+/** The definition comes last, since a running host starts the server as soon as it sees that. */
+async function saveParts(
   context: EditContext,
   { name, settings, secrets, rights, replace, enabled, inheritsSecrets }: NewServer,
   install: Install | undefined,
@@ -31,11 +48,9 @@ export async function addInstalledServer(
   const { homes, keychain, workspace } = context
   const key = serverOwner(name)
   const isNew = !workspace.imports.has(name, undefined)
-  const undo: (() => Promise<unknown>)[] = [() => discardFolder(homes, install?.current.folder)]
+  const undo: (() => Promise<unknown>)[] = []
   const setSecret = (variable: string, value: string | undefined): Promise<void> =>
     value === undefined ? keychain.remove(key, variable) : keychain.set(key, variable, value)
-  const setRights = (chosen: Rights | null | undefined): Promise<unknown> =>
-    modeStore(homes).update(({ sandboxes }) => (chosen ? (sandboxes[key] = chosen) : delete sandboxes[key]))
   try {
     const keepsSecrets = inheritsSecrets && Object.keys(secrets).length === 0
     const kept = keepsSecrets ? {} : await keychain.read(key)
@@ -47,8 +62,8 @@ export async function addInstalledServer(
     const oldRights = (await modeStore(homes).read()).sandboxes[key]
     // New rights come before the definition, and a sandbox goes only after it.
     if (rights) {
-      await setRights(rights)
-      undo.push(() => setRights(oldRights))
+      await setRights(homes, key, rights)
+      undo.push(() => setRights(homes, key, oldRights))
     }
     const complete = { ...settings, command: install?.current.runs.command }
     const routed = install !== undefined || whyRouted(complete) !== undefined
@@ -62,7 +77,12 @@ export async function addInstalledServer(
     for (const step of undo) await attempt(step)
     throw error
   }
-  if (rights === null || (isNew && !rights)) await setRights(undefined)
+}
+
+function setRights(homes: Homes, key: string, rights: Rights | undefined): Promise<unknown> {
+  return modeStore(homes).update(({ sandboxes }) =>
+    rights ? (sandboxes[key] = rights) : delete sandboxes[key],
+  )
 }
 
 /** Replacing a package by another version of it can be rolled back. */

@@ -38,6 +38,7 @@ import { afterEffect, type NextStep, type Uses } from '../call.ts'
 import { localOwner } from '../workspace/secret-owners.ts'
 import type { ConfiguredServer } from '../workspace/server-specs.ts'
 import type { Workspace } from '../workspace/workspace.ts'
+import { pauseReplaced } from './pause-replaced.ts'
 import { retireUnused, type TokenContext } from './retire-tokens.ts'
 import { forgetServerSandbox } from './set-rights.ts'
 
@@ -54,21 +55,26 @@ export async function saveServers(
   drafts.forEach(checkDraft)
   await checkNames(context, drafts, mayReplace)
   const extracted = drafts.map((draft) => (keepSecrets ? extractSecrets(draft) : { draft, secrets: {} }))
-  for (const { draft, secrets } of extracted) {
-    for (const [name, value] of Object.entries(secrets))
-      await keychain.set(localOwner(draft.name, draft.project), name, value)
-  }
-  const kept = await keychain.index()
-  const additions: Addition[] = []
-  for (const { draft } of extracted) {
-    // Grok cannot read the keychain, misreads some settings, and starts nothing that it reaches over HTTP.
-    const needsUs = Boolean(
-      kept[localOwner(draft.name, undefined)] ?? whyRouted(draft.settings) ?? draft.settings.listen_url,
-    )
-    const wasRouted = draft.project === undefined && (await readRouted(homes, draft.name)) !== undefined
-    additions.push({ ...draft, routed: draft.routed || needsUs || wasRouted })
-  }
-  await addServers(homes, additions, mayReplace)
+  const withSecrets = extracted.flatMap(({ draft, secrets }) =>
+    Object.keys(secrets).length > 0 ? draft : [],
+  )
+  await pauseReplaced(context, withSecrets, async () => {
+    for (const { draft, secrets } of extracted) {
+      for (const [name, value] of Object.entries(secrets))
+        await keychain.set(localOwner(draft.name, draft.project), name, value)
+    }
+    const kept = await keychain.index()
+    const additions: Addition[] = []
+    for (const { draft } of extracted) {
+      // Grok cannot read the keychain, misreads some settings, and starts nothing that it reaches over HTTP.
+      const needsUs = Boolean(
+        kept[localOwner(draft.name, undefined)] ?? whyRouted(draft.settings) ?? draft.settings.listen_url,
+      )
+      const wasRouted = draft.project === undefined && (await readRouted(homes, draft.name)) !== undefined
+      additions.push({ ...draft, routed: draft.routed || needsUs || wasRouted })
+    }
+    await addServers(homes, additions, mayReplace)
+  })
   for (const { name, project, settings } of drafts) {
     const replaced = workspace.servers.find(
       ({ claim }) => claim.name === name && claim.source.kind === 'user',
