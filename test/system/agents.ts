@@ -4,14 +4,20 @@ import { createInterface } from 'node:readline'
 import { execa } from 'execa'
 import type { Sandbox } from '../support/sandbox.ts'
 
-const modules = join(import.meta.dirname, 'node_modules')
+export const modules = join(import.meta.dirname, 'node_modules')
+export const unpackedGrok = join(modules, '.grok')
 const programs = {
-  grok: join(modules, '.bin/grok'),
+  grok: join(unpackedGrok, 'bin/grok'),
   claude: join(modules, '@anthropic-ai/claude-code-linux-x64/claude'),
   codex: join(modules, '.bin/codex'),
 }
 
 export type Agent = keyof typeof programs
+
+export function requireNoNetwork() {
+  if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
+    throw new Error('Agents are only run without a network. Start these tests with test/system/run.')
+}
 
 export function agentCommand(
   agent: Agent,
@@ -19,8 +25,7 @@ export function agentCommand(
   args: string[],
   { env = {}, cwd = homes.user, through = [] }: { env?: object; cwd?: string; through?: string[] } = {},
 ) {
-  if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
-    throw new Error('Agents are only run without a network. Start these tests with test/system/run.')
+  requireNoNetwork()
   const [program, ...words] = [...through, programs[agent], ...args]
   return execa(program!, words, {
     cwd,
@@ -35,6 +40,7 @@ export function agentCommand(
       HOME: homes.user,
       GROK_HOME: homes.grok,
       GROK_DISABLE_AUTOUPDATER: '1',
+      GROK_MANAGED_BY_NPM: '1',
       GROK_TELEMETRY_ENABLED: '0',
       DISABLE_AUTOUPDATER: '1',
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
