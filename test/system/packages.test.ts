@@ -128,18 +128,24 @@ it('never starts a server with the secret of the one that is replacing it', { ti
   await install('stranger', 'second')
   expect([...meanwhile, await secret()]).toEqual(['refused', 'second'])
 
-  const routes = join(sandbox.gatehouse, 'routed-servers.json')
-  const intact = sandbox.read(routes)
-  afterNextSecret(() => writeFileSync(routes, '{half'))
-  await expect(install('tides', 'third')).rejects.toThrow('routed-servers.json')
-  writeFileSync(routes, intact)
-  await run('host.refresh', {})
-  expect(await secret()).toBe('second')
+  const failsMidway = async (replace: () => Promise<unknown>) => {
+    const routes = join(sandbox.gatehouse, 'routed-servers.json')
+    const intact = sandbox.read(routes)
+    afterNextSecret(() => writeFileSync(routes, '{half'))
+    await expect(replace()).rejects.toThrow('routed-servers.json')
+    writeFileSync(routes, intact)
+    await run('host.refresh', {})
+    expect(await secret()).toBe('second')
+  }
+  await failsMidway(() => install('tides', 'third'))
 
-  afterNextSecret(callOldServer)
   const args = [sandbox.write('plain', { 'index.js': serverScript('1.0.0') }) + '/index.js']
   const settings = { command: process.execPath, args, env: { MCP_TIDES_KEY: 'the-fourth-key' } }
-  await run('servers.add', { drafts: [{ name: 'tides', settings }], replace: true, keychain: true })
+  const add = () =>
+    run('servers.add', { drafts: [{ name: 'tides', settings }], replace: true, keychain: true })
+  await failsMidway(add)
+  afterNextSecret(callOldServer)
+  await add()
   expect([...meanwhile, await secret()]).toEqual(['refused', 'refused', 'the-fourth-key'])
 })
 

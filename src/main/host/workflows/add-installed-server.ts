@@ -8,6 +8,7 @@ import type { Homes } from '../../storage/homes.ts'
 import { serverOwner } from '../workspace/secret-owners.ts'
 import { type EditContext, saveServers } from './edit-servers.ts'
 import { pauseReplaced } from './pause-replaced.ts'
+import { swapSecrets } from './swap-secrets.ts'
 
 interface NewServer {
   name: string
@@ -27,46 +28,38 @@ export async function addInstalledServer(
   server: NewServer,
   install: Install | undefined,
 ): Promise<void> {
-  const { homes, workspace } = context
-  const { name, rights } = server
+  const { homes, keychain, workspace } = context
+  const { name, secrets, rights, inheritsSecrets } = server
+  const owner = serverOwner(name)
   const isNew = !workspace.imports.has(name, undefined)
+  // A local server is given every secret that is kept under its name.
+  const swap = { owner, secrets, exclusive: !inheritsSecrets }
   try {
-    await pauseReplaced(context, [server], () => saveParts(context, server, install))
+    await pauseReplaced(context, [server], () =>
+      swapSecrets(keychain, [swap], () => saveParts(context, server, install)),
+    )
   } catch (error) {
     await attempt(() => discardFolder(homes, install?.current.folder))
     throw error
   }
-  if (rights === null || (isNew && !rights)) await setRights(homes, serverOwner(name), undefined)
+  if (rights === null || (isNew && !rights)) await setRights(homes, owner, undefined)
 }
 
 /** The definition comes last, since a running host starts the server as soon as it sees that. */
 async function saveParts(
   context: EditContext,
-  { name, settings, secrets, rights, replace, enabled, inheritsSecrets }: NewServer,
+  { name, settings, rights, replace, enabled }: NewServer,
   install: Install | undefined,
 ): Promise<void> {
-  const { homes, keychain, workspace } = context
+  const { homes, workspace } = context
   const key = serverOwner(name)
   const isNew = !workspace.imports.has(name, undefined)
-  const undo: (() => Promise<unknown>)[] = []
-  const setSecret = (variable: string, value: string | undefined): Promise<void> =>
-    value === undefined ? keychain.remove(key, variable) : keychain.set(key, variable, value)
+  const complete = { ...settings, command: install?.current.runs.command }
+  const routed = install !== undefined || whyRouted(complete) !== undefined
+  const oldRights = (await modeStore(homes).read()).sandboxes[key]
+  // New rights come before the definition, and a sandbox goes only after it.
+  if (rights) await setRights(homes, key, rights)
   try {
-    const keepsSecrets = inheritsSecrets && Object.keys(secrets).length === 0
-    const kept = keepsSecrets ? {} : await keychain.read(key)
-    // A local server is given every secret that is kept under its name.
-    for (const variable of Object.keys({ ...(!inheritsSecrets && kept), ...secrets })) {
-      await setSecret(variable, secrets[variable])
-      undo.push(() => setSecret(variable, kept[variable]))
-    }
-    const oldRights = (await modeStore(homes).read()).sandboxes[key]
-    // New rights come before the definition, and a sandbox goes only after it.
-    if (rights) {
-      await setRights(homes, key, rights)
-      undo.push(() => setRights(homes, key, oldRights))
-    }
-    const complete = { ...settings, command: install?.current.runs.command }
-    const routed = install !== undefined || whyRouted(complete) !== undefined
     await saveInstall(
       homes,
       key,
@@ -74,7 +67,7 @@ async function saveParts(
       () => saveServers(context, [{ name, settings: complete, routed, enabled }], { replace }),
     )
   } catch (error) {
-    for (const step of undo) await attempt(step)
+    if (rights) await attempt(() => setRights(homes, key, oldRights))
     throw error
   }
 }

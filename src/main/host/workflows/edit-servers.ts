@@ -41,6 +41,7 @@ import type { Workspace } from '../workspace/workspace.ts'
 import { pauseReplaced } from './pause-replaced.ts'
 import { retireUnused, type TokenContext } from './retire-tokens.ts'
 import { forgetServerSandbox } from './set-rights.ts'
+import { swapSecrets } from './swap-secrets.ts'
 
 export type EditContext = Uses<'homes' | 'workspace'> & TokenContext
 
@@ -55,14 +56,12 @@ export async function saveServers(
   drafts.forEach(checkDraft)
   await checkNames(context, drafts, mayReplace)
   const extracted = drafts.map((draft) => (keepSecrets ? extractSecrets(draft) : { draft, secrets: {} }))
-  const withSecrets = extracted.flatMap(({ draft, secrets }) =>
-    Object.keys(secrets).length > 0 ? draft : [],
-  )
-  await pauseReplaced(context, withSecrets, async () => {
-    for (const { draft, secrets } of extracted) {
-      for (const [name, value] of Object.entries(secrets))
-        await keychain.set(localOwner(draft.name, draft.project), name, value)
-    }
+  const withSecrets = extracted.filter(({ secrets }) => Object.keys(secrets).length > 0)
+  const swaps = withSecrets.map(({ draft, secrets }) => ({
+    owner: localOwner(draft.name, draft.project),
+    secrets,
+  }))
+  const save = async (): Promise<void> => {
     const kept = await keychain.index()
     const additions: Addition[] = []
     for (const { draft } of extracted) {
@@ -74,7 +73,12 @@ export async function saveServers(
       additions.push({ ...draft, routed: draft.routed || needsUs || wasRouted })
     }
     await addServers(homes, additions, mayReplace)
-  })
+  }
+  await pauseReplaced(
+    context,
+    withSecrets.map(({ draft }) => draft),
+    () => swapSecrets(keychain, swaps, save),
+  )
   for (const { name, project, settings } of drafts) {
     const replaced = workspace.servers.find(
       ({ claim }) => claim.name === name && claim.source.kind === 'user',
