@@ -117,4 +117,10 @@ test('offers the examples on first run, and works by keyboard in a small window'
   await expect(app.switch('Trust secret-guard')).toBeFocused()
   await expect(app.switch('Trust secret-guard')).not.toBeChecked()
   await expect(app.row('secret-guard').getByRole('cell').last()).toBeInViewport({ ratio: 1 })
+
+  // The details take room from the table, but not from the names.
+  const name = app.button('secret-guard', app.row('secret-guard'))
+  await name.press('Enter')
+  await expect(app.details).toBeFocused()
+  await expect.poll(() => name.evaluate((button) => button.scrollWidth - button.clientWidth)).toBe(0)
 })

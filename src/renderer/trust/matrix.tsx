@@ -26,6 +26,9 @@ const commonKinds = {
   scripts: 'Scripts',
 } as const
 
+/** Where room is short, the plugin's name and what it can run matter more than these. */
+const textKinds = new Set(['skills', 'commands', 'agents'])
+
 const columns: Column<PluginStatus>[] = [
   {
     title: 'Enabled',
@@ -61,7 +64,10 @@ const columns: Column<PluginStatus>[] = [
   ...(Object.keys(commonKinds) as (keyof typeof commonKinds)[]).map((kind) => ({
     title: commonKinds[kind],
     icon: kindLooks[kind].icon,
-    className: kind === 'commands' ? 'w-9.5 @3xl:w-20 @4xl:w-24' : 'w-9.5 @3xl:w-13 @4xl:w-18',
+    className: clsx(
+      kind === 'commands' ? 'w-9.5 @3xl:w-20 @4xl:w-24' : 'w-9.5 @3xl:w-13 @4xl:w-18',
+      textKinds.has(kind) && '@max-xl:hidden',
+    ),
     cell: (plugin: PluginStatus) => (
       <Cell components={plugin.components.filter((each) => each.kind === kind)} />
     ),
