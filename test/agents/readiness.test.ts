@@ -103,6 +103,33 @@ it('tells the agents that load a plugin by themselves from one that is not given
   ])
 })
 
+it('says what holds back an agent that would load a plugin by itself', async () => {
+  const sandbox = createSandbox()
+  installWithClaude(sandbox, skillPlugin('tide'))
+  sandbox.write(`${sandbox.grok}/plugins/reef`, skillPlugin('reef'))
+  const { run } = await startHost(sandbox, { role: 'one-shot' })
+  const readiness = (plugin: string) => run('plugins.readiness', { plugin })
+  const heldBack = (cause: string) => ({
+    works: 'all',
+    ready: false,
+    reason: `All of it will work. Not loaded now: ${cause}.`,
+  })
+
+  await run('plugins.setEnabled', { plugin: 'tide', enabled: false })
+  expect(await readiness('tide')).toMatchObject([
+    heldBack("Switched off in Grok's config"),
+    heldBack('Not switched on in its user settings'),
+    { agent: 'codex', works: 'none' },
+  ])
+  expect(await readiness('reef')).toMatchObject([
+    heldBack('Off until you switch it on'),
+    { agent: 'claude', works: 'none' },
+    { agent: 'codex', works: 'none' },
+  ])
+  await run('plugins.setEnabled', { plugin: 'reef', enabled: true })
+  expect((await readiness('reef'))[0]).toMatchObject({ agent: 'grok', works: 'all', ready: true })
+})
+
 it('gives Codex a skill for each command that is on, and keeps any other out of their folder', async () => {
   const { sandbox, allow, connect, host } = await offered({
     ...manifest(),

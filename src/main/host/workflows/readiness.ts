@@ -2,7 +2,7 @@ import { groupBy } from '#shared/collections.ts'
 import { type Component, kindCounts, takenAlong } from '#shared/components.ts'
 import type { Input } from '#shared/contract.ts'
 import { because, joined, msg, reasonOf, type Translatable } from '#shared/i18n/translatable.ts'
-import type { Readiness } from '#shared/plugins.ts'
+import type { AgentBehaviour, Readiness } from '#shared/plugins.ts'
 import { allowsPlugin, profileFor } from '#shared/profiles.ts'
 import { isLoadedBy } from '../../manifest/load-table.ts'
 import type { Part } from '../../manifest/part.ts'
@@ -36,7 +36,10 @@ export async function readiness(
 async function readinessIn(agent: AgentState, state: PluginState, workspace: Workspace): Promise<Readiness> {
   const { id, name } = agent.adapter
   const { plugin, gates, status } = state
-  const loadsItself = status.outlook.some((outlook) => outlook.agent === name && outlook.loads)
+  const behaviour = status.outlook.find((each) => each.agent === name)
+  const loadsNow = behaviour?.loads ?? false
+  // An agent that finds a plugin loads it by itself, once nothing holds it back. It finds none of our installs.
+  const loadsItself = loadsNow || (behaviour !== undefined && !plugin.install)
   const answer = (
     works: Readiness['works'],
     verdict: Translatable,
@@ -48,8 +51,8 @@ async function readinessIn(agent: AgentState, state: PluginState, workspace: Wor
     ready: works !== 'none' && steps.length === 0,
     ...because(joined([verdict, ...steps], ' ')),
   })
-  if (!plugin.files.ok && loadsItself) return answer('some', msg('It may load, but cannot be checked.'))
-  if (!plugin.files.ok || !(gates.source.open || plugin.winsElsewhere || loadsItself))
+  if (!plugin.files.ok && loadsNow) return answer('some', msg('It may load, but cannot be checked.'))
+  if (!plugin.files.ok || !(gates.source.open || plugin.winsElsewhere || loadsNow))
     return answer('none', msg('None of it will work. {cause}', { cause: reasonOf(gates.source) }))
 
   if (isForAnother(agent.adapter, plugin) && !loadsItself)
@@ -80,7 +83,7 @@ async function readinessIn(agent: AgentState, state: PluginState, workspace: Wor
     return answer('none', msg('None of it will work. {cause}', { cause }), giveTheRest)
   }
   const steps = [
-    ...(loadsItself ? [] : [...gateSteps(state), ...optionSteps(state)]),
+    ...(loadsItself ? holdUps(behaviour) : [...gateSteps(state), ...optionSteps(state)]),
     ...dependencySteps(state, files, workspace),
     ...(loadsItself ? [] : deliverySteps(agent, state, workspace)),
     ...(working.some(({ kind }) => kind === 'hooks') ? hookSteps(agent) : []),
@@ -133,6 +136,10 @@ function otherGaps(agent: string, { plugin }: PluginState, files: PluginFiles): 
     ...(plugin.install?.current.unfetched ?? []).map((folder) => msg('the submodule {folder}', { folder })),
     ...(files.warnings.length > 0 ? [msg('what could not be read')] : []),
   ]
+}
+
+function holdUps(behaviour: AgentBehaviour | undefined): Translatable[] {
+  return behaviour?.loads === false ? [msg('Not loaded now: {cause}.', { cause: reasonOf(behaviour) })] : []
 }
 
 function gateSteps({ plugin, gates }: PluginState): Translatable[] {
