@@ -20,7 +20,7 @@ export type MarketplaceStatus = z.infer<typeof marketplaceSchema>
 
 export const suggestionSchema = z.object({
   title: z.string(),
-  description: z.string(),
+  description: translatableSchema,
   source: z.string(),
   offline: z.boolean(),
 })

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { msg } from '#shared/i18n/translatable.ts'
 import type { Suggestion } from '#shared/marketplaces.ts'
 import { repositoryKey } from './git-location.ts'
 import type { Marketplace } from './marketplace.ts'
@@ -9,19 +10,19 @@ export function suggestMarketplaces(resources: string, added: readonly Marketpla
   const suggestions: Suggestion[] = [
     {
       title: 'Gatehouse examples',
-      description: 'Small, readable plugins that come with the app.',
+      description: msg('Small, readable plugins that come with the app.'),
       source: join(resources, 'marketplace'),
       offline: true,
     },
     {
       title: 'xAI Official',
-      description: "Grok Build's own marketplace.",
+      description: msg("Grok Build's own marketplace."),
       source: 'https://github.com/xai-org/plugin-marketplace.git',
       offline: false,
     },
     {
       title: 'Claude plugins',
-      description: "Anthropic's directory for Claude Code.",
+      description: msg("Anthropic's directory for Claude Code."),
       source: 'https://github.com/anthropics/claude-plugins-official.git',
       offline: false,
     },

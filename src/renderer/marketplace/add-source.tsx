@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import type { Suggestion } from '#shared/marketplaces.ts'
 import { useHost } from '../host/mirror.ts'
 import { useTask } from '../host/use-task.ts'
-import { t } from '../i18n/translate.ts'
+import { say, t } from '../i18n/translate.ts'
 import { Button } from '../widgets/button.tsx'
 import { useDraft } from '../widgets/draft.ts'
 import { TextInput } from '../widgets/fields.tsx'
@@ -75,7 +75,7 @@ function Suggested({ title, description, source, offline }: Suggestion): ReactNo
           <p className="flex items-center gap-2 font-semibold">
             {title} {offline && <Badge label={t('Works offline')} />}
           </p>
-          <p className="text-muted">{description}</p>
+          <p className="text-muted">{say(description)}</p>
           {!offline && <Code text={source} className="text-muted" />}
         </div>
         <Button
