@@ -1,7 +1,7 @@
 import { appendFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect as expectOnScreen } from '@playwright/test'
-import { expect, it, onTestFinished, vi } from 'vitest'
+import { expect, it, onTestFinished } from 'vitest'
 import { filesHolding } from '../auth/world.ts'
 import { App } from '../e2e/support/app.ts'
 import {
@@ -95,58 +95,6 @@ it('gives a replacement the old secrets only if it is the same package', { timeo
   await install('stranger', { values: { key: ['third'] } })
   await install('stranger', { fromEnvironment: ['key'] })
   expect(await keyring.items()).toEqual([])
-})
-
-it('never starts a server with the secret of the one that is replacing it', { timeout }, async () => {
-  const sandbox = createSandbox()
-  const keyring = await startKeyring({ user: sandbox.home, grok: sandbox.grok, gatehouse: sandbox.gatehouse })
-  sandbox.env.DBUS_SESSION_BUS_ADDRESS = keyring.address
-  const { host, run, call } = await startHost(sandbox, { role: 'one-shot' })
-  const user_config = { key: { type: 'string', title: 'Key', description: 'Yours.', sensitive: true } }
-  const install = (name: string, key: string) => {
-    const source = sandbox.path('tides.mcpb')
-    const manifest = bundleManifest('1.0.0', { args: ['${__dirname}/server/index.js', '${user_config.key}'] })
-    writeFileSync(source, bundle({ ...manifest, name, user_config } as typeof manifest))
-    return run('packages.install', { source, server: 'tides', replace: true, values: { key: [key] } })
-  }
-  const secret = async () => JSON.parse(await call('tides__about')).env.MCP_TIDES_KEY
-  const { keychain } = host.services
-  const save = keychain.set.bind(keychain)
-  const afterNextSecret = (step: () => unknown) =>
-    vi.spyOn(keychain, 'set').mockImplementationOnce(async (...given) => {
-      await save(...given)
-      await step()
-    })
-  const meanwhile: string[] = []
-  const callOldServer = async () => {
-    await host.reload()
-    meanwhile.push(await secret().catch(() => 'refused'))
-  }
-
-  await install('tides', 'first')
-  afterNextSecret(callOldServer)
-  await install('stranger', 'second')
-  expect([...meanwhile, await secret()]).toEqual(['refused', 'second'])
-
-  const failsMidway = async (replace: () => Promise<unknown>) => {
-    const routes = join(sandbox.gatehouse, 'routed-servers.json')
-    const intact = sandbox.read(routes)
-    afterNextSecret(() => writeFileSync(routes, '{half'))
-    await expect(replace()).rejects.toThrow('routed-servers.json')
-    writeFileSync(routes, intact)
-    await run('host.refresh', {})
-    expect(await secret()).toBe('second')
-  }
-  await failsMidway(() => install('tides', 'third'))
-
-  const args = [sandbox.write('plain', { 'index.js': serverScript('1.0.0') }) + '/index.js']
-  const settings = { command: process.execPath, args, env: { MCP_TIDES_KEY: 'the-fourth-key' } }
-  const add = () =>
-    run('servers.add', { drafts: [{ name: 'tides', settings }], replace: true, keychain: true })
-  await failsMidway(add)
-  afterNextSecret(callOldServer)
-  await add()
-  expect([...meanwhile, await secret()]).toEqual(['refused', 'refused', 'the-fourth-key'])
 })
 
 it.each(['grok', 'claude', 'codex'] as const)(

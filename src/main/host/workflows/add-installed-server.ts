@@ -7,8 +7,7 @@ import { discardFolder, type Install, saveInstall } from '../../registry/install
 import type { Homes } from '../../storage/homes.ts'
 import { serverOwner } from '../workspace/secret-owners.ts'
 import { type EditContext, saveServers } from './edit-servers.ts'
-import { pauseReplaced } from './pause-replaced.ts'
-import { swapSecrets } from './swap-secrets.ts'
+import { saveWithSecrets } from './save-with-secrets.ts'
 
 interface NewServer {
   name: string
@@ -22,27 +21,24 @@ interface NewServer {
   inheritsSecrets: boolean
 }
 
-/** Saves all that belongs to a server whose package, if it has one, is in place. After a failure, all is as it was. */
+/** Saves all that belongs to a server whose package, if it has one, is in place. A failure undoes it. */
 export async function addInstalledServer(
   context: EditContext,
   server: NewServer,
   install: Install | undefined,
 ): Promise<void> {
-  const { homes, keychain, workspace } = context
+  const { homes, workspace } = context
   const { name, secrets, rights, inheritsSecrets } = server
-  const owner = serverOwner(name)
   const isNew = !workspace.imports.has(name, undefined)
   // A local server is given every secret that is kept under its name.
-  const swap = { owner, secrets, exclusive: !inheritsSecrets }
+  const arrival = { name, secrets, exclusive: !inheritsSecrets }
   try {
-    await pauseReplaced(context, [server], () =>
-      swapSecrets(keychain, [swap], () => saveParts(context, server, install)),
-    )
+    await saveWithSecrets(context, [arrival], () => saveParts(context, server, install))
   } catch (error) {
     await attempt(() => discardFolder(homes, install?.current.folder))
     throw error
   }
-  if (rights === null || (isNew && !rights)) await setRights(homes, owner, undefined)
+  if (rights === null || (isNew && !rights)) await setRights(homes, serverOwner(name), undefined)
 }
 
 /** The definition comes last, since a running host starts the server as soon as it sees that. */

@@ -8,6 +8,7 @@ import { forgetImports } from '../../config/import-records.ts'
 import { gatewayName, pointsAtGatehouse } from '../../config/launcher.ts'
 import { maskSettings, unmaskSettings } from '../../config/masked-settings.ts'
 import { serverId } from '../../config/names.ts'
+import { endReplacement } from '../../config/replacements.ts'
 import { readRouted, route } from '../../config/routed-servers.ts'
 import { extractSecrets } from '../../config/secret-extraction.ts'
 import {
@@ -38,10 +39,9 @@ import { afterEffect, type NextStep, type Uses } from '../call.ts'
 import { localOwner } from '../workspace/secret-owners.ts'
 import type { ConfiguredServer } from '../workspace/server-specs.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { pauseReplaced } from './pause-replaced.ts'
 import { retireUnused, type TokenContext } from './retire-tokens.ts'
+import { saveWithSecrets } from './save-with-secrets.ts'
 import { forgetServerSandbox } from './set-rights.ts'
-import { swapSecrets } from './swap-secrets.ts'
 
 export type EditContext = Uses<'homes' | 'workspace'> & TokenContext
 
@@ -56,12 +56,10 @@ export async function saveServers(
   drafts.forEach(checkDraft)
   await checkNames(context, drafts, mayReplace)
   const extracted = drafts.map((draft) => (keepSecrets ? extractSecrets(draft) : { draft, secrets: {} }))
-  const withSecrets = extracted.filter(({ secrets }) => Object.keys(secrets).length > 0)
-  const swaps = withSecrets.map(({ draft, secrets }) => ({
-    owner: localOwner(draft.name, draft.project),
-    secrets,
-  }))
-  const save = async (): Promise<void> => {
+  const arrivals = extracted.flatMap(({ draft: { name, project }, secrets }) =>
+    Object.keys(secrets).length > 0 ? { name, project, secrets } : [],
+  )
+  await saveWithSecrets(context, arrivals, async () => {
     const kept = await keychain.index()
     const additions: Addition[] = []
     for (const { draft } of extracted) {
@@ -73,12 +71,8 @@ export async function saveServers(
       additions.push({ ...draft, routed: draft.routed || needsUs || wasRouted })
     }
     await addServers(homes, additions, mayReplace)
-  }
-  await pauseReplaced(
-    context,
-    withSecrets.map(({ draft }) => draft),
-    () => swapSecrets(keychain, swaps, save),
-  )
+    for (const { name, project } of drafts) await endReplacement(homes, localOwner(name, project))
+  })
   for (const { name, project, settings } of drafts) {
     const replaced = workspace.servers.find(
       ({ claim }) => claim.name === name && claim.source.kind === 'user',
@@ -203,6 +197,7 @@ export async function dropServer(
     await saveInstall(homes, key, () => undefined)
     await retireUnused(context, server, project === undefined ? 'all' : 'present')
     await keychain.remove(key)
+    await endReplacement(homes, key)
   })
 }
 

@@ -60,6 +60,7 @@ export interface Rules {
   preferences: Preferences | undefined
   project: ProjectStatus | undefined
   secrets: SecretIndex
+  isBeingReplaced: (key: string) => boolean
   modes: ServerModes | undefined
   toolPolicy: readonly ToolRule[]
   acceptedTools: ReadonlyMap<string, Accepted>
@@ -96,7 +97,7 @@ export function configureServer(named: NamedClaim, rules: Rules): ConfiguredServ
     variables: [],
   }
   const off: Hold | undefined = enabled ? undefined : { kind: 'off', ...because('It is switched off.') }
-  const early = rules.blocked ?? gateHold(claim, rules.project) ?? off
+  const early = rules.blocked ?? gateHold(claim, rules.project) ?? off ?? replacementHold(named, rules)
   if (!definition.ok) {
     const plan = early
       ? ({ kind: 'held', hold: early } as const)
@@ -133,6 +134,12 @@ export function configureServer(named: NamedClaim, rules: Rules): ConfiguredServ
 function installOf({ claim, key }: NamedClaim, endpoint: Endpoint, { installs }: Rules): Install | undefined {
   const install = isOwnSource(claim.source) ? installs[key] : undefined
   return install && isInstallOf(install, endpoint) ? install : undefined
+}
+
+function replacementHold({ claim, key }: NamedClaim, { isBeingReplaced }: Rules): Hold | undefined {
+  return isOwnSource(claim.source) && isBeingReplaced(key)
+    ? { kind: 'unconfigured', ...because('Replacing it has not finished. Add or install it again.') }
+    : undefined
 }
 
 /** Without this, the variable would be looked for in the environment. */

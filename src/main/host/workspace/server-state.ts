@@ -6,6 +6,7 @@ import type { GrokConfig } from '../../config/grok-config.ts'
 import type { Imports } from '../../config/import-records.ts'
 import { withClaudeCallback } from '../../config/oauth-settings.ts'
 import type { Policy } from '../../config/policy/sources.ts'
+import { readReplacements, replacementsFolder } from '../../config/replacements.ts'
 import { modeStore } from '../../config/server-modes.ts'
 import { preferencesFile, readPreferences } from '../../config/server-setup.ts'
 import { findServerEntries, toEntries } from '../../config/server-sources.ts'
@@ -51,6 +52,8 @@ interface ServerState {
 /** Reads every server that is defined for one folder, and what the project's review says of its own. */
 export async function loadServers(sources: Sources): Promise<ServerState> {
   const { homes, env, config, policy, project, secrets, tracker } = sources
+  // Before the definitions, so that a replacement which ends in between cannot leave the old one free to start.
+  const isBeingReplaced = await tracker.read(replacementsFolder(homes), () => readReplacements(homes))
   const { abovePlugins, belowPlugins } = await findServerEntries(sources)
   const claims: Claim[] = [...abovePlugins, ...(await pluginClaims(sources.plugins)), ...belowPlugins]
   const review = project && (await reviewProject(homes, project, claims, tracker))
@@ -78,6 +81,7 @@ export async function loadServers(sources: Sources): Promise<ServerState> {
     preferences: await tracker.read(preferencesFile(homes), () => readPreferences(homes)),
     project: review?.status,
     secrets,
+    isBeingReplaced: isBeingReplaced ?? (() => true),
     modes,
     toolPolicy: toolRules ?? [],
     acceptedTools: await sources.knownTools.accepted(
