@@ -128,6 +128,15 @@ it('says what holds back an agent that would load a plugin by itself', async () 
   ])
   await run('plugins.setEnabled', { plugin: 'reef', enabled: true })
   expect((await readiness('reef'))[0]).toMatchObject({ agent: 'grok', works: 'all', ready: true })
+
+  // Claude Code does not care who holds the name here.
+  const { id } = await run('plugins.show', { plugin: 'tide' })
+  sandbox.write(`${sandbox.grok}/plugins/tide`, skillPlugin('tide'))
+  await run('host.refresh', {})
+  expect((await readiness(id)).slice(0, 2)).toMatchObject([
+    { ready: false, reason: expect.stringContaining('under this name instead') },
+    heldBack('Not switched on in its user settings'),
+  ])
 })
 
 it('gives Codex a skill for each command that is on, and keeps any other out of their folder', async () => {

@@ -52,7 +52,7 @@ async function readinessIn(agent: AgentState, state: PluginState, workspace: Wor
     ...because(joined([verdict, ...steps], ' ')),
   })
   if (!plugin.files.ok && loadsNow) return answer('some', msg('It may load, but cannot be checked.'))
-  if (!plugin.files.ok || !(gates.source.open || plugin.winsElsewhere || loadsNow))
+  if (!plugin.files.ok || !(gates.source.open || plugin.winsElsewhere || loadsItself))
     return answer('none', msg('None of it will work. {cause}', { cause: reasonOf(gates.source) }))
 
   if (isForAnother(agent.adapter, plugin) && !loadsItself)
