@@ -101,10 +101,11 @@ function Diagnosis({ server }: { server: ServerStatus }): ReactNode {
     case 'unavailable':
       return <ProblemNotice problem={connection.cause}>{step}</ProblemNotice>
     case 'disabled': {
-      const answeredBelow = connection.hold.kind === 'unconfigured' && setup
+      // Only a plugin's options are set up elsewhere. For the rest, the step would lead back to these details.
+      const leadsHere = connection.hold.kind === 'unconfigured' && (setup || !server.source.pluginId)
       return (
         <Notice tone="quiet" message={t('Not started')} hint={sayReason(connection.hold)}>
-          {!answeredBelow && step}
+          {!leadsHere && step}
         </Notice>
       )
     }
