@@ -1,5 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { describe, expect, it, vi } from 'vitest'
 import * as serverEdits from '../../src/main/config/server-edits.ts'
 import { bundle, bundleManifest, serverScript } from '../packages/registries.ts'
@@ -96,6 +97,16 @@ describe.each(['install', 'add'] as const)('replacing a server by %s', { timeout
     expect(await outcome()).toBe('the-new-key')
   })
 
+  it('gives nobody the secret that an unfinished replacement has left', async () => {
+    const { sandbox, ways, run, draft, outcome, afterNextSecret } = await withOldServer()
+    afterNextSecret(() => Promise.reject(new Error('It is gone.'))).mockRejectedValueOnce(new Error('Still.'))
+    await expect(ways[way]('the-new-key')).rejects.toThrow('`tides` will not start')
+    const { name, settings } = draft('')
+    await run('servers.add', { drafts: [{ name, settings: { ...settings, env: {} } }], replace: true })
+    expect(await outcome()).toBeUndefined()
+    expect(sandbox.read(join(sandbox.gatehouse, 'keychain.json'))).not.toContain('tides')
+  })
+
   it('leaves the old one running when the keychain is locked', async () => {
     const { ways, keyring, outcome } = await withOldServer()
     expect(await outcome()).toBe('the-old-key')
@@ -119,4 +130,27 @@ describe.each(['install', 'add'] as const)('replacing a server by %s', { timeout
     sandbox.configure({ mcp_servers: { tides: draft('written-by-hand').settings } })
     expect(await outcome()).toBe('written-by-hand')
   })
+})
+
+it('lets a second replacement wait for the first', { timeout: 120_000 }, async () => {
+  const { sandbox, ways, outcome, afterNextSecret } = await withOldServer()
+  const script = join(sandbox.write('second', { 'index.js': serverScript('1.0.0') }), 'index.js')
+  const addition = [
+    'mcp',
+    'add',
+    'tides',
+    '--keychain',
+    '-e',
+    'MCP_TIDES_KEY=the-last-key',
+    '--',
+    process.execPath,
+    script,
+  ]
+  let second: Promise<unknown> | undefined
+  // Without a lock, the second would be done by then, and the first would write its definition last.
+  afterNextSecret(() => Promise.race([(second = sandbox.run(...addition)), setTimeout(4000)]))
+  await ways.add('the-new-key')
+  expect(await second).toMatchObject({ exitCode: 0 })
+  expect(await outcome()).toBe('the-last-key')
+  expect(sandbox.read(join(sandbox.gatehouse, 'routed-servers.json'))).toContain(script)
 })

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { listFolder, makeFolder } from '../storage/files.ts'
 import { sha256 } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
+import { withLock } from '../storage/lock.ts'
 
 // Secrets and rights are kept by a server's name, apart from its definition. While one server replaces another they
 // may belong to either, so an empty file keeps both from starting. It stays if the replacement is cut short.
@@ -20,6 +21,11 @@ function markerOf(key: string): string {
 export async function readReplacements(homes: Homes): Promise<(key: string) => boolean> {
   const markers = await listFolder(replacementsFolder(homes))
   return (key) => markers.length > 0 && markers.includes(markerOf(key))
+}
+
+/** Two commands that replaced one server at once would mix their secrets and definitions. */
+export function withReplacementsLock(homes: Homes, work: () => Promise<void>): Promise<void> {
+  return withLock(replacementsFolder(homes), work)
 }
 
 export async function beginReplacement(homes: Homes, key: string): Promise<void> {

@@ -1,12 +1,12 @@
 import { attempt } from '#shared/errors.ts'
 import type { Rights } from '#shared/rights.ts'
 import type { ServerSettings } from '#shared/servers.ts'
-import { whyRouted } from '../../config/server-edits.ts'
+import { checkDraft, whyRouted } from '../../config/server-edits.ts'
 import { modeStore } from '../../config/server-modes.ts'
 import { discardFolder, type Install, saveInstall } from '../../registry/installs.ts'
 import type { Homes } from '../../storage/homes.ts'
 import { serverOwner } from '../workspace/secret-owners.ts'
-import { type EditContext, saveServers } from './edit-servers.ts'
+import { checkNames, type EditContext, retireReplaced, writeDefinitions } from './edit-servers.ts'
 import { saveWithSecrets } from './save-with-secrets.ts'
 
 interface NewServer {
@@ -28,30 +28,40 @@ export async function addInstalledServer(
   install: Install | undefined,
 ): Promise<void> {
   const { homes, workspace } = context
-  const { name, secrets, rights, inheritsSecrets } = server
+  const { name, secrets, rights, enabled, replace = false, inheritsSecrets } = server
   const isNew = !workspace.imports.has(name, undefined)
+  const settings = { ...server.settings, command: install?.current.runs.command }
+  const draft = {
+    name,
+    settings,
+    enabled,
+    routed: install !== undefined || whyRouted(settings) !== undefined,
+  }
   // A local server is given every secret that is kept under its name.
   const arrival = { name, secrets, exclusive: !inheritsSecrets }
   try {
-    await saveWithSecrets(context, [arrival], () => saveParts(context, server, install))
+    checkDraft(draft)
+    await checkNames(context, [draft], () => replace)
+    await saveWithSecrets(context, [arrival], () =>
+      saveParts(context, server, install, () => writeDefinitions(context, [draft], () => replace)),
+    )
   } catch (error) {
     await attempt(() => discardFolder(homes, install?.current.folder))
     throw error
   }
   if (rights === null || (isNew && !rights)) await setRights(homes, serverOwner(name), undefined)
+  await retireReplaced(context, draft)
 }
 
 /** The definition comes last, since a running host starts the server as soon as it sees that. */
 async function saveParts(
-  context: EditContext,
-  { name, settings, rights, replace, enabled }: NewServer,
+  { homes, workspace }: EditContext,
+  { name, rights }: NewServer,
   install: Install | undefined,
+  saveDefinition: () => Promise<void>,
 ): Promise<void> {
-  const { homes, workspace } = context
   const key = serverOwner(name)
   const isNew = !workspace.imports.has(name, undefined)
-  const complete = { ...settings, command: install?.current.runs.command }
-  const routed = install !== undefined || whyRouted(complete) !== undefined
   const oldRights = (await modeStore(homes).read()).sandboxes[key]
   // New rights come before the definition, and a sandbox goes only after it.
   if (rights) await setRights(homes, key, rights)
@@ -60,7 +70,7 @@ async function saveParts(
       homes,
       key,
       (old) => install && { ...install, previous: isNew ? undefined : versionBefore(old, install) },
-      () => saveServers(context, [{ name, settings: complete, routed, enabled }], { replace }),
+      saveDefinition,
     )
   } catch (error) {
     if (rights) await attempt(() => setRights(homes, key, oldRights))

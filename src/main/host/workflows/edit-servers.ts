@@ -8,7 +8,7 @@ import { forgetImports } from '../../config/import-records.ts'
 import { gatewayName, pointsAtGatehouse } from '../../config/launcher.ts'
 import { maskSettings, unmaskSettings } from '../../config/masked-settings.ts'
 import { serverId } from '../../config/names.ts'
-import { endReplacement } from '../../config/replacements.ts'
+import { endReplacement, readReplacements } from '../../config/replacements.ts'
 import { readRouted, route } from '../../config/routed-servers.ts'
 import { extractSecrets } from '../../config/secret-extraction.ts'
 import {
@@ -51,34 +51,48 @@ export async function saveServers(
   drafts: readonly Addition[],
   { replace = false, keychain: keepSecrets }: Omit<Input<'servers.add'>, 'drafts'> = {},
 ): Promise<void> {
-  const { homes, workspace, keychain } = context
   const mayReplace = (name: string): boolean => (Array.isArray(replace) ? replace.includes(name) : replace)
   drafts.forEach(checkDraft)
   await checkNames(context, drafts, mayReplace)
   const extracted = drafts.map((draft) => (keepSecrets ? extractSecrets(draft) : { draft, secrets: {} }))
+  const isBeingReplaced = await readReplacements(context.homes)
   const arrivals = extracted.flatMap(({ draft: { name, project }, secrets }) =>
-    Object.keys(secrets).length > 0 ? { name, project, secrets } : [],
+    Object.keys(secrets).length > 0 || isBeingReplaced(localOwner(name, project))
+      ? { name, project, secrets }
+      : [],
   )
-  await saveWithSecrets(context, arrivals, async () => {
-    const kept = await keychain.index()
-    const additions: Addition[] = []
-    for (const { draft } of extracted) {
-      // Grok cannot read the keychain, misreads some settings, and starts nothing that it reaches over HTTP.
-      const needsUs = Boolean(
-        kept[localOwner(draft.name, undefined)] ?? whyRouted(draft.settings) ?? draft.settings.listen_url,
-      )
-      const wasRouted = draft.project === undefined && (await readRouted(homes, draft.name)) !== undefined
-      additions.push({ ...draft, routed: draft.routed || needsUs || wasRouted })
-    }
-    await addServers(homes, additions, mayReplace)
-    for (const { name, project } of drafts) await endReplacement(homes, localOwner(name, project))
-  })
-  for (const { name, project, settings } of drafts) {
-    const replaced = workspace.servers.find(
-      ({ claim }) => claim.name === name && claim.source.kind === 'user',
+  const withoutSecrets = extracted.map(({ draft }) => draft)
+  await saveWithSecrets(context, arrivals, () => writeDefinitions(context, withoutSecrets, mayReplace))
+  for (const draft of drafts) await retireReplaced(context, draft)
+}
+
+/** For drafts that have been checked, and whose secrets are in the keychain. */
+export async function writeDefinitions(
+  { homes, keychain }: EditContext,
+  drafts: readonly Addition[],
+  mayReplace: (name: string) => boolean,
+): Promise<void> {
+  const kept = await keychain.index()
+  const additions: Addition[] = []
+  for (const draft of drafts) {
+    // Grok cannot read the keychain, misreads some settings, and starts nothing that it reaches over HTTP.
+    const needsUs = Boolean(
+      kept[localOwner(draft.name, undefined)] ?? whyRouted(draft.settings) ?? draft.settings.listen_url,
     )
-    if (replaced && project === undefined) await retireIfMoved(context, replaced, settings)
+    const wasRouted = draft.project === undefined && (await readRouted(homes, draft.name)) !== undefined
+    additions.push({ ...draft, routed: draft.routed || needsUs || wasRouted })
   }
+  await addServers(homes, additions, mayReplace)
+}
+
+export async function retireReplaced(
+  context: EditContext,
+  { name, project, settings }: Addition,
+): Promise<void> {
+  const replaced = context.workspace.servers.find(
+    ({ claim }) => claim.name === name && claim.source.kind === 'user',
+  )
+  if (replaced && project === undefined) await retireIfMoved(context, replaced, settings)
 }
 
 export async function checkNames(

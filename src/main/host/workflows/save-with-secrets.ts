@@ -4,7 +4,12 @@ import { joined, msg } from '#shared/i18n/translatable.ts'
 import type { Keychain } from '../../auth/keychain.ts'
 import { readGrokConfig } from '../../config/grok-config.ts'
 import { projectServerStore } from '../../config/project-servers.ts'
-import { beginReplacement, endReplacement, readReplacements } from '../../config/replacements.ts'
+import {
+  beginReplacement,
+  endReplacement,
+  readReplacements,
+  withReplacementsLock,
+} from '../../config/replacements.ts'
 import { readRouted } from '../../config/routed-servers.ts'
 import { modeStore } from '../../config/server-modes.ts'
 import { installStore } from '../../registry/installs.ts'
@@ -25,17 +30,29 @@ interface Change extends Arrival {
   /** Those that are set or removed. */
   variables: string[]
   oldSecrets: Record<string, string>
-  /** The server that has its name, and whether an earlier replacement of it was left unfinished. */
-  replaced: { parts: unknown[]; wasHeld: boolean } | undefined
+  /** What the files held under its name. */
+  before: Parts
+  /** Whether an earlier replacement was left unfinished. */
+  wasHeld: boolean
 }
 
-type Context = Uses<'homes' | 'workspace' | 'keychain'>
+type Parts = Record<'definition' | 'install' | 'rights', unknown>
+type Context = Uses<'homes' | 'keychain'>
 
 /**
  * Puts the secrets of new servers into the keychain, then lets `save` write the rest. A server that is being replaced
  * does not start meanwhile, and after a failure only if all that belongs to it is as it was.
  */
-export async function saveWithSecrets(
+export function saveWithSecrets(
+  context: Context,
+  arrivals: readonly Arrival[],
+  save: () => Promise<void>,
+): Promise<void> {
+  if (arrivals.length === 0) return save()
+  return withReplacementsLock(context.homes, () => saveOrUndo(context, arrivals, save))
+}
+
+async function saveOrUndo(
   context: Context,
   arrivals: readonly Arrival[],
   save: () => Promise<void>,
@@ -47,7 +64,7 @@ export async function saveWithSecrets(
   const begun: Change[] = []
   try {
     for (const change of changes) {
-      if (change.replaced) await beginReplacement(homes, change.key)
+      if (change.before.definition) await beginReplacement(homes, change.key)
       begun.push(change)
       await putSecrets(keychain, change, change.secrets)
     }
@@ -56,24 +73,25 @@ export async function saveWithSecrets(
     const stopped: string[] = []
     for (const change of begun) {
       const undone = await attempt(() => undo(context, change))
-      if (change.replaced && !(undone.ok && undone.value)) stopped.push(`\`${change.name}\``)
+      if (change.before.definition && !(undone.ok && undone.value)) stopped.push(`\`${change.name}\``)
     }
     if (stopped.length === 0) throw error
     const problem = toProblem(error)
     const warning = msg('{list} will not start until added or installed again.', { list: stopped.join(', ') })
     throw new GatehouseError(problem.code, joined([messageOf(problem), warning], ' '), hintOf(problem))
   }
+  for (const { key } of changes) await endReplacement(homes, key)
 }
 
-async function planChange({ homes, workspace, keychain }: Context, arrival: Arrival): Promise<Change> {
-  const { name, project, secrets, exclusive } = arrival
+async function planChange({ homes, keychain }: Context, arrival: Arrival): Promise<Change> {
+  const { name, project, secrets } = arrival
   const key = localOwner(name, project)
+  const wasHeld = (await readReplacements(homes))(key)
+  // The secrets that an unfinished replacement has left may be another server's.
+  const exclusive = wasHeld || arrival.exclusive
   const oldSecrets = exclusive || Object.keys(secrets).length > 0 ? await keychain.read(key) : {}
   const variables = Object.keys({ ...(exclusive && oldSecrets), ...secrets })
-  const replaced = workspace.imports.has(name, project)
-    ? { parts: await storedParts(homes, arrival), wasHeld: (await readReplacements(homes))(key) }
-    : undefined
-  return { ...arrival, key, variables, oldSecrets, replaced }
+  return { ...arrival, key, variables, oldSecrets, before: await storedParts(homes, arrival), wasHeld }
 }
 
 async function putSecrets(
@@ -89,24 +107,21 @@ async function putSecrets(
 
 /** Returns whether an old server may start again. */
 async function undo({ homes, keychain }: Context, change: Change): Promise<boolean> {
-  const { key, oldSecrets, replaced } = change
-  // Saving the definition ends a replacement, and `save` may have failed after that.
-  if (replaced) await beginReplacement(homes, key)
+  const { key, oldSecrets, before, wasHeld } = change
   await putSecrets(keychain, change, oldSecrets)
-  if (!replaced || replaced.wasHeld) return false
-  if (!isDeepStrictEqual(await storedParts(homes, change), replaced.parts)) return false
+  if (wasHeld || !isDeepStrictEqual(await storedParts(homes, change), before)) return false
   await endReplacement(homes, key)
   return true
 }
 
-/** Its definition, its package and its rights, as the files have them now. */
-async function storedParts(homes: Homes, { name, project }: Arrival): Promise<unknown[]> {
+async function storedParts(homes: Homes, { name, project }: Arrival): Promise<Parts> {
   const key = localOwner(name, project)
-  return [
-    project === undefined
-      ? ((await readRouted(homes, name)) ?? (await readGrokConfig(homes)).mcp_servers[name])
-      : (await projectServerStore(homes).read()).projects[project]?.[name],
-    (await installStore(homes).read()).installs[key],
-    (await modeStore(homes).read()).sandboxes[key],
-  ]
+  return {
+    definition:
+      project === undefined
+        ? ((await readRouted(homes, name)) ?? (await readGrokConfig(homes)).mcp_servers[name])
+        : (await projectServerStore(homes).read()).projects[project]?.[name],
+    install: (await installStore(homes).read()).installs[key],
+    rights: (await modeStore(homes).read()).sandboxes[key],
+  }
 }
