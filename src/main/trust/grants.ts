@@ -7,6 +7,7 @@ import type { Contents } from '../manifest/digest.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import type { FileCache } from '../storage/file-cache.ts'
 import type { Homes } from '../storage/homes.ts'
+import { addMarker, markerName, markerOf, readMarkers } from '../storage/markers.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { Store, unchanged } from '../storage/store.ts'
 import {
@@ -17,7 +18,7 @@ import {
 } from './approved-files.ts'
 import { migrateGrantsFromV1 } from './grants-v1.ts'
 import { migrateGrantsFromV2 } from './grants-v2.ts'
-import { markerName, markerOf, readMarkers, revocationsFolder, setMarker } from './revocations.ts'
+import { revocationsFolder, unmarkRevoked } from './revocations.ts'
 import { switchKeys, switchStore } from './switch-store.ts'
 import { allOff, allOn, type Switches, switchesSchema } from './switches.ts'
 import { parseTrustedRoots, setRootTrusted, trustedRootsFile } from './trusted-roots.ts'
@@ -126,7 +127,7 @@ export async function readTrustRecords(
       )
     const switches = { ...Object.fromEntries(lost.map((key) => [key, allOff])), ...plugins }
     const detailed = await withApprovedFiles(homes, grants, found, tracker)
-    const marked = await readMarkers(homes)
+    const marked = await readMarkers(revocationsFolder(homes))
     const markers = new Set([...marked, ...revoked])
     const needsRepair =
       switchesToMove !== undefined ||
@@ -182,8 +183,9 @@ async function readSwitches(homes: Homes, cache?: FileCache): Promise<TrustRecor
  */
 export function repairTrustRecords(homes: Homes): Promise<void> {
   return updateGrants(homes, async (data) => {
-    const marked = await readMarkers(homes)
-    for (const marker of data.revoked) if (!marked.includes(marker)) await setMarker(homes, marker, true)
+    const marked = await readMarkers(revocationsFolder(homes))
+    for (const marker of data.revoked)
+      if (!marked.includes(marker)) await addMarker(revocationsFolder(homes), marker)
     data.revoked = [...new Set([...data.revoked, ...marked])]
     data.switched = [...new Set([...data.switched, ...Object.keys(await readSwitches(homes))])]
   })
@@ -193,7 +195,7 @@ export function repairTrustRecords(homes: Homes): Promise<void> {
 export function clearRevocation(homes: Homes, root: string): Promise<void> {
   return updateGrants(homes, async (data) => {
     data.revoked = data.revoked.filter((marker) => marker !== markerOf(root))
-    await setMarker(homes, markerOf(root), false)
+    await unmarkRevoked(homes, root)
   })
 }
 
