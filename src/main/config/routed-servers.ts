@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { z } from 'zod'
+import { ownValue } from '#shared/collections.ts'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { serverDraftSchema } from '#shared/servers.ts'
@@ -130,7 +131,7 @@ export async function unroute(homes: Homes, name: string): Promise<void> {
     let entry: Table | undefined
     const withComments = (text: string): string => {
       entry = routedEntry(name, entryIn(text, userConfigFile(homes), name), routes)
-      const section = Object.hasOwn(sections, name) ? sections[name] : undefined
+      const section = ownValue(sections, name)
       return entry && section ? restoreSection(text, ['mcp_servers', name], section) : text
     }
     const restore = (document: Table): void => {

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { ownValue } from '#shared/collections.ts'
 import { kindNouns } from '#shared/components.ts'
 import { attempt, describeProblem, unwrap } from '#shared/errors.ts'
 import { allowsPlugin } from '#shared/profiles.ts'
@@ -170,7 +171,7 @@ async function planOf(
       variable: optionEnvironmentName(key).replace(/\W/g, '_'),
       required,
       inKeychain: Object.hasOwn(kept, optionVariable(key)),
-      chosen: !sensitive && Object.hasOwn(values, key) ? values[key] : undefined,
+      chosen: sensitive ? undefined : ownValue(values, key),
       fallback: value ?? byDefault,
     })),
     callers: adapters.flatMap(({ id, name, hookCaller }) => (hookCaller ? { id, name, ...hookCaller } : [])),

@@ -1,3 +1,4 @@
+import { ownValue } from '#shared/collections.ts'
 import { isSecretName } from '../config/masking.ts'
 import { freeName } from '../config/names.ts'
 import type { Declared } from './entry.ts'
@@ -74,7 +75,7 @@ export class Form {
 
   /** One that the entry forgot to declare takes after the value that it stands in. */
   #variable(key: string, { variables = {}, ...outer }: Declared): Template {
-    const own = Object.hasOwn(variables, key) ? variables[key] : undefined
+    const own = ownValue(variables, key)
     if (own?.value !== undefined) return [own.value]
     this.#add(key, {
       ...own,

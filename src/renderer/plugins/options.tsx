@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { ownValue } from '#shared/collections.ts'
 import type { PluginOption, PluginStatus } from '#shared/plugins.ts'
 import { useTask } from '../host/use-task.ts'
 import { sentences, t } from '../i18n/translate.ts'
@@ -52,7 +53,7 @@ export function Options({ plugin: { id, name, options } }: { plugin: PluginStatu
           <OptionField
             key={option.key}
             option={option}
-            edit={Object.hasOwn(edits, option.key) ? edits[option.key] : undefined}
+            edit={ownValue(edits, option.key)}
             onChange={(value) => setEdits({ ...edits, [option.key]: value || null })}
           />
         ))}

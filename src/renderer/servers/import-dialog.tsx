@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react'
+import { ownValue } from '#shared/collections.ts'
 import type { ImportPreview } from '#shared/servers.ts'
 import { useQuery } from '../host/use-query.ts'
 import { useTask } from '../host/use-task.ts'
@@ -26,8 +27,7 @@ function ImportDialog({ wanted, onClose }: { wanted: Wanted } & Closable): React
   const fromAgent = useTask('agents.import')
   const fromList = useTask('servers.import')
   const ready = query.outcome?.ok ? query.outcome.value.filter(({ problem }) => !problem) : []
-  const nameOf = ({ id, suggestedName }: ImportPreview): string =>
-    (Object.hasOwn(names, id) ? names[id] : undefined) ?? suggestedName
+  const nameOf = ({ id, suggestedName }: ImportPreview): string => ownValue(names, id) ?? suggestedName
   const wantsMove = 'move' in wanted && wanted.move === true
   const moves = ({ movable }: ImportPreview): boolean => wantsMove && movable
 

@@ -1,3 +1,4 @@
+import { ownValue } from '#shared/collections.ts'
 import { GatehouseError } from '#shared/errors.ts'
 import { msg } from '#shared/i18n/translatable.ts'
 import { parsePairs } from '../../config/pairs.ts'
@@ -90,7 +91,7 @@ function parse(words: readonly string[], taken: RegExp): Parsed {
   for (let at = 0; at < own.length; at++) {
     const word = own[at] ?? ''
     const [option = '', attached] = word.startsWith('--') ? word.split(/=(.*)/s) : [word]
-    const key = Object.hasOwn(optionKeys, option) ? optionKeys[option] : undefined
+    const key = ownValue(optionKeys, option)
     const next = own[at + 1]
     const value = attached ?? next
     // One `-e` or `-H` may be followed by several values.

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { ownValue } from '#shared/collections.ts'
 import { GatehouseError } from '#shared/errors.ts'
 import { because, joined, msg, type Translatable, verbatim } from '#shared/i18n/translatable.ts'
 import type { FieldReport, ServerDraft, ServerSettings } from '#shared/servers.ts'
@@ -117,7 +118,7 @@ function readField(
   context: EntryContext,
   invalid: (cause: Translatable) => GatehouseError,
 ): Field {
-  const rule: FieldRule | undefined = Object.hasOwn(fields, key) ? fields[key] : undefined
+  const rule: FieldRule | undefined = ownValue(fields, key)
   if (!rule) return { key, value, adds: {}, notes: [], leftOut: msg('Gatehouse has no such setting.') }
   if ('leftOut' in rule) return { key, value, adds: {}, notes: [], ...rule }
   const { data, error } = rule.schema.safeParse(value)

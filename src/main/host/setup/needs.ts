@@ -1,3 +1,4 @@
+import { ownValue } from '#shared/collections.ts'
 import type { SetupNeed } from '#shared/setup.ts'
 import { describeEndpoint } from '../../config/server-definition.ts'
 import { expand } from '../../config/variables.ts'
@@ -12,7 +13,7 @@ export async function needsOf(
 ): Promise<SetupNeed[]> {
   const needs: SetupNeed[] = []
   for (const { id, options } of workspace.status.plugins) {
-    const entry = Object.hasOwn(wanted.plugins, id) ? wanted.plugins[id] : undefined
+    const entry = ownValue(wanted.plugins, id)
     if (!entry || entry.enabled === false) continue
     for (const { key, required, isSet } of options)
       if (!isSet && (required || entry.secrets?.includes(key))) needs.push({ need: 'option', id, key })

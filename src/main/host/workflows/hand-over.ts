@@ -1,3 +1,4 @@
+import { ownValue } from '#shared/collections.ts'
 import { attempt, GatehouseError, messageOf, unwrap } from '#shared/errors.ts'
 import { msg, type Translatable } from '#shared/i18n/translatable.ts'
 import type { PluginOption } from '#shared/plugins.ts'
@@ -232,7 +233,7 @@ async function carrySecrets(
   for (const option of status.options) {
     const { key, sensitive } = option
     const values = { ...(sensitive && theirs?.values), ...theirs?.secrets }
-    const value = Object.hasOwn(values, key) ? values[key] : undefined
+    const value = ownValue(values, key)
     if (value === undefined || Object.hasOwn(kept, optionVariable(key))) continue
     const saved = await attempt(() => keychain.set(pluginOwner(plugin), optionVariable(key), value))
     if (!saved.ok && !option.isSet) unset.push({ option, cause: messageOf(saved.problem) })

@@ -1,4 +1,5 @@
 import { relative } from 'node:path'
+import { ownValue } from '#shared/collections.ts'
 import { because, msg } from '#shared/i18n/translatable.ts'
 import type { Rights } from '#shared/rights.ts'
 import {
@@ -255,11 +256,7 @@ function templateOf(named: NamedClaim, definition: ServerDefinition, rules: Rule
     secretOwners,
     startupTimeoutMs: timerMs(startupSec),
     toolTimeoutMs: (tool) =>
-      timerMs(
-        (Object.hasOwn(toolTimeouts, tool) ? toolTimeouts[tool] : undefined) ??
-          definition.toolTimeoutSec ??
-          defaultToolSec,
-      ),
+      timerMs(ownValue(toolTimeouts, tool) ?? definition.toolTimeoutSec ?? defaultToolSec),
     restarts: flag(env.GROK_MCP_AUTO_RESTART, config.features.mcp_auto_restart, true),
   }
 }
