@@ -154,6 +154,7 @@ test('keeps a switch through adopting, and hands the plugin back switched off', 
   await app.goTo('Plugins')
   await app.select('tide')
   await app.button('Adopt…').click()
+  await expect(app.dialog).toContainText('back to Claude Code, switched off if any of it is off')
   await app.button('Adopt', app.dialog).click()
   await expect(app.button('Uninstall…')).toBeVisible()
   await app.button('Permissions').click()

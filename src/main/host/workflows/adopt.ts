@@ -222,7 +222,9 @@ export async function previewAdoption(
         ? msg('There is no keychain here, so these secrets stay behind: {secrets}.', { secrets })
         : msg('Its secrets go into the keychain: {secrets}.', { secrets })),
     (await listFolder(data)).length > 0 && msg('Its data is copied from {data}.', { data }),
-    msg('Ejecting gives it back to {agent} as it was.', { agent }),
+    msg('Ejecting gives it back to {agent}, switched off if any of it is off, blocked or untrusted here.', {
+      agent,
+    }),
   ]
   const isTakenIn = plugin.agentInstall && adoptedElsewhere(context, plugin.agentInstall)
   return {
