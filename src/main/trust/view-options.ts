@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { ownValue } from '#shared/collections.ts'
 import { inlineShell } from '../manifest/documents.ts'
 import type { PluginFiles } from '../plugins/plugin.ts'
 
@@ -24,9 +25,7 @@ export function viewOptionsOf(
  */
 export function withOptions(body: string, options: ViewOptions): string {
   const fill = (text: string): string =>
-    text.replace(/\$\{user_config\.(\w+)\}/g, (written, key: string) =>
-      Object.hasOwn(options, key) ? (options[key] ?? written) : written,
-    )
+    text.replace(/\$\{user_config\.(\w+)\}/g, (written, key: string) => ownValue(options, key) ?? written)
   const filled = fill(body)
   return filled === body || isDeepStrictEqual(inlineShell(filled), inlineShell(body).map(fill))
     ? filled

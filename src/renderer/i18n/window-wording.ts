@@ -1,4 +1,5 @@
-import type { Phrase, Translatable } from '#shared/i18n/translatable.ts'
+import { ownValue } from '#shared/collections.ts'
+import type { Translatable } from '#shared/i18n/translatable.ts'
 import { type Rewording, rewordings, type StepName } from './rewordings.ts'
 
 /** What a button under an error does, and to what. */
@@ -8,7 +9,7 @@ export interface Step {
 }
 
 function rewordingOf(id: string): Rewording | undefined {
-  return Object.hasOwn(rewordings, id) ? rewordings[id as Phrase] : undefined
+  return ownValue(rewordings, id)
 }
 
 export function forWindow({ id, params }: Translatable): Translatable {
