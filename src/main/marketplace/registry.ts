@@ -2,9 +2,10 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { provenanceSchema } from '#shared/plugins.ts'
 import { declarationsSchema, slug } from '../manifest/manifest.ts'
-import { listFolder, removeTree, statIfPresent, writeAtomically } from '../storage/files.ts'
+import { listFolder, removeTree, statIfPresent } from '../storage/files.ts'
 import { sha256 } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
+import { addMarker, markerOf, readMarkers, removeMarker } from '../storage/markers.ts'
 import { Store, unchanged } from '../storage/store.ts'
 
 const revisionSchema = z.object({
@@ -94,8 +95,8 @@ function disposableFolder(homes: Homes): string {
 
 /** Lets `sweepStore` delete a revision once no record names it. It is marked only under the registry's lock. */
 export function setDisposable(homes: Homes, { folder }: Revision, disposable: boolean): Promise<void> {
-  const marker = join(disposableFolder(homes), folder)
-  return disposable ? writeAtomically(marker, '') : removeTree(marker)
+  const change = disposable ? addMarker : removeMarker
+  return change(disposableFolder(homes), markerOf(folder))
 }
 
 /**
@@ -107,9 +108,10 @@ export function sweepStore(homes: Homes): Promise<void> {
   return store.update(async ({ installs }) => {
     if (!(await statIfPresent(store.file))) return
     const kept = new Set(installs.flatMap(revisionsOf).map(({ folder }) => folder))
-    for (const name of await listFolder(disposableFolder(homes))) {
-      if (!kept.has(name)) await removeTree(join(storeFolder(homes), name))
-      await removeTree(join(disposableFolder(homes), name))
-    }
+    const markers = await readMarkers(disposableFolder(homes))
+    for (const name of await listFolder(storeFolder(homes)))
+      if (markers.includes(markerOf(name)) && !kept.has(name))
+        await removeTree(join(storeFolder(homes), name))
+    for (const marker of markers) await removeMarker(disposableFolder(homes), marker)
   })
 }
