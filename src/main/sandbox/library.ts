@@ -126,7 +126,8 @@ export class Library {
     const id = crypto.randomUUID()
     const literally = (paths: readonly string[]): { path: string; literal: true }[] =>
       paths.map((path) => ({ path, literal: true }))
-    const proxySockets = [manager.getLinuxHttpSocketPath(), manager.getLinuxSocksSocketPath()]
+    // One socket may serve both, and each mount slows the start.
+    const proxySockets = [...new Set([manager.getLinuxHttpSocketPath(), manager.getLinuxSocksSocketPath()])]
     const filesystem = {
       denyRead: literally(['/', ...hidden]),
       allowRead: literally([...read, ...ownFiles, ...proxySockets.filter((path) => path !== undefined)]),
