@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { Homes } from '../storage/homes.ts'
 import { withLock } from '../storage/lock.ts'
-import { addMarker, markerOf, readMarkers, removeMarker } from '../storage/markers.ts'
+import { addMarker, markedBy, markerOf, readMarkers, removeMarker } from '../storage/markers.ts'
 
 // Secrets and rights are kept by a server's name, apart from its definition. While one server replaces another they
 // may belong to either, so an empty file keeps both from starting. It stays if the replacement is cut short.
@@ -12,8 +12,7 @@ export function replacementsFolder(homes: Homes): string {
 
 /** Tells by a server's key whether it is being replaced. */
 export async function readReplacements(homes: Homes): Promise<(key: string) => boolean> {
-  const markers = await readMarkers(replacementsFolder(homes))
-  return (key) => markers.length > 0 && markers.includes(markerOf(key))
+  return markedBy(await readMarkers(replacementsFolder(homes)))
 }
 
 /** Two commands that replaced one server at once would mix their secrets and definitions. */

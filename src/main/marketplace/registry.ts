@@ -5,7 +5,7 @@ import { declarationsSchema, slug } from '../manifest/manifest.ts'
 import { listFolder, removeTree, statIfPresent } from '../storage/files.ts'
 import { sha256 } from '../storage/hash.ts'
 import type { Homes } from '../storage/homes.ts'
-import { addMarker, markerOf, readMarkers, removeMarker } from '../storage/markers.ts'
+import { addMarker, markedBy, markerOf, readMarkers, removeMarker } from '../storage/markers.ts'
 import { Store, unchanged } from '../storage/store.ts'
 
 const revisionSchema = z.object({
@@ -109,9 +109,9 @@ export function sweepStore(homes: Homes): Promise<void> {
     if (!(await statIfPresent(store.file))) return
     const kept = new Set(installs.flatMap(revisionsOf).map(({ folder }) => folder))
     const markers = await readMarkers(disposableFolder(homes))
+    const isDisposable = markedBy(markers)
     for (const name of await listFolder(storeFolder(homes)))
-      if (markers.includes(markerOf(name)) && !kept.has(name))
-        await removeTree(join(storeFolder(homes), name))
+      if (!kept.has(name) && isDisposable(name)) await removeTree(join(storeFolder(homes), name))
     for (const marker of markers) await removeMarker(disposableFolder(homes), marker)
   })
 }

@@ -12,6 +12,12 @@ export function markerOf(subject: string): string {
   return `v1-${sha256(subject)}`
 }
 
+/** Makes a test of whether a subject has one of these markers. Mostly there are none, and nothing is hashed. */
+export function markedBy(markers: Iterable<string>): (subject: string) => boolean {
+  const present = new Set(markers)
+  return (subject) => present.size > 0 && present.has(markerOf(subject))
+}
+
 export async function readMarkers(folder: string): Promise<string[]> {
   return (await listFolder(folder)).filter((name) => markerName.test(name))
 }

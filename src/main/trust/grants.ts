@@ -7,7 +7,7 @@ import type { Contents } from '../manifest/digest.ts'
 import type { Plugin } from '../plugins/plugin.ts'
 import type { FileCache } from '../storage/file-cache.ts'
 import type { Homes } from '../storage/homes.ts'
-import { addMarker, markerName, markerOf, readMarkers } from '../storage/markers.ts'
+import { addMarker, markedBy, markerName, markerOf, readMarkers } from '../storage/markers.ts'
 import type { ReadTracker } from '../storage/read-tracker.ts'
 import { Store, unchanged } from '../storage/store.ts'
 import {
@@ -139,7 +139,7 @@ export async function readTrustRecords(
       switches,
       sandboxes,
       needsRepair,
-      isRevoked: (root: string) => markers.size > 0 && markers.has(markerOf(root)),
+      isRevoked: markedBy(markers),
     }
   })
   if (!records.ok)
