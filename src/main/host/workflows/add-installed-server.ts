@@ -1,7 +1,7 @@
 import { attempt } from '#shared/errors.ts'
 import type { Rights } from '#shared/rights.ts'
 import type { ServerSettings } from '#shared/servers.ts'
-import { checkDraft, whyRouted } from '../../config/server-edits.ts'
+import { checkDraft } from '../../config/server-edits.ts'
 import { modeStore } from '../../config/server-modes.ts'
 import { discardFolder, type Install, saveInstall } from '../../registry/installs.ts'
 import type { Homes } from '../../storage/homes.ts'
@@ -31,12 +31,7 @@ export async function addInstalledServer(
   const { name, secrets, rights, enabled, replace = false, inheritsSecrets } = server
   const isNew = !workspace.imports.has(name, undefined)
   const settings = { ...server.settings, command: install?.current.runs.command }
-  const draft = {
-    name,
-    settings,
-    enabled,
-    routed: install !== undefined || whyRouted(settings) !== undefined,
-  }
+  const draft = { name, settings, enabled, routed: install !== undefined }
   // A local server is given every secret that is kept under its name.
   const arrival = { name, secrets, exclusive: !inheritsSecrets }
   try {
