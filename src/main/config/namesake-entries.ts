@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { z } from 'zod'
+import { ownValue } from '#shared/collections.ts'
 import { attempt } from '#shared/errors.ts'
 import { isTable, readJson, readToml, type Table } from '../storage/documents.ts'
 import type { Homes } from '../storage/homes.ts'
@@ -26,7 +27,5 @@ export async function entriesNamed(homes: Homes, name: string): Promise<unknown[
     ]),
   ]
   const lists = await Promise.all(readers.map((read) => attempt(read)))
-  return lists
-    .flatMap((read) => (read.ok ? read.value : []))
-    .flatMap((list) => (Object.hasOwn(list, name) && list[name]) || [])
+  return lists.flatMap((read) => (read.ok ? read.value : [])).flatMap((list) => ownValue(list, name) || [])
 }

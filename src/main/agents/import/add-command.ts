@@ -66,7 +66,7 @@ interface Parsed {
 
 /** Turns the words after `mcp add` into a name and an entry, as the agent `program` would. */
 export function readAddCommand(words: readonly string[], program: string): [string, Table] {
-  const taken = (Object.hasOwn(takenAfterCommand, program) && takenAfterCommand[program]) || takenByMostAgents
+  const taken = ownValue(takenAfterCommand, program) ?? takenByMostAgents
   const { options, positionals } = parse(words, taken)
   const name = options.get('name')?.[0] ?? positionals.shift() ?? ''
   options.delete('name')

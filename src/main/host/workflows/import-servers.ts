@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
+import { ownValue } from '#shared/collections.ts'
 import type { Input } from '#shared/contract.ts'
 import { GatehouseError, unwrap } from '#shared/errors.ts'
 import { because, msg } from '#shared/i18n/translatable.ts'
@@ -116,7 +117,7 @@ export async function importFromAgent(
   const chosen = [...new Set(servers)].map((wanted) => {
     const { own } = choose(ownedBy(state), wanted, workspace, agent)
     if (move) checkMovable(state, own)
-    return { ...own, importedAs: (Object.hasOwn(names, wanted) && names[wanted]) || own.importedAs }
+    return { ...own, importedAs: ownValue(names, wanted) || own.importedAs }
   })
   await copyServers(context, chosen)
   if (move) await recordMoves(homes, state, movesOf(chosen, current))

@@ -79,7 +79,7 @@ export function configureServer(named: NamedClaim, rules: Rules): ConfiguredServ
   const base = { id, name, source, overrides, revision, enabled, mode: modeOf(named, rules.modes), rights }
   const otherServerIds = owner ? switchNames.map(serverId).filter((each) => each !== id) : []
   const toolRules = {
-    disabled: switchNames.flatMap((each) => (Object.hasOwn(offTools, each) && offTools[each]) || []),
+    disabled: switchNames.flatMap((each) => ownValue(offTools, each) ?? []),
     allowed: definition.ok ? definition.value.allowedTools : undefined,
     policy: rules.toolPolicy.filter(({ pattern }) =>
       [id, ...otherServerIds].some((each) => mayCoverServer(pattern, each)),
